@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.20)
+project(gambol LANGUAGES C)
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+option(GAMBOL_TESTS "Build the tests, which need cmocka" OFF)
+option(GAMBOL_WERROR "Treat warnings as errors" OFF)
+option(GAMBOL_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+find_package(MPI REQUIRED COMPONENTS C)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(SUNDIALS REQUIRED)
+if(SUNDIALS_VERSION VERSION_LESS 6.4)
+  message(FATAL_ERROR "gambol needs SUNDIALS 6.4 or later, not ${SUNDIALS_VERSION}")
+endif()
+# Through pkg-config, since builds of NetCDF by autotools have no CMake package.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(netcdf REQUIRED IMPORTED_TARGET netcdf)
+pkg_check_modules(fyaml REQUIRED IMPORTED_TARGET libfyaml)
+
+add_compile_definitions(_GNU_SOURCE)
+# No contraction and no fast maths: results must not depend on which instructions a CPU has.
+add_compile_options(-fno-fast-math -ffp-contract=off -fno-math-errno
+  -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wstrict-prototypes -Wno-psabi)
+if(GAMBOL_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(GAMBOL_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -g1)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+add_subdirectory(src)
+if(GAMBOL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

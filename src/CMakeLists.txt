@@ -1,0 +1,34 @@
+# Everything but the command line is one library, which the unit tests link too.
+file(GLOB sources CONFIGURE_DEPENDS */*.c)
+file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
+list(REMOVE_ITEM sources ${cli_sources})
+add_library(engine STATIC ${sources})
+target_include_directories(engine PUBLIC . ../include)
+target_link_libraries(engine PUBLIC
+  SUNDIALS::cvode SUNDIALS::ida SUNDIALS::arkode SUNDIALS::nvecserial
+  MPI::MPI_C OpenMP::OpenMP_C Threads::Threads PkgConfig::netcdf PkgConfig::fyaml ZLIB::ZLIB m)
+
+# Makes a text file available as `const char symbol[]`.
+function(embed symbol file)
+  get_filename_component(file ${file} ABSOLUTE)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${file})
+  file(READ ${file} bytes HEX)
+  string(REGEX REPLACE "(..)" "'\\\\x\\1'," bytes "${bytes}")
+  file(CONFIGURE OUTPUT ${symbol}.c CONTENT "const char ${symbol}[] = {${bytes}0};\n")
+  target_sources(engine PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+endfunction()
+
+embed(slurm_run_sh ../slurm/run.sh)
+embed(slurm_gather_sh ../slurm/gather.sh)
+
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS models/list.def)
+file(STRINGS models/list.def models REGEX "^MODEL")
+list(TRANSFORM models REPLACE "MODEL\\((.*)\\)" "\\1")
+foreach(model ${models})
+  file(GLOB model_sources CONFIGURE_DEPENDS models/${model}/*.c)
+  target_sources(engine PRIVATE ${model_sources})
+  embed(${model}_example_yaml models/${model}/example.yaml)
+endforeach()
+
+add_executable(gambol ${cli_sources})
+target_link_libraries(gambol PRIVATE engine)

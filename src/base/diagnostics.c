@@ -1,0 +1,79 @@
+#include "base/diagnostics.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+#include <string.h>
+
+enum { MAX_ERRORS_SHOWN = 40, MAX_NAME = 63 };
+
+static void print(FILE *out, Place place, const char *severity, const char *format, va_list args) {
+  Error message;
+  vsnprintf(message.text, sizeof message.text, format, args);
+  fputs(place.file ? place.file : "gambol", out);
+  if (place.line)
+    fprintf(out, ":%d", place.line);
+  if (place.line && place.column)
+    fprintf(out, ":%d", place.column);
+  fprintf(out, ": %s: %s\n", severity, message.text);
+}
+
+void diagnose_error(Diagnostics *log, Place place, const char *format, ...) {
+  log->errors++;
+  if (!log->out)
+    return;
+  if (log->errors == MAX_ERRORS_SHOWN + 1)
+    fputs("gambol: further errors are not shown\n", log->out);
+  if (log->errors > MAX_ERRORS_SHOWN)
+    return;
+  va_list args;
+  va_start(args, format);
+  print(log->out, place, "error", format, args);
+  va_end(args);
+}
+
+void diagnose_warning(Diagnostics *log, Place place, const char *format, ...) {
+  if (!log->out)
+    return;
+  va_list args;
+  va_start(args, format);
+  print(log->out, place, "warning", format, args);
+  va_end(args);
+}
+
+static int least(int a, int b) {
+  return a < b ? a : b;
+}
+
+// Edits from a to b, ignoring case; swapping two neighbours is one edit.
+static int edit_distance(const char *a, int na, const char *b, int nb) {
+  int cost[MAX_NAME + 1][MAX_NAME + 1] = {0};
+  for (int i = 0; i <= na; i++)
+    for (int j = 0; j <= nb; j++) {
+      if (i == 0 || j == 0) {
+        cost[i][j] = i + j;
+        continue;
+      }
+      int differs = tolower((unsigned char)a[i - 1]) != tolower((unsigned char)b[j - 1]);
+      cost[i][j] = least(cost[i - 1][j - 1] + differs, least(cost[i - 1][j], cost[i][j - 1]) + 1);
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+        cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
+    }
+  return cost[na][nb];
+}
+
+void suggestion_offer(Suggestion *suggestion, const char *name) {
+  int nwrong = (int)strnlen(suggestion->wrong, MAX_NAME), nname = (int)strnlen(name, MAX_NAME);
+  int distance = edit_distance(suggestion->wrong, nwrong, name, nname);
+  int close = distance <= 1 + nwrong / 4 || (nwrong > 3 && strstr(name, suggestion->wrong));
+  if (close && (!suggestion->best[0] || distance < suggestion->distance)) {
+    snprintf(suggestion->best, sizeof suggestion->best, "%s", name);
+    suggestion->distance = distance;
+  }
+}
+
+const char *suggestion_hint(Suggestion *suggestion) {
+  if (!suggestion->best[0])
+    return "";
+  snprintf(suggestion->hint, sizeof suggestion->hint, ". Did you mean '%s'?", suggestion->best);
+  return suggestion->hint;
+}

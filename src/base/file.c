@@ -1,0 +1,142 @@
+#include "base/file.h"
+
+#include "base/hash.h"
+#include "base/number.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+// Reads to the end without trusting the size on record, since a pipe has none.
+static int read_all(int fd, size_t max_size, Arena *arena, Bytes *bytes, Error *err) {
+  struct stat info;
+  if (fstat(fd, &info))
+    return error_set(err, "%s", strerror(errno));
+  size_t capacity = (size_t)info.st_size + 1;
+  *bytes = (Bytes){0};
+  for (; capacity <= max_size + 1; capacity = 2 * capacity + 4096) {
+    char *data = arena_alloc(arena, capacity + 1, 1);
+    if (bytes->data)
+      memcpy(data, bytes->data, bytes->size);
+    bytes->data = data;
+    while (bytes->size < capacity) {
+      ssize_t got = read(fd, data + bytes->size, capacity - bytes->size);
+      if (got == 0)
+        return 0;
+      if (got < 0)
+        return error_set(err, "%s", strerror(errno));
+      bytes->size += (size_t)got;
+    }
+  }
+  return error_set(err, "it is larger than the limit of %s", bytes_text((double)max_size).text);
+}
+
+int file_read(const char *path, size_t max_size, Arena *arena, Bytes *bytes, Error *err) {
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0)
+    return error_set(err, "%s", strerror(errno));
+  int status = read_all(fd, max_size, arena, bytes, err);
+  close(fd);
+  return status;
+}
+
+bool file_exists(const char *path) {
+  struct stat info;
+  return lstat(path, &info) == 0;
+}
+
+uint64_t file_unique_tag(void) {
+  char host[256] = "";
+  gethostname(host, sizeof host - 1);
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  return hash_bytes(hash_text(hash_random(0, (uint64_t)getpid()), host), &now, sizeof now);
+}
+
+char *file_temporary_name(const char *stem, const char *extension, Arena *arena) {
+  return arena_printf(arena, "%s.%016" PRIx64 "%s" TEMPORARY_SUFFIX, stem, file_unique_tag(),
+                      extension);
+}
+
+uint64_t file_stamp(const char *path) {
+  struct stat info;
+  if (stat(path, &info))
+    return 0;
+  return hash_bytes(hash_random(0, (uint64_t)info.st_size), &info.st_mtim.tv_sec, sizeof(time_t));
+}
+
+bool file_is_same(const char *first, const char *second) {
+  struct stat a, b;
+  return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
+         a.st_ino == b.st_ino;
+}
+
+int file_check_writable(const char *path, Error *err) {
+  Arena scratch = {0};
+  struct stat info;
+  const bool exists = stat(path, &info) == 0;
+  const char *cause = NULL;
+  if (!*path_name(path) || (exists && !S_ISREG(info.st_mode)))
+    cause = "it is not a plain file";
+  else if ((exists ? access(path, W_OK) : errno != ENOENT) ||
+           access(path_directory(path, &scratch), W_OK | X_OK))
+    cause = errno == ENOENT ? "its folder does not exist" : strerror(errno);
+  arena_free(&scratch);
+  return cause ? error_set(err, "cannot write '%s': %s", path, cause) : 0;
+}
+
+static int flush(const char *path) {
+  int fd = open(path, O_RDONLY | O_CLOEXEC);
+  if (fd < 0)
+    return -1;
+  int status = fsync(fd);
+  return close(fd) || status ? -1 : 0;
+}
+
+int file_commit(const char *temporary, const char *path, Error *err) {
+  if (flush(temporary) || rename(temporary, path)) {
+    error_write(err, "cannot write '%s': %s", path, strerror(errno));
+    unlink(temporary);
+    return -1;
+  }
+  Arena scratch = {0};
+  flush(path_directory(path, &scratch)); // not every file system can flush a folder
+  arena_free(&scratch);
+  return 0;
+}
+
+char *path_join(const char *directory, const char *path, Arena *arena) {
+  if (path[0] == '/' || strcmp(directory, ".") == 0)
+    return arena_printf(arena, "%s", path);
+  return arena_printf(arena, "%s/%s", directory, path);
+}
+
+char *path_directory(const char *path, Arena *arena) {
+  const char *slash = strrchr(path, '/');
+  if (!slash)
+    return arena_printf(arena, ".");
+  return arena_text(arena, path, slash == path ? 1 : (size_t)(slash - path));
+}
+
+char *path_absolute(const char *path, Arena *arena) {
+  char here[PATH_MAX];
+  if (!getcwd(here, sizeof here))
+    return arena_printf(arena, "%s", path);
+  return strcmp(path, ".") == 0 ? arena_printf(arena, "%s", here) : path_join(here, path, arena);
+}
+
+const char *path_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+char *path_stem(const char *path, Arena *arena) {
+  const char *name = path_name(path), *dot = strrchr(name, '.');
+  return arena_text(arena, name, dot && dot != name ? (size_t)(dot - name) : strlen(name));
+}

@@ -1,0 +1,34 @@
+// Whole files and their paths.
+#pragma once
+
+#include "base/arena.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+  char *data; // followed by a zero byte
+  size_t size;
+} Bytes;
+
+// On failure `err` holds the cause alone, such as "No such file or directory".
+int file_read(const char *path, size_t max_size, Arena *arena, Bytes *bytes, Error *err);
+bool file_exists(const char *path);
+bool file_is_same(const char *first, const char *second);
+uint64_t file_stamp(const char *path); // changes when the file does; 0 if there is none
+// Whether a plain file could be put there. Changes nothing.
+int file_check_writable(const char *path, Error *err);
+
+#define TEMPORARY_SUFFIX ".tmp"
+
+uint64_t file_unique_tag(void); // that no other process on any node will pick
+char *file_temporary_name(const char *stem, const char *extension, Arena *arena);
+// Flushes a finished temporary file to the disk and renames it: readers see the old file or the
+// new.
+int file_commit(const char *temporary, const char *path, Error *err);
+
+char *path_join(const char *directory, const char *path, Arena *arena); // keeps an absolute path
+char *path_directory(const char *path, Arena *arena);
+char *path_absolute(const char *path, Arena *arena);
+const char *path_name(const char *path);
+char *path_stem(const char *path, Arena *arena); // the name without its extension

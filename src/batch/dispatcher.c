@@ -1,0 +1,105 @@
+#include "batch/dispatcher.h"
+
+#include "base/clock.h"
+#include "batch/signals.h"
+#include "gambol.h"
+
+#include <mpi.h>
+
+// Each wake-up costs rank 0 some microseconds, and each request waits half a pause.
+#define IDLE_PAUSE 1e-3 // s
+
+static int reply_length(const Dispatcher *d, size_t ntickets) {
+  return (int)(REPLY_TICKETS + ntickets * d->ticket_length);
+}
+
+double *dispatcher_new_reply(const Dispatcher *d, Arena *arena) {
+  return ARENA_NEW(arena, double, (size_t)reply_length(d, MAX_CHUNK));
+}
+
+static void answer(Dispatcher *d, const Request *request, double *reply) {
+  pthread_mutex_lock(&d->mutex);
+  if (request->state == BATCH_FAILED && d->state != BATCH_FAILED)
+    d->error = request->error;
+  if (request->state > d->state)
+    d->state = request->state;
+  if (d->state == BATCH_DONE && signals_stop_requested())
+    d->state = BATCH_STOPPED;
+  d->feed->progress.done += request->done;
+  d->feed->progress.failed += request->failed;
+  progress_show(&d->feed->progress);
+
+  // Chunks shrink towards the end, so that all ranks finish together.
+  size_t count =
+      d->state != BATCH_DONE || !d->remaining ? 0 : 1 + d->remaining / (4 * (size_t)d->world->size);
+  if (count > request->wanted)
+    count = request->wanted;
+  for (size_t i = 0; i < count; i++)
+    d->feed->next(d->feed->context, reply + reply_length(d, i));
+  d->remaining -= count;
+  reply[REPLY_STOP] = d->state != BATCH_DONE;
+  reply[REPLY_COUNT] = (double)count;
+  pthread_mutex_unlock(&d->mutex);
+}
+
+static void *serve(void *dispatcher) {
+  Dispatcher *d = dispatcher;
+  Arena arena = {0};
+  double *reply = dispatcher_new_reply(d, &arena);
+  signals_block();
+  while (d->ranks_at_work) {
+    MPI_Status status;
+    int waiting = 0;
+    // Open MPI takes a message in during one probe, and shows it to the next.
+    for (int probe = 0; probe < 2 && !waiting; probe++)
+      MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &waiting, &status);
+    if (!waiting) {
+      clock_pause(IDLE_PAUSE);
+      continue;
+    }
+    Request request;
+    MPI_Recv(&request, sizeof request, MPI_BYTE, status.MPI_SOURCE, 0, MPI_COMM_WORLD,
+             MPI_STATUS_IGNORE);
+    answer(d, &request, reply);
+    MPI_Send(reply, reply_length(d, (size_t)reply[REPLY_COUNT]), MPI_DOUBLE, status.MPI_SOURCE, 0,
+             MPI_COMM_WORLD);
+    d->ranks_at_work -= (int)request.leaving;
+  }
+  arena_free(&arena);
+  return NULL;
+}
+
+void dispatcher_start(Dispatcher *d, const World *world, Feed *feed, size_t ticket_length) {
+  *d = (Dispatcher){.world = world, .ticket_length = ticket_length, .feed = feed};
+  if (world->rank > 0)
+    return;
+  d->remaining = feed->count;
+  d->ranks_at_work = world->size - 1;
+  pthread_mutex_init(&d->mutex, NULL);
+  progress_start(&feed->progress);
+  if (world->size > 1 && pthread_create(&d->thread, NULL, serve, d)) {
+    fputs("gambol: error: cannot start the dispatcher's thread\n", stderr);
+    MPI_Abort(MPI_COMM_WORLD, GAMBOL_EXIT_ERROR);
+  }
+}
+
+void dispatcher_ask(Dispatcher *d, const Request *request, double *reply) {
+  if (d->world->rank == 0) {
+    answer(d, request, reply);
+    return;
+  }
+  int size = request->state == BATCH_FAILED ? (int)sizeof *request : (int)offsetof(Request, error);
+  MPI_Sendrecv(request, size, MPI_BYTE, 0, 0, reply, reply_length(d, request->wanted), MPI_DOUBLE,
+               0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+BatchState dispatcher_finish(Dispatcher *d, Error *err) {
+  if (d->world->rank > 0)
+    return BATCH_DONE;
+  if (d->world->size > 1)
+    pthread_join(d->thread, NULL);
+  pthread_mutex_destroy(&d->mutex);
+  progress_end(&d->feed->progress);
+  *err = d->error;
+  return d->state;
+}

@@ -1,0 +1,42 @@
+// Hands out cases. It lives on rank 0, whose threads call it directly; the other ranks reach it
+// through a thread that sleeps between messages, so no core is given up to it.
+#pragma once
+
+#include "batch/batch.h"
+
+#include <pthread.h>
+
+enum { MAX_CHUNK = 16384 };
+
+// What a rank tells the dispatcher.
+typedef struct {
+  uint32_t wanted;       // tickets; 0 just reports
+  uint32_t done, failed; // since its last request
+  uint32_t state;        // a BatchState
+  uint32_t leaving;      // this is its last request
+  Error error;           // sent only if it failed
+} Request;
+
+// The reply is an array of doubles: these, then the tickets.
+enum { REPLY_STOP, REPLY_COUNT, REPLY_TICKETS };
+
+typedef struct {
+  const World *world;
+  size_t ticket_length;
+
+  // On rank 0.
+  Feed *feed;
+  size_t remaining;
+  int ranks_at_work;
+  BatchState state;
+  Error error;
+  pthread_mutex_t mutex;
+  pthread_t thread;
+} Dispatcher;
+
+// Every rank calls these three. Calls on one rank must not overlap.
+void dispatcher_start(Dispatcher *dispatcher, const World *world, Feed *feed, size_t ticket_length);
+void dispatcher_ask(Dispatcher *dispatcher, const Request *request, double *reply);
+BatchState dispatcher_finish(Dispatcher *dispatcher, Error *err);
+
+double *dispatcher_new_reply(const Dispatcher *dispatcher, Arena *arena);

@@ -1,0 +1,18 @@
+// One updating line on a terminal; a line every 30 s in a log.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+  bool quiet;
+  size_t total, done, failed; // with the cases of earlier runs
+
+  bool on_terminal, line_is_open;
+  size_t done_at_start;
+  double started, shown;
+} Progress;
+
+void progress_start(Progress *progress);
+void progress_show(Progress *progress); // if it is time to
+void progress_end(Progress *progress);

@@ -1,0 +1,95 @@
+#include "batch/signals.h"
+
+#include <math.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/time.h>
+#include <unistd.h>
+
+enum { HANDLER_STACK_BYTES = 1 << 17 }; // of its own, so that a stack overflow is recorded too
+
+static atomic_bool stop_requested;
+static _Thread_local CrashGuard *own_guard;
+static CrashGuard *_Atomic only_guard;
+
+static const struct {
+  int number;
+  const char *reason;
+} crashes[] = {
+    {SIGSEGV, "it crashed with a segmentation fault"},
+    {SIGBUS, "it crashed with a bus error"},
+    {SIGFPE, "it crashed with an arithmetic exception"},
+    {SIGILL, "it crashed on an illegal instruction"},
+    {SIGABRT, "it aborted"},
+    {0, NULL},
+};
+
+static void request_stop(int number) {
+  (void)number;
+  stop_requested = true;
+}
+
+static void say(const char *text) {
+  (void)!write(STDERR_FILENO, text, strlen(text));
+}
+
+// Without the record, a rerun would meet the same case and die again.
+static void record_crash(int number) {
+  const CrashGuard *guard = own_guard ? own_guard : only_guard;
+  for (int i = 0; guard && guard->in_case && crashes[i].number; i++)
+    if (crashes[i].number == number &&
+        journal_append(guard->journal, runner_crash_record(guard->runner, crashes[i].reason)) == 0)
+      say("gambol: a case crashed, and is recorded as such. Run the same command again for the "
+          "rest\n");
+  signal(number, SIG_DFL);
+  raise(number);
+}
+
+static void set_timer(double seconds) {
+  double microseconds = ceil(fmin(seconds, 1e8) * 1e6);
+  struct itimerval timer = {
+      .it_value = {(time_t)(microseconds / 1e6), (suseconds_t)fmod(microseconds, 1e6)}};
+  setitimer(ITIMER_REAL, &timer, NULL);
+}
+
+void signals_watch(double wall) {
+  struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_RESTART};
+  for (const int *number = (const int[]){SIGINT, SIGTERM, SIGUSR1, SIGXCPU, SIGALRM, 0}; *number;
+       number++)
+    sigaction(*number, &action, NULL);
+  action = (struct sigaction){.sa_handler = record_crash, .sa_flags = SA_ONSTACK};
+  for (int i = 0; crashes[i].number; i++)
+    sigaction(crashes[i].number, &action, NULL);
+  set_timer(wall);
+}
+
+bool signals_stop_requested(void) {
+  return stop_requested;
+}
+
+void signals_forget(void) {
+  set_timer(0);
+  stop_requested = false;
+}
+
+void crash_guard_start(CrashGuard *guard, bool alone, Arena *arena) {
+  stack_t stack = {.ss_sp = arena_alloc(arena, HANDLER_STACK_BYTES, 1),
+                   .ss_size = HANDLER_STACK_BYTES};
+  guard->earlier_stack = ARENA_NEW(arena, stack_t, 1);
+  sigaltstack(&stack, guard->earlier_stack);
+  own_guard = guard;
+  if (alone)
+    only_guard = guard;
+}
+
+void crash_guard_end(const CrashGuard *guard) {
+  only_guard = own_guard = NULL;
+  sigaltstack(guard->earlier_stack, NULL);
+}
+
+void signals_block(void) {
+  sigset_t all;
+  sigfillset(&all);
+  pthread_sigmask(SIG_BLOCK, &all, NULL);
+}

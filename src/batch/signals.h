@@ -1,0 +1,27 @@
+// Requests to stop, and crashes. This file holds the only mutable globals.
+#pragma once
+
+#include "run/runner.h"
+#include "store/journal.h"
+
+// From now on INT, TERM, USR1 and XCPU ask for a stop, however often they come; so does the end of
+// `wall` seconds, unless that is 0.
+void signals_watch(double wall);
+bool signals_stop_requested(void);
+// Ends the wall time, and forgets the requests so far.
+void signals_forget(void);
+
+// Lets a crash on this thread be recorded against the case that it is running.
+typedef struct {
+  Runner *runner;
+  const Journal *journal;
+  volatile bool in_case;
+  void *earlier_stack; // a stack_t
+} CrashGuard;
+
+// `alone`: this is the only thread that takes cases, so a crash on any thread is its case's.
+void crash_guard_start(CrashGuard *guard, bool alone, Arena *arena);
+void crash_guard_end(const CrashGuard *guard);
+
+// For a thread that runs no cases: lets signals go to those that do.
+void signals_block(void);

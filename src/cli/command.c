@@ -1,0 +1,103 @@
+#include "cli/command.h"
+
+#include "base/diagnostics.h"
+#include "base/file.h"
+#include "base/number.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+// Names must be given in full: an abbreviation that works today would break with a later option.
+static const Option *find_option(const Command *command, const char *name, Error *err) {
+  Suggestion suggestion = {.wrong = name};
+  for (const Option *option = command->options; option && option->name; option++) {
+    if (strcmp(option->name, name) == 0)
+      return option;
+    suggestion_offer(&suggestion, option->name);
+  }
+  error_write(err, "%s has no option '%s'%s", command->name, name, suggestion_hint(&suggestion));
+  return NULL;
+}
+
+// Reads "--name", "--name=value" or "--name value", and moves *word on past the value.
+static int read_option(const Command *command, char ***word, Arguments *a, Error *err) {
+  const char *text = strcmp(**word, "-o") == 0 ? "--output" : **word, *equals = strchr(text, '=');
+  const Option *option = find_option(command, arena_text(a->arena, text, strcspn(text, "=")), err);
+  if (!option)
+    return -1;
+  const char *value = equals ? equals + 1 : "", *next = (*word)[1];
+  size_t unused;
+  if (!option->value && equals)
+    return error_set(err, "%s takes no value", option->name);
+  if (option->value && !equals && option->implied && !(next && parse_count(next, &unused)))
+    value = option->implied;
+  else if (option->value && !equals && (!next || strncmp(next, "--", 2) == 0))
+    return error_set(err, "%s needs a value: %s", text, option->value);
+  else if (option->value && !equals)
+    value = *++*word;
+  *ARENA_PUSH(a->arena, a->given, a->ngiven) = (Given){option, value};
+  return 0;
+}
+
+int arguments_parse(const Command *command, int argc, char **argv, Arguments *a, Error *err) {
+  size_t count = 0;
+  bool only_operands = false;
+  a->rest = argv + argc;
+  for (char **word = argv; *word; word++) {
+    if (!only_operands && strcmp(*word, "--") == 0) {
+      only_operands = true;
+      if (command->rest) {
+        a->rest = word + 1;
+        break;
+      }
+    } else if (!only_operands && **word == '-' && (*word)[1]) {
+      if (read_option(command, &word, a, err))
+        return -1;
+    } else if (count < MAX_OPERANDS && command->operands[count]) {
+      a->operands[count++] = *word;
+    } else {
+      return error_set(err, "%s does not expect '%s'", command->name, *word);
+    }
+  }
+  if (count < MAX_OPERANDS && command->operands[count] && command->operands[count][0] != '[')
+    return error_set(err, "%s needs %s; see gambol %s --help", command->name,
+                     command->operands[count], command->name);
+  return 0;
+}
+
+const char *option_text(const Arguments *a, const char *name) {
+  for (size_t i = a->ngiven; i-- > 0;)
+    if (strcmp(a->given[i].option->name, name) == 0)
+      return a->given[i].value;
+  return NULL;
+}
+
+bool parse_count(const char *text, size_t *value) {
+  *value = strtoull(text, NULL, 10);
+  return *text && !text[strspn(text, "0123456789")];
+}
+
+int option_count(const Arguments *a, const char *name, size_t most, size_t *value, Error *err) {
+  const char *text = option_text(a, name);
+  if (text && (!parse_count(text, value) || *value < 1 || *value > most))
+    return error_set(err, "%s takes a whole number from 1 to %zu, not '%s'", name, most, text);
+  return 0;
+}
+
+int option_duration(const Arguments *a, const char *name, double *seconds, Error *err) {
+  const char *text = option_text(a, name);
+  if (text && (!duration_parse(text, seconds) || *seconds <= 0 || *seconds > 1e8))
+    return error_set(err, "%s takes a duration such as 90s, 30m or 2h, not '%s'", name, text);
+  return 0;
+}
+
+const char *option_result_path(const Arguments *a) {
+  const char *path = option_text(a, "--output");
+  return path ? path : arena_printf(a->arena, "%s.nc", path_stem(a->operands[0], a->arena));
+}
+
+gambol_exit command_fail(const Arguments *a, gambol_exit code, const Error *err) {
+  if (a->world->rank == 0)
+    diagnose_error(&(Diagnostics){stderr, 0}, (Place){0}, "%s", err->text);
+  return code;
+}

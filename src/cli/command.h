@@ -1,0 +1,61 @@
+// What the commands share. Each has a file of its own, and a line in main.c.
+#pragma once
+
+#include "base/arena.h"
+#include "batch/world.h"
+#include "gambol.h"
+
+enum { MAX_OPERANDS = 2, MAX_THREADS = 4096 };
+
+typedef struct {
+  const char *name;  // with its dashes
+  const char *value; // its name in the help; NULL for a switch
+  const char *doc;
+  const char *implied; // the value if no number follows; NULL if a value is required
+} Option;
+
+typedef struct {
+  const Option *option;
+  const char *value; // "" for a switch
+} Given;
+
+typedef struct {
+  const char *operands[MAX_OPERANDS]; // NULL if left out
+  Given *given;
+  size_t ngiven;
+  char *const *rest; // what follows "--", if the command takes that
+  const char *line;  // the whole command
+  const World *world;
+  Arena *arena;
+} Arguments;
+
+typedef struct {
+  const char *name;
+  const char *operands[MAX_OPERANDS]; // their names; an optional one is in brackets
+  const char *doc;
+  const Option *options; // ends with a NULL name
+  const char *rest;      // the name of what may follow "--"
+  bool is_parallel;      // every rank runs it; other commands never start MPI
+  gambol_exit (*run)(const Arguments *arguments);
+} Command;
+
+extern const Command run_command, check_command, models_command, init_command, submit_command,
+    status_command, gather_command, report_command, export_command, replay_command;
+
+int arguments_parse(const Command *command, int argc, char **argv, Arguments *arguments,
+                    Error *err);
+
+// The last value given, or NULL.
+const char *option_text(const Arguments *arguments, const char *name);
+// These leave the value alone if the option is not given.
+int option_count(const Arguments *arguments, const char *name, size_t most, size_t *value,
+                 Error *err);
+int option_duration(const Arguments *arguments, const char *name, double *seconds, Error *err);
+// -o, or else the study's name with .nc, in the current folder.
+const char *option_result_path(const Arguments *arguments);
+
+// Digits and nothing else.
+bool parse_count(const char *text, size_t *value);
+
+// Prints the error, on rank 0 only, and returns the code.
+gambol_exit command_fail(const Arguments *arguments, gambol_exit code, const Error *err);

@@ -1,0 +1,13 @@
+#include "cli/command.h"
+#include "tasks/collect.h"
+
+static gambol_exit run(const Arguments *a) {
+  Ledger ledger;
+  Error err;
+  if (ledger_open(&ledger, a->operands[0], a->arena, &err))
+    return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
+  return collect(&ledger, a->line, false);
+}
+
+const Command gather_command = {
+    "gather", {"FILE"}, "Write the result file from what is finished so far", .run = run};

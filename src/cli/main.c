@@ -1,0 +1,122 @@
+#include "base/diagnostics.h"
+#include "cli/command.h"
+#include "text/quote.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const Command *const commands[] = {&run_command,
+                                          &check_command,
+                                          &models_command,
+                                          &init_command,
+                                          &submit_command,
+                                          &status_command,
+                                          &gather_command,
+                                          &report_command,
+                                          &export_command,
+                                          &replay_command,
+                                          NULL};
+
+static int print_synopsis(FILE *out, const Command *command) {
+  int width = fprintf(out, "%s", command->name);
+  for (int i = 0; i < MAX_OPERANDS && command->operands[i]; i++)
+    width += fprintf(out, " %s", command->operands[i]);
+  return width;
+}
+
+static void print_overview(FILE *out) {
+  fputs("gambol sweeps the parameters of stiff contact dynamics into one NetCDF file.\n\n", out);
+  for (const Command *const *command = commands; *command; command++) {
+    fputs("  gambol ", out);
+    int width = print_synopsis(out, *command);
+    fprintf(out, "%*s%s\n", 19 - width, "", (*command)->doc);
+  }
+  fputs("\n`gambol COMMAND --help` lists a command's options.\n", out);
+}
+
+static void print_help(const Command *command) {
+  fputs("usage: gambol ", stdout);
+  print_synopsis(stdout, command);
+  printf("%s%s%s\n%s\n", command->options ? " [OPTIONS]" : "", command->rest ? " -- " : "",
+         command->rest ? command->rest : "", command->doc);
+  for (const Option *option = command->options; option && option->name; option++) {
+    int width = printf("%s  %s%s %s", option == command->options ? "\n" : "",
+                       strcmp(option->name, "--output") == 0 ? "-o, " : "", option->name,
+                       option->value ? option->value : "") -
+                (option == command->options);
+    printf("%*s%s\n", 24 - width, "", option->doc);
+  }
+}
+
+static bool is_help(const char *word) {
+  return strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
+}
+
+static const char *command_line(char **argv, Arena *arena) {
+  Text text;
+  fputs("gambol", text_open(&text));
+  while (*++argv) {
+    fputc(' ', text.out);
+    quote_shell(text.out, *argv);
+  }
+  return text_close(&text, arena);
+}
+
+static gambol_exit run(const Command *command, int argc, char **argv) {
+  for (char **word = argv; *word && strcmp(*word, "--") != 0; word++)
+    if (is_help(*word)) {
+      print_help(command);
+      return GAMBOL_EXIT_OK;
+    }
+  Arena arena = {0};
+  World world = {.size = 1};
+  Arguments arguments = {.line = command_line(argv, &arena), .world = &world, .arena = &arena};
+  Error err;
+  gambol_exit code;
+  if (command->is_parallel && world_start(&world, &err))
+    code = command_fail(&arguments, GAMBOL_EXIT_ERROR, &err);
+  else if (arguments_parse(command, argc - 2, argv + 2, &arguments, &err))
+    code = command_fail(&arguments, GAMBOL_EXIT_BAD_INPUT, &err);
+  else
+    code = command->run(&arguments);
+  world_finish(&world);
+  arena_free(&arena);
+  return code;
+}
+
+static gambol_exit dispatch(int argc, char **argv) {
+  if (argc < 2 || is_help(argv[1]) || strcmp(argv[1], "help") == 0) {
+    print_overview(argc < 2 ? stderr : stdout);
+    return argc < 2 ? GAMBOL_EXIT_BAD_INPUT : GAMBOL_EXIT_OK;
+  }
+  if (strcmp(argv[1], "--version") == 0) {
+    puts("gambol " GAMBOL_VERSION);
+    return GAMBOL_EXIT_OK;
+  }
+  Suggestion suggestion = {.wrong = argv[1]};
+  for (const Command *const *command = commands; *command; command++) {
+    if (strcmp((*command)->name, argv[1]) == 0)
+      return run(*command, argc, argv);
+    suggestion_offer(&suggestion, (*command)->name);
+  }
+  const char *hint = suggestion_hint(&suggestion);
+  fprintf(stderr, "gambol: error: there is no command '%s'%s\n", argv[1],
+          *hint ? hint : "; see gambol --help");
+  return GAMBOL_EXIT_BAD_INPUT;
+}
+
+int main(int argc, char **argv) {
+  static char line_buffer[BUFSIZ];
+  setvbuf(stderr, line_buffer, _IOLBF, sizeof line_buffer); // whole lines, even from many ranks
+  signal(SIGXFSZ, SIG_IGN); // a limit on file size is then an error that can be reported
+  gambol_exit code = dispatch(argc, argv);
+  if (fflush(stdout) || ferror(stdout)) {
+    fprintf(stderr, "gambol: error: cannot write the output: %s\n", strerror(errno));
+    code = GAMBOL_EXIT_ERROR;
+  }
+  if (code == GAMBOL_EXIT_ERROR)
+    _Exit(GAMBOL_EXIT_ERROR); // HDF5's exit handler crashes on a file that could not be closed
+  return (int)code;
+}

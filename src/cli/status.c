@@ -1,0 +1,53 @@
+#include "cli/command.h"
+#include "store/journal.h"
+#include "tasks/ledger.h"
+#include "tasks/report.h"
+
+static int count_in_journals(const char *path, Arena *arena, size_t counts[NSTATUSES], Error *err) {
+  Ledger ledger;
+  Listing journals;
+  Index index;
+  if (ledger_open(&ledger, path, arena, err) ||
+      parts_list(&ledger.parts, JOURNAL_SUFFIX, arena, &journals, err) ||
+      ledger_scan(&ledger, journals, NULL, arena, &index, err))
+    return -1;
+  ledger_count_statuses(&ledger, &index, counts);
+  return 0;
+}
+
+static int count_in_file(const char *path, Arena *arena, size_t counts[NSTATUSES], Error *err) {
+  Result result;
+  if (result_open(&result, path, arena, err))
+    return -1;
+  int status = result_count_statuses(&result, counts, err);
+  result_close(&result);
+  return status;
+}
+
+static gambol_exit run(const Arguments *a) {
+  const char *path = a->operands[0];
+  const Parts parts = parts_of(path, a->arena);
+  const bool running = parts_has_live_run(&parts);
+  const bool file_alone = file_exists(path) && !file_exists(parts.directory);
+  size_t counts[NSTATUSES];
+  Error err;
+  if ((file_alone ? count_in_file : count_in_journals)(path, a->arena, counts, &err))
+    return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
+  if (option_text(a, "--json")) {
+    putchar('{');
+    report_counts_json(stdout, counts);
+    printf(", \"running\": %s}\n", running ? "true" : "false");
+    return GAMBOL_EXIT_OK;
+  }
+  const size_t done = counts[GAMBOL_STATUS_OK] + count_failures(counts),
+               total = done + counts[GAMBOL_STATUS_PENDING];
+  printf("%s: %zu/%zu (%zu%%): ", path, done, total, total ? 100 * done / total : 100);
+  report_counts(stdout, counts);
+  puts(running ? "; running" : done < total ? "; not running" : "");
+  return GAMBOL_EXIT_OK;
+}
+
+static const Option options[] = {{"--json", .doc = "For scripts"}, {0}};
+
+const Command status_command = {
+    "status", {"FILE"}, "Show a run's progress, also while it runs", options, .run = run};

@@ -1,0 +1,93 @@
+#include "cli/command.h"
+#include "submit/sbatch.h"
+#include "submit/script.h"
+#include "tasks/admit.h"
+#include "text/quote.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MOST = 1000000 };
+
+static int describe_job(const Arguments *a, Job *job, Error *err) {
+  char *program = ARENA_NEW(a->arena, char, PATH_MAX);
+  *job = (Job){program, path_absolute(".", a->arena), a->operands[0], option_result_path(a),
+               .options = a->rest};
+  if (readlink("/proc/self/exe", program, PATH_MAX - 1) < 0)
+    return error_set(err, "cannot find this program's own path: %s", strerror(errno));
+  return option_count(a, "--nodes", MOST, &job->nodes, err) ||
+                 option_count(a, "--tasks-per-node", MOST, &job->tasks_per_node, err) ||
+                 option_count(a, "--threads", MAX_THREADS, &job->threads, err) ||
+                 option_count(a, "--array", MOST, &job->array, err) ||
+                 option_duration(a, "--wall", &job->wall, err) ||
+                 site_read(a->arena, &job->site, err) || job_check(job, err)
+             ? -1
+             : 0;
+}
+
+static int submit(const Job *job, const Parts *parts, Arena *arena, Error *err) {
+  const char *path = path_join(parts->directory, "run.sh", arena), *id, *gather_id;
+  if (sbatch(job_run_script(job, arena), path, (const char *[]){NULL}, arena, &id, err))
+    return -1;
+  printf("submitted job %s: %s\n", id, path);
+  if (job->array) {
+    const char *options[] = {arena_printf(arena, "--dependency=afterok:%s", id), NULL};
+    path = path_join(parts->directory, "gather.sh", arena);
+    if (sbatch(job_gather_script(job, arena), path, options, arena, &gather_id, err))
+      return error_prefix(err, "the array is queued, but you must run `gambol gather` after it");
+    printf("submitted job %s: %s\n", gather_id, path);
+  }
+  fputs("follow it with: gambol status ", stdout);
+  quote_shell(stdout, job->result_path);
+  putchar('\n');
+  return 0;
+}
+
+// The gather's script goes in comments, so that what is printed can be given to sbatch as it is.
+static void print_scripts(const Job *job, Arena *arena) {
+  fputs(job_run_script(job, arena), stdout);
+  if (!job->array)
+    return;
+  fputs("\n# Then, with sbatch --dependency=afterok:JOB_ID:\n# ", stdout);
+  for (const char *c = job_gather_script(job, arena); *c; c++)
+    printf(*c == '\n' && c[1] ? "%c# " : "%c", *c);
+}
+
+static gambol_exit run(const Arguments *a) {
+  Job job;
+  Study study;
+  Ledger ledger;
+  Error err;
+  Diagnostics log = {stderr, 0};
+  if (describe_job(a, &job, &err))
+    return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
+  const bool prints = option_text(a, "--print");
+  const Admission admission = {job.study_path, job.result_path, .dry = prints};
+  if (study_read(job.study_path, NULL, 0, a->arena, &study, &log))
+    return GAMBOL_EXIT_BAD_INPUT;
+  gambol_exit code = admit(&study, &admission, a->arena, &ledger, &log);
+  if (code)
+    return code;
+  if (prints) {
+    print_scripts(&job, a->arena);
+    return GAMBOL_EXIT_OK;
+  }
+  parts_unlock(&ledger.parts, LOCK_RUN);
+  return submit(&job, &ledger.parts, a->arena, &err) ? command_fail(a, GAMBOL_EXIT_ERROR, &err)
+                                                     : GAMBOL_EXIT_OK;
+}
+
+static const Option options[] = {
+    {"--output", "FILE", .doc = "The result; by default the study's name with .nc"},
+    {"--nodes", "N", .doc = "Nodes; whole ones, unless one of the next two is given"},
+    {"--tasks-per-node", "N", .doc = "MPI ranks on each"},
+    {"--threads", "N", .doc = "Cores per rank"},
+    {"--array", "N", .doc = "Split into N jobs of that size, and a gather"},
+    {"--wall", "2h", .doc = "Time limit of a job; it requeues itself until it is done"},
+    {"--print", .doc = "Only print the script"},
+    {0}};
+
+const Command submit_command = {"submit", {"STUDY"},        "Run a study as a Slurm job",
+                                options,  "SBATCH OPTIONS", .run = run};

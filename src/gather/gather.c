@@ -1,0 +1,152 @@
+#include "gather/gather.h"
+
+#include "base/file.h"
+#include "base/number.h"
+#include "gambol.h"
+#include "gather/define.h"
+
+#include <errno.h>
+#include <math.h>
+#include <netcdf.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { WINDOW_BYTES = 32 << 20, BOOKKEEPING_BYTES = 64 }; // the latter per case
+
+// The values of one variable for the cases of the window.
+typedef struct {
+  const NcVariable *variable;
+  size_t width; // values per case; 0 if the variable is written elsewhere
+  double blank; // where a case has none
+  double *values;
+} Column;
+
+enum { STATUS, NUMBER, ATTEMPTS, FIRST_FIELD };
+
+struct Window {
+  const Survey *survey;
+  size_t capacity, first, count;
+  Column *columns; // those above, the result's fields, the check's fields
+  size_t ncolumns;
+  char *reasons;
+};
+
+static void create_window(Window *w, const Survey *survey, const CaseVariables *v, Arena *arena) {
+  const Schema *schema = survey->schema;
+  *w = (Window){.survey = survey,
+                .ncolumns = FIRST_FIELD + schema->result.count + schema->check.count};
+  Column *column = w->columns = ARENA_NEW(arena, Column, w->ncolumns);
+  *column++ = (Column){&v->status, 1, GAMBOL_STATUS_PENDING, NULL};
+  *column++ = (Column){&v->number, 1, 0, NULL};
+  *column++ = (Column){&v->attempts, 1, 0, NULL};
+  for (size_t f = 0; f < schema->result.count; f++) {
+    const Field *field = &schema->result.items[f];
+    *column++ = (Column){
+        &v->result[f],
+        survey_is_fixed(survey, f) ? 0 : field_length(field, schema->ntimes, &survey->largest),
+        field->type == VALUE_REAL       ? NAN
+        : field->extent == PER_TRIANGLE ? -1.0
+                                        : 0.0,
+        NULL};
+  }
+  for (size_t f = 0; f < schema->check.count; f++)
+    *column++ = (Column){&v->check[f], 1, NAN, NULL};
+
+  size_t bytes = BOOKKEEPING_BYTES + survey->largest.reason_length;
+  for (size_t c = 0; c < w->ncolumns; c++)
+    bytes += w->columns[c].width * sizeof(double);
+  w->capacity =
+      1 + WINDOW_BYTES / bytes < schema->ncases ? 1 + WINDOW_BYTES / bytes : schema->ncases;
+  for (size_t c = 0; c < w->ncolumns; c++)
+    w->columns[c].values = ARENA_NEW(arena, double, w->capacity * w->columns[c].width);
+  w->reasons = arena_alloc(arena, w->capacity, survey->largest.reason_length);
+}
+
+static void clear_window(Window *w, size_t first) {
+  const size_t left = w->survey->schema->ncases - first;
+  w->first = first;
+  w->count = left < w->capacity ? left : w->capacity;
+  for (const Column *column = w->columns; column < w->columns + w->ncolumns; column++)
+    for (size_t i = 0; i < w->count * column->width; i++)
+      column->values[i] = column->blank;
+  for (size_t i = 0; i < w->count; i++)
+    w->columns[NUMBER].values[i] = (double)(first + i);
+  memset(w->reasons, 0, w->count * w->survey->largest.reason_length);
+}
+
+void window_put_result(Window *w, size_t number, const Record *record, int attempts) {
+  const Schema *schema = w->survey->schema;
+  const size_t row = number - w->first;
+  w->columns[STATUS].values[row] = record->status;
+  w->columns[ATTEMPTS].values[row] = attempts;
+  memcpy(w->reasons + row * w->survey->largest.reason_length, record_reason(record),
+         record->reason_length);
+  const double *values = record_values(record);
+  for (size_t f = 0; record->nvalues && f < schema->result.count; f++) {
+    const Field *field = &schema->result.items[f];
+    const Column *column = &w->columns[FIRST_FIELD + f];
+    // Each frame is padded on its own.
+    const size_t pieces = field->extent == PER_NODE ? schema->ntimes : 1;
+    const size_t length = field_length(field, schema->ntimes, record) / pieces;
+    for (size_t p = 0; column->width && p < pieces; p++)
+      memcpy(column->values + row * column->width + p * (column->width / pieces),
+             values + p * length, length * sizeof *values);
+    values += pieces * length;
+  }
+}
+
+void window_put_check(Window *w, size_t number, const Record *record) {
+  const Schema *schema = w->survey->schema;
+  for (size_t f = 0; f < schema->check.count; f++)
+    w->columns[FIRST_FIELD + schema->result.count + f].values[number - w->first] =
+        record->nvalues ? record_values(record)[f] : INFINITY;
+}
+
+static Slabs slabs_of(const Window *w, const NcVariable *variable) {
+  return (Slabs){variable->lengths, w->survey->schema->ndimensions, variable->rank, w->first,
+                 .end = w->first + w->count};
+}
+
+static void write_window(NcFile *file, const Window *w, const NcVariable *reason) {
+  for (const Column *column = w->columns; column < w->columns + w->ncolumns; column++)
+    for (Slabs s = slabs_of(w, column->variable); column->width && slabs_next(&s);)
+      NC_TRY(file, nc_put_vara_double(file->id, column->variable->id, s.start, s.count,
+                                      column->values + (s.first - w->first) * column->width));
+  for (Slabs s = slabs_of(w, reason); slabs_next(&s);)
+    NC_TRY(file,
+           nc_put_vara_text(file->id, reason->id, s.start, s.count,
+                            w->reasons + (s.first - w->first) * w->survey->largest.reason_length));
+}
+
+// NetCDF calls a full disk "HDF error" or "Permission denied"; errno knows better.
+static int explain(const NcFile *file, const Survey *survey, const char *path, Error *err) {
+  if (file->cause == ENOSPC || file->cause == EDQUOT || file->cause == EFBIG)
+    return error_set(err, "cannot write '%s' (about %s): %s", path,
+                     bytes_text(survey_file_bytes(survey)).text, strerror(file->cause));
+  return error_set(err, "cannot write '%s': %s", path, nc_strerror(file->status));
+}
+
+int gather_write(const Survey *survey, FillWindow *fill, void *context, const char *temporary,
+                 const char *path, Error *err) {
+  Arena arena = {0};
+  NcFile file = {.arena = &arena};
+  errno = 0;
+  NC_TRY(&file, nc_create(path_absolute(temporary, &arena), NC_NETCDF4 | NC_NOCLOBBER, &file.id));
+  const CaseVariables variables = define_file(&file, survey);
+  Window window;
+  create_window(&window, survey, &variables, &arena);
+  int status = 0;
+  for (size_t first = 0; !status && !file.status && first < survey->schema->ncases;
+       first += window.count) {
+    clear_window(&window, first);
+    status = fill(context, &window, first, window.count, err);
+    if (!status)
+      write_window(&file, &window, &variables.reason);
+  }
+  NC_TRY(&file, nc_close(file.id));
+  arena_free(&arena);
+  if (!status && !file.status)
+    return file_commit(temporary, path, err);
+  unlink(temporary);
+  return status ? -1 : explain(&file, survey, path, err);
+}

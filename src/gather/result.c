@@ -1,0 +1,239 @@
+#include "gather/result.h"
+
+#include "base/file.h"
+
+#include <netcdf.h>
+#include <string.h>
+
+enum { BLOCK = 65536 };
+
+static int check(const Result *result, int status, Error *err) {
+  return status ? error_set(err, "cannot read '%s': %s", result->path, nc_strerror(status)) : 0;
+}
+
+static const char *text_attribute(const Result *result, int variable, const char *name) {
+  nc_type type;
+  size_t length;
+  if (nc_inq_att(result->id, variable, name, &type, &length))
+    return NULL;
+  char *text = ARENA_NEW(result->arena, char, length + 1), *string;
+  if (type == NC_CHAR && nc_get_att_text(result->id, variable, name, text) == 0)
+    return text;
+  // As xarray saves text that is not ASCII.
+  if (type != NC_STRING || length != 1 || nc_get_att_string(result->id, variable, name, &string))
+    return NULL;
+  text = arena_printf(result->arena, "%s", string ? string : "");
+  nc_free_string(1, &string);
+  return text;
+}
+
+const char *result_attribute(const Result *result, const char *name) {
+  const char *text = text_attribute(result, NC_GLOBAL, name);
+  return text ? text : "";
+}
+
+ResultVariable *result_find(const Result *result, const char *name) {
+  for (size_t v = 0; v < result->nvariables; v++)
+    if (strcmp(result->variables[v].name, name) == 0)
+      return &result->variables[v];
+  return NULL;
+}
+
+static bool dimension_is(const Result *result, int dimension, const char *name) {
+  int id;
+  return nc_inq_dimid(result->id, name, &id) == 0 && id == dimension;
+}
+
+static void classify(const Result *result, ResultVariable *v, const int *dimensions,
+                     const int *case_dimensions, const size_t *case_lengths) {
+  const size_t n = result->ndimensions;
+  const bool per_case = v->rank >= n && memcmp(dimensions, case_dimensions, n * sizeof(int)) == 0;
+  v->role = ROLE_OTHER;
+  v->width = 1;
+  if (v->key && v->rank == 0) {
+    v->role = ROLE_FIXED;
+  } else if (v->rank == 1 && (v->key || dimension_is(result, dimensions[0], v->name))) {
+    v->stride = 1;
+    for (size_t d = n; d-- > 0 && v->role != ROLE_LABEL;)
+      if (case_dimensions[d] == dimensions[0])
+        v->role = ROLE_LABEL;
+      else
+        v->stride *= case_lengths[d];
+  } else if (per_case && v->rank == n) {
+    v->role = ROLE_CASE;
+  } else if (per_case && v->rank == n + 1) {
+    v->width = v->lengths[n];
+    v->role = dimension_is(result, dimensions[n], "time")     ? ROLE_SERIES
+              : dimension_is(result, dimensions[n], "impact") ? ROLE_IMPACT
+                                                              : ROLE_OTHER;
+  }
+}
+
+static int read_shape(const Result *result, int id, size_t *rank, int *dimensions,
+                      size_t *lengths) {
+  int count = 0, status = nc_inq_varndims(result->id, id, &count);
+  if (status || count > MAX_RANK)
+    return status ? status : NC_EMAXDIMS;
+  *rank = (size_t)count;
+  status = nc_inq_vardimid(result->id, id, dimensions);
+  for (int d = 0; !status && d < count; d++)
+    status = nc_inq_dimlen(result->id, dimensions[d], &lengths[d]);
+  return status;
+}
+
+static void read_words(const Result *result, ResultVariable *v) {
+  nc_type type = NC_NAT;
+  nc_inq_vartype(result->id, v->id, &type);
+  v->is_text = type == NC_STRING;
+  v->is_mask = nc_inq_att(result->id, v->id, "flag_masks", NULL, NULL) == 0;
+  for (const char *word = text_attribute(result, v->id, "flag_meanings"); word && *word;) {
+    size_t length = strcspn(word, " ");
+    *ARENA_PUSH(result->arena, v->words, v->nwords) = arena_text(result->arena, word, length);
+    word += length + (word[length] != 0);
+  }
+}
+
+static int list_variables(Result *result, int status_id) {
+  int count = 0, case_dimensions[MAX_RANK], dimensions[MAX_RANK];
+  size_t case_lengths[MAX_RANK];
+  int status = read_shape(result, status_id, &result->ndimensions, case_dimensions, case_lengths);
+  if (status || (status = nc_inq_nvars(result->id, &count)))
+    return status;
+  result->ncases = 1;
+  for (size_t d = 0; d < result->ndimensions; d++)
+    result->ncases *= case_lengths[d];
+  for (int id = 0; id < count; id++) {
+    ResultVariable *v = ARENA_PUSH(result->arena, result->variables, result->nvariables);
+    char name[NC_MAX_NAME + 1];
+    if ((status = nc_inq_varname(result->id, id, name)) ||
+        (status = read_shape(result, id, &v->rank, dimensions, v->lengths)))
+      return status;
+    const char *units = text_attribute(result, id, "units");
+    v->id = id;
+    v->name = arena_printf(result->arena, "%s", name);
+    v->units = units ? units : "1";
+    v->key = text_attribute(result, id, "study_key");
+    read_words(result, v);
+    classify(result, v, dimensions, case_dimensions, case_lengths);
+  }
+  return 0;
+}
+
+static int inspect(Result *result, Error *err) {
+  int version = 0, status_id;
+  size_t length = 0;
+  if (nc_inq_attlen(result->id, NC_GLOBAL, "layout_version", &length) || length != 1 ||
+      nc_get_att_int(result->id, NC_GLOBAL, "layout_version", &version) ||
+      nc_inq_varid(result->id, "status", &status_id))
+    return error_set(err, "'%s' is not a result of gambol", result->path);
+  if (version > LAYOUT_VERSION)
+    return error_set(err, "'%s' has layout version %d, which needs a newer gambol", result->path,
+                     version);
+  if (check(result, list_variables(result, status_id), err))
+    return -1;
+  static const char *const needed[] = {"time", "case", "reason", "warning", "time_reached"};
+  for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
+    const ResultVariable *v = result_find(result, needed[i]);
+    if (!v || v->rank != (i == 0 ? 1 : result->ndimensions + (i == 2)))
+      return error_set(err, "'%s' has been altered: its variable '%s' is missing or reshaped",
+                       result->path, needed[i]);
+  }
+  return 0;
+}
+
+int result_open(Result *result, const char *path, Arena *arena, Error *err) {
+  *result = (Result){.path = path, .arena = arena};
+  if (!file_exists(path))
+    return error_set(err, "cannot read '%s': No such file or directory", path);
+  // Absolute, so that NetCDF cannot take the name for an address.
+  if (check(result, nc_open(path_absolute(path, arena), NC_NOWRITE, &result->id), err))
+    return -1;
+  if (inspect(result, err) == 0)
+    return 0;
+  result_close(result);
+  return -1;
+}
+
+void result_close(Result *result) {
+  nc_close(result->id);
+}
+
+static double word_index(const Result *result, ResultVariable *v, const char *word) {
+  size_t index = 0;
+  while (index < v->nwords && strcmp(v->words[index], word) != 0)
+    index++;
+  if (index == v->nwords)
+    *ARENA_PUSH(result->arena, v->words, v->nwords) = arena_printf(result->arena, "%s", word);
+  return (double)index;
+}
+
+static int load_cache(const Result *result, ResultVariable *v, size_t index) {
+  const size_t length = v->rank ? v->lengths[0] : 1, capacity = length < BLOCK ? length : BLOCK;
+  if (!v->cache)
+    v->cache = ARENA_NEW(result->arena, double, capacity);
+  v->cache_start = index / BLOCK * BLOCK;
+  v->cache_count = length - v->cache_start < capacity ? length - v->cache_start : capacity;
+  if (!v->is_text)
+    return nc_get_vara_double(result->id, v->id, &v->cache_start, &v->cache_count, v->cache);
+  Arena scratch = {0};
+  char **words = ARENA_NEW(&scratch, char *, v->cache_count);
+  int status = nc_get_vara_string(result->id, v->id, &v->cache_start, &v->cache_count, words);
+  for (size_t i = 0; !status && i < v->cache_count; i++)
+    v->cache[i] = word_index(result, v, words[i] ? words[i] : "");
+  nc_free_string(v->cache_count, words);
+  arena_free(&scratch);
+  return status;
+}
+
+int result_read(const Result *result, ResultVariable *v, size_t first, size_t count, double *values,
+                Error *err) {
+  int status = 0;
+  if (v->role == ROLE_FIXED || v->role == ROLE_LABEL) {
+    for (size_t i = 0; !status && i < count; i++) {
+      size_t index = v->rank ? (first + i) / v->stride % v->lengths[0] : 0;
+      if (index < v->cache_start || index >= v->cache_start + v->cache_count)
+        status = load_cache(result, v, index);
+      values[i] = v->cache[index - v->cache_start];
+    }
+  } else {
+    for (Slabs s = {v->lengths, result->ndimensions, v->rank, first, .end = first + count};
+         !status && slabs_next(&s);)
+      status = nc_get_vara_double(result->id, v->id, s.start, s.count,
+                                  values + (s.first - first) * v->width);
+  }
+  return check(result, status, err);
+}
+
+int result_read_times(const Result *result, const double **times, size_t *count, Error *err) {
+  const ResultVariable *v = result_find(result, "time");
+  double *values = ARENA_NEW(result->arena, double, *count = v->lengths[0]);
+  *times = values;
+  return check(result, nc_get_var_double(result->id, v->id, values), err);
+}
+
+int result_read_reason(const Result *result, size_t number, Arena *arena, const char **reason,
+                       Error *err) {
+  const ResultVariable *v = result_find(result, "reason");
+  Slabs s = {v->lengths, result->ndimensions, v->rank, number, .end = number + 1};
+  slabs_next(&s);
+  char *text = ARENA_NEW(arena, char, v->width + 1);
+  *reason = text;
+  return check(result, nc_get_vara_text(result->id, v->id, s.start, s.count, text), err);
+}
+
+int result_count_statuses(const Result *result, size_t counts[NSTATUSES], Error *err) {
+  double *statuses = ARENA_NEW(result->arena, double, BLOCK);
+  memset(counts, 0, NSTATUSES * sizeof *counts);
+  for (size_t first = 0; first < result->ncases; first += BLOCK) {
+    size_t count = result->ncases - first < BLOCK ? result->ncases - first : BLOCK;
+    if (result_read(result, result_find(result, "status"), first, count, statuses, err))
+      return -1;
+    for (size_t i = 0; i < count; i++) {
+      if (!(statuses[i] >= 0 && statuses[i] < NSTATUSES))
+        return error_set(err, "'%s' has been altered: %g is not a status", result->path,
+                         statuses[i]);
+      counts[(size_t)statuses[i]]++;
+    }
+  }
+  return 0;
+}

@@ -1,0 +1,58 @@
+// Reads a result file, by case number.
+#pragma once
+
+#include "base/arena.h"
+#include "gather/schema.h"
+#include "gather/slab.h"
+
+typedef enum {
+  ROLE_FIXED,  // a parameter that is the same in all cases
+  ROLE_LABEL,  // a varied parameter, or the number of the sample
+  ROLE_CASE,   // a value per case
+  ROLE_SERIES, // per case and time
+  ROLE_IMPACT, // per case and impact
+  ROLE_OTHER,  // the times, the reasons, the frames
+} Role;
+
+typedef struct {
+  const char *name, *units;
+  const char *key; // NULL unless it is a parameter
+  Role role;
+  size_t width; // values per case
+
+  // Text is read as indices into these. They name the values of flags, and the bits of a mask.
+  const char **words;
+  bool is_text, is_mask;
+  size_t nwords;
+
+  int id;
+  size_t rank, lengths[MAX_RANK];
+  size_t stride; // of a label: cases per step along its dimension
+  double *cache; // of a label: a stretch of its values
+  size_t cache_start, cache_count;
+} ResultVariable;
+
+typedef struct {
+  const char *path;
+  int id;
+  Arena *arena;
+  size_t ncases, ndimensions;
+  ResultVariable *variables; // in the file's order
+  size_t nvariables;
+} Result;
+
+// Fails on anything but a result file that this version can read.
+int result_open(Result *result, const char *path, Arena *arena, Error *err);
+void result_close(Result *result);
+
+const char *result_attribute(const Result *result, const char *name); // "" if there is none
+ResultVariable *result_find(const Result *result, const char *name);
+
+// Gives [count][width] values, for any role but ROLE_OTHER.
+int result_read(const Result *result, ResultVariable *variable, size_t first, size_t count,
+                double *values, Error *err);
+int result_read_times(const Result *result, const double **times, size_t *count, Error *err);
+// The text is in the given arena.
+int result_read_reason(const Result *result, size_t number, Arena *arena, const char **reason,
+                       Error *err);
+int result_count_statuses(const Result *result, size_t counts[NSTATUSES], Error *err);

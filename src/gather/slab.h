@@ -1,0 +1,39 @@
+// A range of cases as rectangular blocks of their dimensions, which is how NetCDF takes them.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MAX_RANK = 32 };
+
+typedef struct {
+  const size_t *lengths; // of the variable's dimensions: the cases', then its own
+  size_t ncase_dimensions, rank;
+  size_t next, end; // case numbers
+
+  // The latest block, and its first case.
+  size_t start[MAX_RANK], count[MAX_RANK], first;
+} Slabs;
+
+// At most two blocks per dimension cover any range.
+static inline bool slabs_next(Slabs *s) {
+  if (s->next >= s->end)
+    return false;
+  size_t rest = s->next, size = 1;
+  bool whole = true; // the block spans all the later dimensions
+  for (size_t d = s->rank; d-- > 0;) {
+    s->start[d] = 0;
+    s->count[d] = s->lengths[d];
+    if (d >= s->ncase_dimensions)
+      continue;
+    s->start[d] = rest % s->lengths[d];
+    rest /= s->lengths[d];
+    size_t room = s->lengths[d] - s->start[d], fits = (s->end - s->next) / size;
+    s->count[d] = !whole || !fits ? 1 : room < fits ? room : fits;
+    size *= s->count[d];
+    whole = whole && s->count[d] == s->lengths[d];
+  }
+  s->first = s->next;
+  s->next += size;
+  return true;
+}

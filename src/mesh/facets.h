@@ -1,0 +1,25 @@
+// Moments over a triangle mesh, in closed form. Threads share the work of a large mesh.
+#pragma once
+
+#include "mesh/mesh.h"
+#include "mesh/moments.h"
+
+// A mesh laid out for the kernel. Constant, so that threads can share it.
+typedef struct {
+  struct FacetGroup *groups; // four triangles each
+  size_t ngroups, nblocks;
+} Facets;
+
+// What one case needs beside them: room for the sums of each block of triangles.
+typedef struct FacetSums FacetSums;
+
+Facets facets_create(const Mesh *mesh, Arena *arena);
+FacetSums *facets_workspace(const Facets *facets, Arena *arena);
+bool facets_share_threads(const Facets *facets);
+
+// How far the lowest point lies below the origin of the mesh, after the map H.
+double facets_depth(const Facets *facets, const Mat3 *H);
+
+// False if the mesh touches the plane.
+bool facets_integrate(const Facets *facets, FacetSums *workspace, const Placement *at,
+                      const Powers *powers, Moments *out);

@@ -1,0 +1,31 @@
+#include "models/affine/dynamics.h"
+#include "models/affine/outputs.h"
+
+extern const char affine_example_yaml[]; // the build embeds example.yaml
+
+const Model affine_model = {
+    .name = "affine",
+    .doc = "A soft body that deforms affinely, remodels, bounces and crawls on a plane",
+    .example = affine_example_yaml,
+    .revision = 1,
+    .default_rtol = 1e-10,
+    .params = affine_params,
+    .params_size = sizeof(AffineParams),
+    .signals = affine_signals,
+    .nsignals = sizeof(AffineSignals) / sizeof(double),
+    .nintegrals = AFFINE_INTEGRALS,
+    .default_outputs = (const char *const[]){"position", "velocity", "gap", "force", NULL},
+    .warnings = affine_warnings,
+    .check = affine_check,
+    .is_large = affine_is_large,
+    .create = affine_create,
+    .start = affine_start,
+    .rate = affine_rate,
+    .multipliers = affine_multipliers,
+    .residual = affine_residual,
+    .review = affine_review,
+    .integrands = affine_integrands,
+    .observe = affine_observe,
+    .frame = affine_frame,
+    .place_nodes = affine_place_nodes,
+};

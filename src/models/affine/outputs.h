@@ -1,0 +1,22 @@
+// What can be observed of the body.
+#pragma once
+
+#include "base/model.h"
+
+typedef struct {
+  double position[3], velocity[3], gap, force[3], kinetic_energy;
+  double deformation[9], deformation_rate[9], relaxed_shape[9], pressure, couple[9];
+  double elastic_energy, drive_work, dissipation, energy_error;
+} AffineSignals;
+
+enum { INTEGRAL_DRIVE, INTEGRAL_LOSS, INTEGRAL_AREA, AFFINE_INTEGRALS };
+
+extern const Signal affine_signals[];
+extern const char *const affine_warnings[];
+
+void affine_review(void *self, const double *y, unsigned *warnings);
+Objection affine_integrands(void *self, double t, const double *y, double *rates);
+Objection affine_observe(void *self, double t, const double *y, const double *integrals,
+                         unsigned needs, double *signals);
+Frame affine_frame(void *self, Arena *arena);
+void affine_place_nodes(void *self, const double *y, double *positions);

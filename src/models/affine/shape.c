@@ -1,0 +1,60 @@
+#include "models/affine/shape.h"
+
+// Motion stretches the body; the quadrature allows for this much more aspect ratio than at rest.
+#define STRETCH_ALLOWANCE 2.0
+// The quadrature may err by this times rtol, which is well below the solver's own global error.
+#define QUADRATURE_TOLERANCE 100.0
+
+int affine_load_mesh(Bytes content, const char *path, Arena *arena, const void **data, Error *err) {
+  Solid *solid = ARENA_NEW(arena, Solid, 1);
+  Mesh *mesh = &solid->mesh;
+  if (mesh_parse(content, path, arena, mesh, err) || mesh_check_solid(mesh, path, err))
+    return -1;
+  mesh_moments(mesh, &solid->moments);
+  for (size_t v = 0; v < mesh->nvertices; v++)
+    vec3_store(vec3_load(mesh->vertices[v]) - solid->moments.centroid, mesh->vertices[v]);
+  solid->facets = facets_create(mesh, arena);
+  *data = solid;
+  return 0;
+}
+
+bool affine_is_large(const void *params) {
+  const AffineParams *p = params;
+  return p->shape == SHAPE_MESH && facets_share_threads(&((const Solid *)p->mesh)->facets);
+}
+
+static const Solid *unit_cube(Arena *arena) {
+  Solid *cube = ARENA_NEW(arena, Solid, 1);
+  cube->mesh = mesh_unit_cube();
+  cube->moments = (MeshMoments){.volume = 1, .second = isotropic(1.0 / 12)};
+  cube->facets = facets_create(&cube->mesh, arena);
+  return cube;
+}
+
+void shape_create(AffineShape *shape, const AffineParams *params, const Powers *powers, double rtol,
+                  Arena *arena) {
+  if (params->shape == SHAPE_ELLIPSOID) {
+    shape->stretch = vec3_load(params->semi_axes);
+  } else if (params->shape == SHAPE_BOX) {
+    shape->stretch = vec3_load(params->edges);
+    shape->solid = unit_cube(arena);
+  } else {
+    shape->stretch = params->mesh_scale * vec3(1, 1, 1);
+    shape->solid = params->mesh;
+  }
+  const MeshMoments sphere = {.volume = 4 * M_PI / 3, .second = isotropic(4 * M_PI / 15)};
+  const MeshMoments *unit = shape->solid ? &shape->solid->moments : &sphere;
+  Vec3 a = shape->stretch;
+  shape->volume = a[0] * a[1] * a[2] * unit->volume;
+  shape->size = cbrt(shape->volume / sphere.volume);
+  shape->second = scaled(a[0] * a[1] * a[2], mul(diagonal(a), scaled_columns(unit->second, a)));
+
+  if (shape->solid) {
+    shape->workspace = facets_workspace(&shape->solid->facets, arena);
+    return;
+  }
+  double aspect = fmax(a[0], fmax(a[1], a[2])) / fmin(a[0], fmin(a[1], a[2]));
+  double gap = fmax(params->rest_gap, params->adhesion_pressure > 0 ? params->adhesion_gap : 0);
+  ring_rule_choose(&shape->rule, powers, gap / shape->size, STRETCH_ALLOWANCE * aspect,
+                   QUADRATURE_TOLERANCE * rtol);
+}

@@ -1,0 +1,44 @@
+// The reference shape, as a unit sphere, unit cube or mesh stretched along the axes: X = stretch U.
+#pragma once
+
+#include "mesh/facets.h"
+#include "mesh/rings.h"
+#include "models/affine/params.h"
+
+// A closed mesh about its centroid.
+typedef struct {
+  Mesh mesh;
+  MeshMoments moments;
+  Facets facets;
+} Solid;
+
+typedef struct {
+  Vec3 stretch;
+  double volume;
+  double size;        // radius of the sphere of equal volume
+  Mat3 second;        // integral of X X^T over the volume
+  const Solid *solid; // NULL for an ellipsoid
+  FacetSums *workspace;
+  RingRule rule;
+} AffineShape;
+
+int affine_load_mesh(Bytes content, const char *path, Arena *arena, const void **data, Error *err);
+bool affine_is_large(const void *params);
+
+// `powers` are those that the motion needs; the quadrature is chosen to suit them and `rtol`.
+void shape_create(AffineShape *shape, const AffineParams *params, const Powers *powers, double rtol,
+                  Arena *arena);
+
+// How far the lowest point lies below the centre, under the deformation P.
+INLINE double shape_depth(const AffineShape *shape, Mat3 P) {
+  Mat3 H = scaled_columns(P, shape->stretch);
+  return shape->solid ? facets_depth(&shape->solid->facets, &H) : norm(H.row[2]);
+}
+
+// Moments in U, not X. False if the body touches the plane.
+INLINE bool shape_integrate(const AffineShape *shape, double height, Mat3 P, double unit_gap,
+                            const Powers *powers, Moments *out) {
+  Placement at = {scaled_columns(P, shape->stretch), height, unit_gap};
+  return shape->solid ? facets_integrate(&shape->solid->facets, shape->workspace, &at, powers, out)
+                      : rings_integrate(&shape->rule, &at, powers, out);
+}

@@ -1,0 +1,73 @@
+#include "run/fields.h"
+
+static size_t count_words(const char *const *words) {
+  size_t count = 0;
+  while (words[count])
+    count++;
+  return count;
+}
+
+Field setting_field(const Setting *s, Arena *arena) {
+  const Family family = s->distribution.family;
+  return (Field){.name = s->name,
+                 .units = s->param->units,
+                 .doc = shape_doc(s->param->doc, s->param->shape, s->component, arena),
+                 .type = setting_has_words(s)              ? VALUE_WORD
+                         : s->param->type == PARAM_INTEGER ? VALUE_INTEGER
+                                                           : VALUE_REAL,
+                 .words = s->words,
+                 .nwords = s->nwords,
+                 .key = s->key,
+                 .logarithmic = (s->fill == FILL_GRID || s->fill == FILL_SAMPLED) &&
+                                (family == LOG_UNIFORM || family == LOG_NORMAL)};
+}
+
+Fields result_fields(const Study *study, Arena *arena) {
+  static const char *const methods[] = {
+      [METHOD_AUTO] = "none",   [METHOD_BDF] = "bdf",           [METHOD_IDA] = "ida",
+      [METHOD_ADAMS] = "adams", [METHOD_EXPLICIT] = "explicit", NULL};
+  const char *const *warnings = study->model->warnings;
+  const Field common[COMMON_FIELDS] = {
+      [FIELD_STEPS] = {"steps", "1", "Steps of the solver", .type = VALUE_INTEGER},
+      [FIELD_SECONDS] = {"seconds", "s", "Wall-clock time of the case", .type = VALUE_REAL},
+      [FIELD_TIME_REACHED] = {"time_reached", "s", "Time up to which the case was solved",
+                              .type = VALUE_REAL},
+      [FIELD_WARNING] = {"warning", "1",
+                         "Ways in which the case left its model's range of validity", VALUE_MASK,
+                         .words = warnings, .nwords = count_words(warnings)},
+      [FIELD_METHOD] = {"method_used", "1", "Method of integration used", VALUE_FLAG,
+                        .words = methods, .nwords = count_words(methods)},
+  };
+  Fields fields = {0};
+  for (size_t f = 0; f < COMMON_FIELDS; f++)
+    *ARENA_PUSH(arena, fields.items, fields.count) = common[f];
+  for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
+    if (setting_is_automatic(s))
+      *ARENA_PUSH(arena, fields.items, fields.count) = setting_field(s, arena);
+  for (const Output *o = study->outputs.items; o < study->outputs.items + study->outputs.count; o++)
+    *ARENA_PUSH(arena, fields.items, fields.count) =
+        (Field){o->name, o->units, o->doc,
+                .extent = o->kind == OUTPUT_SERIES    ? PER_TIME
+                          : o->kind == OUTPUT_IMPACTS ? PER_IMPACT
+                                                      : PER_CASE};
+  if (study->frames) {
+    *ARENA_PUSH(arena, fields.items, fields.count) =
+        (Field){"node_position", "m", "Positions of the surface's nodes", .extent = PER_NODE};
+    *ARENA_PUSH(arena, fields.items, fields.count) =
+        (Field){"triangle", "1", "Nodes of the surface's triangles, from 0", VALUE_INTEGER,
+                .extent = PER_TRIANGLE};
+  }
+  return fields;
+}
+
+Fields check_fields(const Study *study, Arena *arena) {
+  Fields fields = {0};
+  for (const Output *o = study->outputs.items; o < study->outputs.items + study->outputs.count; o++)
+    *ARENA_PUSH(arena, fields.items, fields.count) =
+        (Field){arena_printf(arena, "%s_error", o->name), o->units,
+                .doc = arena_printf(arena, "Largest change of %s in a tighter solve", o->name)};
+  *ARENA_PUSH(arena, fields.items, fields.count) =
+      (Field){"verify_difference", "1",
+              .doc = "Largest change of the state in a tighter solve, relative to its scale"};
+  return fields;
+}

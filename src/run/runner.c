@@ -1,0 +1,212 @@
+#include "run/runner.h"
+
+#include "base/clock.h"
+
+#include <limits.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+  VERIFY_TIGHTENING = 100,
+  VERIFY_PATIENCE = 10,
+  RETRY_TIGHTENING = 10,
+  MAX_CRASH_REASON = 128
+};
+#define TIGHTEST_RETRY 1e-13 // below this rtol, rounding makes failures more likely, not less
+
+Runner runner_create(const Study *study, uint64_t run_id, Arena *arena) {
+  Runner runner = {study, run_id, .fields = result_fields(study, arena),
+                   .binding = binding_create(study, arena)};
+  runner.crash = arena_alloc(arena, 1, sizeof(Record) + 8 * case_nkeys(study) + MAX_CRASH_REASON);
+  *runner.crash =
+      (Record){.status = GAMBOL_STATUS_CRASHED, .attempts = 1, .nkeys = (uint8_t)case_nkeys(study)};
+  return runner;
+}
+
+void runner_free(Runner *runner) {
+  arena_free(&runner->arena);
+}
+
+const Record *runner_crash_record(Runner *runner, const char *reason) {
+  Record *record = runner->crash;
+  record->reason_length = (uint32_t)strnlen(reason, MAX_CRASH_REASON);
+  memcpy(record_reason(record), reason, record->reason_length);
+  record_seal(record, runner->run_id);
+  return record;
+}
+
+static Attempt attempt(Runner *runner, SolverOptions options, bool keeps_states) {
+  const Study *study = runner->study;
+  const Model *model = study->model;
+  Attempt a = {.params = arena_alloc(&runner->arena, 1, model->params_size)};
+  memcpy(a.params, runner->binding.params, model->params_size);
+  a.problem = (Problem){.model = model,
+                        .options = options,
+                        .times = study->times,
+                        .ntimes = study->ntimes,
+                        .reduce_from = study->reduce_from,
+                        .outputs = study->outputs,
+                        .keeps_states = keeps_states,
+                        .keeps_steps = runner->keeps_steps,
+                        .interrupted = runner->interrupted,
+                        .context = runner->context};
+  a.problem.self = model->create(a.params, options.rtol, &runner->arena, &a.problem.layout);
+  a.solution = solve(&a.problem, &runner->arena);
+  return a;
+}
+
+// A record with the case's keys and the reason, and room for the values that `header` counts.
+static Record *new_record(Runner *runner, Record header, const char *reason) {
+  header.nkeys = runner->crash->nkeys;
+  header.reason_length = (uint32_t)strlen(reason);
+  Record *record = arena_alloc(&runner->arena, 1, record_size(&header));
+  *record = header;
+  memcpy(record_keys(record), record_keys(runner->crash), header.nkeys * sizeof(uint64_t));
+  memcpy(record_reason(record), reason, header.reason_length);
+  return record;
+}
+
+static Record *invalid_record(Runner *runner, const char *reason) {
+  return new_record(runner, (Record){.status = GAMBOL_STATUS_INVALID, .attempts = 1}, reason);
+}
+
+static size_t output_length(const Attempt *a, size_t output) {
+  OutputKind kind = a->problem.outputs.items[output].kind;
+  return kind == OUTPUT_SERIES    ? a->problem.ntimes
+         : kind == OUTPUT_IMPACTS ? a->solution.nimpacts
+                                  : 1;
+}
+
+static void write_frames(const Attempt *a, const Frame *frame, double *out) {
+  const Problem *p = &a->problem;
+  for (size_t k = 0; k < p->ntimes; k++, out += 3 * frame->nnodes) {
+    if (k < a->solution.ntimes_reached)
+      p->model->place_nodes(p->self, a->solution.states + k * p->layout.nstate, out);
+    for (size_t i = 0; k >= a->solution.ntimes_reached && i < 3 * frame->nnodes; i++)
+      out[i] = NAN;
+  }
+  for (size_t t = 0; t < frame->ntriangles; t++)
+    for (int corner = 0; corner < 3; corner++)
+      *out++ = frame->triangles[t][corner];
+}
+
+static Record *result_record(Runner *runner, const Attempt *a, int attempts, double seconds) {
+  const Study *study = runner->study;
+  const Solution *solution = &a->solution;
+  Frame frame = study->frames ? study->model->frame(a->problem.self, &runner->arena) : (Frame){0};
+  Record header = {.status = (uint8_t)solution->status,
+                   .attempts = (uint8_t)attempts,
+                   .nimpacts = (uint32_t)solution->nimpacts,
+                   .nnodes = (uint32_t)frame.nnodes,
+                   .ntriangles = (uint32_t)frame.ntriangles};
+  size_t nvalues = fields_length(runner->fields, study->ntimes, &header);
+  if (nvalues > 2 * (size_t)MAX_VALUES_PER_CASE)
+    return invalid_record(runner, "its frames are too large to store; use fewer output times");
+  header.nvalues = (uint32_t)nvalues;
+  Record *record = new_record(runner, header, solution->reason);
+
+  double *out = record_values(record);
+  out[FIELD_STEPS] = (double)solution->steps;
+  out[FIELD_SECONDS] = seconds;
+  out[FIELD_TIME_REACHED] = solution->time_reached;
+  out[FIELD_WARNING] = solution->warnings;
+  out[FIELD_METHOD] = solution->method;
+  out += COMMON_FIELDS;
+  for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
+    if (setting_is_automatic(s))
+      *out++ = param_load_real(s->param, s->component, a->params);
+  for (size_t i = 0; i < study->outputs.count; out += output_length(a, i++))
+    memcpy(out, solution->values[i], output_length(a, i) * sizeof *out);
+  if (study->frames)
+    write_frames(a, &frame, out);
+  return record;
+}
+
+// A value that only one solve has, such as the end of an impact, differs without bound.
+static double output_difference(const Attempt *a, const Attempt *b, size_t output) {
+  if (output_length(a, output) != output_length(b, output))
+    return INFINITY;
+  double largest = 0;
+  for (size_t k = 0; k < output_length(a, output); k++) {
+    double x = a->solution.values[output][k], y = b->solution.values[output][k];
+    if (!isnan(x) != !isnan(y))
+      return INFINITY;
+    largest = fmax(largest, fabs(x - y));
+  }
+  return largest;
+}
+
+static double state_difference(const Attempt *a, const Attempt *b) {
+  const Layout *layout = &a->problem.layout;
+  double largest = 0;
+  for (size_t i = 0; i < a->problem.ntimes * layout->nstate; i++) {
+    double x = a->solution.states[i], y = b->solution.states[i];
+    largest = fmax(largest, fabs(x - y) / fmax(fabs(y), layout->scale[i % layout->nstate]));
+  }
+  return largest;
+}
+
+// If the tighter solve fails, nothing vouches for the case, and all differences are infinite.
+const Record *runner_verify(Runner *runner) {
+  const Attempt *base = &runner->latest;
+  SolverOptions options = base->problem.options;
+  runner->crash->kind = RECORD_CHECK;
+  options.rtol /= VERIFY_TIGHTENING;
+  options.max_steps = (int)fmin((double)options.max_steps * VERIFY_PATIENCE, INT_MAX);
+  options.timeout *= VERIFY_PATIENCE;
+  const Attempt tight = attempt(runner, options, true);
+  if (tight.solution.status == GAMBOL_STATUS_PENDING)
+    return NULL;
+  const size_t noutputs = runner->study->outputs.count;
+  Record *record =
+      new_record(runner, (Record){.kind = RECORD_CHECK, .nvalues = (uint32_t)noutputs + 1}, "");
+  for (size_t i = 0; i <= noutputs; i++)
+    record_values(record)[i] = tight.solution.status != GAMBOL_STATUS_OK ? INFINITY
+                               : i < noutputs ? output_difference(base, &tight, i)
+                                              : state_difference(base, &tight);
+  record_seal(record, runner->run_id);
+  return record;
+}
+
+static bool worth_retrying(gambol_status status) {
+  return status == GAMBOL_STATUS_SOLVER_FAILED || status == GAMBOL_STATUS_STEP_LIMIT ||
+         status == GAMBOL_STATUS_NON_FINITE;
+}
+
+// BDF first, then ever tighter.
+static SolverOptions safer(const Attempt *failed) {
+  SolverOptions options = failed->problem.options;
+  options.method = METHOD_BDF;
+  if (failed->solution.method == METHOD_BDF && options.rtol > TIGHTEST_RETRY)
+    options.rtol = fmax(options.rtol / RETRY_TIGHTENING, TIGHTEST_RETRY);
+  return options;
+}
+
+void runner_begin(Runner *runner, size_t number, const double *values) {
+  arena_reset(&runner->arena);
+  runner->latest = (Attempt){0};
+  runner->crash->kind = RECORD_RESULT;
+  case_keys(runner->study, number, values, record_keys(runner->crash));
+}
+
+const Record *runner_solve(Runner *runner, const double *values, bool to_be_verified) {
+  const double started = clock_now();
+  const bool keeps_states = to_be_verified || runner->study->frames;
+  Attempt *a = &runner->latest;
+  const char *culprit;
+  Error err;
+  Record *record;
+  if (binding_set(&runner->binding, runner->study, values, &culprit, &err)) {
+    record = invalid_record(runner, err.text);
+  } else {
+    *a = attempt(runner, runner->binding.options, keeps_states);
+    int attempts = 1;
+    for (; attempts <= a->problem.options.retries && worth_retrying(a->solution.status); attempts++)
+      *a = attempt(runner, safer(a), keeps_states);
+    if (a->solution.status == GAMBOL_STATUS_PENDING)
+      return NULL;
+    record = result_record(runner, a, attempts, clock_now() - started);
+  }
+  record_seal(record, runner->run_id);
+  return record;
+}

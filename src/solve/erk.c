@@ -1,0 +1,29 @@
+// ARKODE's explicit Runge-Kutta stepper, with the Dormand-Prince pair of orders 5 and 4.
+#include "solve/stepper.h"
+
+#include <arkode/arkode_erkstep.h>
+
+// ERKStep 6 gives up when the right-hand side asks for a shorter step. An absurd rate has the
+// wanted effect: the error test fails.
+static int rate_or_absurd(double t, N_Vector y, N_Vector ydot, void *stepper) {
+  if (stepper_rate(t, y, ydot, stepper))
+    N_VConst(1e30, ydot);
+  return 0;
+}
+
+static int open_erk(Stepper *s) {
+  void *erk = s->memory = ERKStepCreate(rate_or_absurd, 0, s->y, s->context);
+  return !erk || SILENCE(ERKStep, erk, s->context) || ERK(SetUserData)(erk, s) ||
+         ERK(WFtolerances)(erk, stepper_weights) ||
+         ERKStepSetTableNum(erk, ARKODE_DORMAND_PRINCE_7_4_5) || ERK(SetStopTime)(erk, s->end) ||
+         ERK(SetMaxErrTestFails)(erk, MAX_FAILURES_PER_STEP) || ERK(SetMaxHnilWarns)(erk, -1);
+}
+
+static int step(Stepper *s) {
+  return ERK(Evolve)(s->memory, s->end, s->y, &s->t, ARK_ONE_STEP);
+}
+static int interpolate(Stepper *s, double t, N_Vector y) {
+  return ERK(GetDky)(s->memory, t, 0, y);
+}
+
+const Integrator erk_integrator = {open_erk, step, interpolate, ERK(Free)};

@@ -1,0 +1,71 @@
+// IDA: BDF on the model's constrained form, or on y' - f(t, y) = 0 if it has none.
+#include "solve/stepper.h"
+
+#include <ida/ida.h>
+#include <string.h>
+
+static size_t count_unknowns(const Stepper *s) {
+  return s->layout->nstate + s->layout->nconstraints;
+}
+
+static Objection evaluate(Stepper *s, double t, const double *y, const double *ydot, double *r) {
+  if (s->layout->nconstraints)
+    return s->model->residual(s->self, t, y, ydot, r);
+  Objection objection = s->model->rate(s->self, t, y, r);
+  for (size_t i = 0; !objection && i < s->layout->nstate; i++)
+    r[i] = ydot[i] - r[i];
+  return objection;
+}
+
+static int residual(double t, N_Vector y, N_Vector ydot, N_Vector r, void *stepper) {
+  Objection objection = evaluate(stepper, t, vector_data(y), vector_data(ydot), vector_data(r));
+  return stepper_judge(stepper, objection, vector_data(r), count_unknowns(stepper));
+}
+
+typedef struct {
+  Stepper *stepper;
+  double t, shift;
+  const double *y, *ydot;
+} Point;
+
+static bool perturbed_residual(void *context, size_t j, double change, double *r) {
+  const Point *at = context;
+  const size_t n = count_unknowns(at->stepper);
+  double *y = memcpy(at->stepper->trial, at->y, n * sizeof *y);
+  double *ydot = memcpy(y + n, at->ydot, n * sizeof *y);
+  y[j] += change;
+  ydot[j] += at->shift * change;
+  return !evaluate(at->stepper, at->t, y, ydot, r);
+}
+
+// The matrix is dr/dy + shift dr/dy'.
+static int prepare_newton(double t, double shift, N_Vector y, N_Vector ydot, N_Vector r,
+                          SUNMatrix matrix, void *stepper, N_Vector work1, N_Vector work2,
+                          N_Vector work3) {
+  (void)matrix, (void)work1, (void)work2, (void)work3;
+  Stepper *s = stepper;
+  Point at = {s, t, shift, vector_data(y), vector_data(ydot)};
+  return !newton_differentiate(s->newton, at.y, s->layout->scale, vector_data(r),
+                               perturbed_residual, &at) ||
+         !newton_factor(s->newton, 0, -1);
+}
+
+static int open_ida(Stepper *s) {
+  if (s->layout->nconstraints)
+    s->model->multipliers(s->self, 0, vector_data(s->y), vector_data(s->ydot) + s->layout->nstate);
+  void *ida = s->memory = IDACreate(s->context);
+  return !ida || SILENCE(IDA, ida, s->context) || IDAInit(ida, residual, 0, s->y, s->ydot) ||
+         IDASetUserData(ida, s) || IDAWFtolerances(ida, stepper_weights) ||
+         IDASetLinearSolver(ida, s->solver, s->matrix) || IDASetJacFn(ida, prepare_newton) ||
+         IDASetStopTime(ida, s->end) || IDASetMaxConvFails(ida, MAX_FAILURES_PER_STEP) ||
+         IDASetMaxErrTestFails(ida, MAX_FAILURES_PER_STEP);
+}
+
+static int step(Stepper *s) {
+  return IDASolve(s->memory, s->end, &s->t, s->y, s->ydot, IDA_ONE_STEP);
+}
+static int interpolate(Stepper *s, double t, N_Vector y) {
+  return IDAGetDky(s->memory, t, 0, y);
+}
+
+const Integrator ida_integrator = {open_ida, step, interpolate, IDAFree};

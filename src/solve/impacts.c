@@ -1,0 +1,94 @@
+#include "solve/impacts.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { BISECTIONS = 36 };
+
+const Signal impact_signals[] = {
+    {"impact_time", IMPACT_TIME, SCALAR, "s", "Start of the impact", 0},
+    {"impact_speed", IMPACT_SPEED, SCALAR, "m s-1", "Normal speed of approach", 0},
+    {"impact_restitution", IMPACT_RESTITUTION, SCALAR, "1", "Normal speed after over before", 0},
+    {"impact_duration", IMPACT_DURATION, SCALAR, "s", "Duration of the impact", 0},
+    {0},
+};
+
+static const Signal *find_signal(const Model *model, const char *name) {
+  const Signal *signal = model->signals;
+  while (signal->name && strcmp(signal->name, name) != 0)
+    signal++;
+  return signal;
+}
+
+bool impacts_apply(const Model *model) {
+  return find_signal(model, "force")->name && find_signal(model, "gap")->name &&
+         find_signal(model, "velocity")->name;
+}
+
+static bool presses(const Impacts *impacts, Probe *probe, double t) {
+  double force = probe_signals(probe, t, impacts->needs)[impacts->force];
+  return force > probe->stepper->layout->impact_threshold;
+}
+
+// When, within the latest step, pressing starts or stops. The probe's signals are left near there.
+static double find_crossing(const Impacts *impacts, Probe *probe, bool pressing_after) {
+  double before = probe->from, after = probe->stepper->t;
+  for (int i = 0; i < BISECTIONS; i++) {
+    double middle = (before + after) / 2;
+    *(presses(impacts, probe, middle) == pressing_after ? &after : &before) = middle;
+  }
+  return after;
+}
+
+static void begin(Impacts *impacts, const Probe *probe, double t) {
+  impacts->recording = impacts->count++ < MAX_STORED_IMPACTS;
+  if (!impacts->recording)
+    return;
+  double *impact = *ARENA_PUSH(probe->stepper->arena, impacts->values, impacts->nstored);
+  impact[IMPACT_TIME] = t;
+  impact[IMPACT_SPEED] = -probe->signals[impacts->velocity];
+  impact[IMPACT_RESTITUTION] = impact[IMPACT_DURATION] = NAN;
+}
+
+// NaN takes back an end that turned out to be chatter.
+static void set_end(Impacts *impacts, double t, double velocity) {
+  if (!impacts->recording)
+    return;
+  double *impact = impacts->values[impacts->nstored - 1];
+  impact[IMPACT_DURATION] = t - impact[IMPACT_TIME];
+  impact[IMPACT_RESTITUTION] = impact[IMPACT_SPEED] > 0 ? velocity / impact[IMPACT_SPEED] : NAN;
+}
+
+// A body that starts in contact is in an impact only if it is moving into the plane.
+Impacts impacts_start(Probe *probe) {
+  const Model *model = probe->stepper->model;
+  const Signal *force = find_signal(model, "force"), *gap = find_signal(model, "gap");
+  const Signal *velocity = find_signal(model, "velocity");
+  Impacts impacts = {.force = force->index + 2,
+                     .gap = gap->index,
+                     .velocity = velocity->index + 2,
+                     .needs = force->needs | gap->needs | velocity->needs};
+  impacts.phase = presses(&impacts, probe, 0) ? PRESSING : APART;
+  if (impacts.phase == PRESSING && probe->signals[impacts.velocity] < 0)
+    begin(&impacts, probe, 0);
+  return impacts;
+}
+
+void impacts_advance(Impacts *impacts, Probe *probe) {
+  bool pressing = presses(impacts, probe, probe->stepper->t);
+  double gap = probe->signals[impacts->gap];
+  if (pressing && impacts->phase == APART)
+    begin(impacts, probe, find_crossing(impacts, probe, true));
+  if (pressing && impacts->phase == LULL)
+    set_end(impacts, NAN, NAN);
+  if (!pressing && impacts->phase == PRESSING) {
+    double t = find_crossing(impacts, probe, false);
+    set_end(impacts, t, probe->signals[impacts->velocity]);
+    impacts->parting_gap = probe->signals[impacts->gap];
+    impacts->phase = LULL;
+  }
+  if (pressing)
+    impacts->phase = PRESSING;
+  else if (gap > 2 * impacts->parting_gap)
+    impacts->phase = APART;
+}

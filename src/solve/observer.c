@@ -1,0 +1,162 @@
+#include "solve/observer.h"
+
+#include <math.h>
+#include <string.h>
+
+static bool is_peak(const Output *output) {
+  return output->kind == OUTPUT_MAX || output->kind == OUTPUT_MIN;
+}
+static bool is_sum(const Output *output) {
+  return output->kind == OUTPUT_MEAN || output->kind == OUTPUT_INTEGRAL;
+}
+
+static bool wants_impacts(const Observer *o) {
+  return o->has[OUTPUT_IMPACTS] || o->has[OUTPUT_FIRST_IMPACT] || o->has[OUTPUT_IMPACT_COUNT];
+}
+
+static double *undefined_values(size_t count, Arena *arena) {
+  double *values = ARENA_NEW(arena, double, count);
+  for (size_t i = 0; i < count; i++)
+    values[i] = NAN;
+  return values;
+}
+
+static void start_reductions(Observer *o) {
+  const Outputs outputs = o->problem->outputs;
+  const double t = o->problem->reduce_from;
+  const double *signals = probe_signals(&o->probe, t, o->needs[OUTPUT_MAX] | o->needs[OUTPUT_MIN]);
+  for (size_t i = 0; i < outputs.count; i++) {
+    const Output *output = &outputs.items[i];
+    if (is_peak(output))
+      o->peaks[i] = peak_start(output->index, output->needs, output->kind == OUTPUT_MAX ? 1 : -1, t,
+                               signals[output->index]);
+  }
+}
+
+static void advance_peaks(Observer *o) {
+  const Outputs outputs = o->problem->outputs;
+  const double *signals =
+      probe_signals(&o->probe, o->probe.stepper->t, o->needs[OUTPUT_MAX] | o->needs[OUTPUT_MIN]);
+  for (size_t i = 0; i < outputs.count; i++) // searching overwrites the signals
+    if (is_peak(&outputs.items[i]))
+      o->sums[i] = signals[outputs.items[i].index];
+  for (size_t i = 0; i < outputs.count; i++)
+    if (is_peak(&outputs.items[i]))
+      peak_advance(&o->peaks[i], &o->probe, o->sums[i]);
+}
+
+static void advance_sums(Observer *o, double from, double to) {
+  const Outputs outputs = o->problem->outputs;
+  for (int p = 0; p < PROBE_POINTS; p++) {
+    const double *signals = probe_signals(&o->probe, from + probe_points[p] * (to - from),
+                                          o->needs[OUTPUT_MEAN] | o->needs[OUTPUT_INTEGRAL]);
+    for (size_t i = 0; i < outputs.count; i++)
+      if (is_sum(&outputs.items[i]))
+        o->sums[i] += probe_weights[p] * (to - from) * signals[outputs.items[i].index];
+  }
+}
+
+static void store_output_times(Observer *o) {
+  const Problem *problem = o->problem;
+  Solution *solution = o->solution;
+  for (size_t k = solution->ntimes_reached;
+       k < problem->ntimes && problem->times[k] <= o->probe.stepper->t; k++) {
+    if (problem->times[k] == problem->reduce_from)
+      start_reductions(o);
+    if (o->has[OUTPUT_SERIES])
+      probe_signals(&o->probe, problem->times[k], o->needs[OUTPUT_SERIES]);
+    if (o->probe.objection)
+      return;
+    for (size_t i = 0; i < problem->outputs.count; i++) {
+      const Output *output = &problem->outputs.items[i];
+      if (output->kind != OUTPUT_SERIES)
+        continue;
+      solution->values[i][k] = o->probe.signals[output->index];
+      if (!isfinite(solution->values[i][k]))
+        o->probe.objection = stepper_not_finite;
+    }
+    if (solution->states)
+      memcpy(solution->states + k * problem->layout.nstate,
+             probe_state(&o->probe, problem->times[k]), problem->layout.nstate * sizeof(double));
+    solution->ntimes_reached++;
+  }
+}
+
+Objection observer_start(Observer *o, const Problem *problem, Stepper *stepper, const double *start,
+                         Solution *solution) {
+  Arena *arena = stepper->arena;
+  const Outputs outputs = problem->outputs;
+  *o = (Observer){.problem = problem,
+                  .solution = solution,
+                  .peaks = ARENA_NEW(arena, Peak, outputs.count),
+                  .sums = ARENA_NEW(arena, double, outputs.count)};
+  solution->values = ARENA_NEW(arena, double *, outputs.count);
+  unsigned needs = 0;
+  for (size_t i = 0; i < outputs.count; i++) {
+    OutputKind kind = outputs.items[i].kind;
+    o->has[kind] = true;
+    needs |= o->needs[kind] |= outputs.items[i].needs;
+    solution->values[i] = undefined_values(kind == OUTPUT_SERIES ? problem->ntimes : 1, arena);
+  }
+  if (problem->keeps_states)
+    solution->states = ARENA_NEW(arena, double, problem->ntimes * problem->layout.nstate);
+  o->probe = probe_create(stepper, start, needs);
+  if (wants_impacts(o))
+    o->impacts = impacts_start(&o->probe);
+  store_output_times(o);
+  return o->probe.objection;
+}
+
+Objection observer_advance(Observer *o, double from) {
+  const double first = o->problem->reduce_from, to = o->probe.stepper->t;
+  probe_advance(&o->probe, from);
+  store_output_times(o);
+  if (to > first && (o->has[OUTPUT_MAX] || o->has[OUTPUT_MIN]))
+    advance_peaks(o);
+  if (to > first && (o->has[OUTPUT_MEAN] || o->has[OUTPUT_INTEGRAL]))
+    advance_sums(o, fmax(from, first), to);
+  if (wants_impacts(o))
+    impacts_advance(&o->impacts, &o->probe);
+  return o->probe.objection;
+}
+
+static double scalar_value(Observer *o, size_t i) {
+  const Output *output = &o->problem->outputs.items[i];
+  const double first = o->problem->reduce_from, last = o->problem->times[o->problem->ntimes - 1];
+  if (is_peak(output))
+    return peak_value(&o->peaks[i]);
+  if (output->kind == OUTPUT_INTEGRAL)
+    return o->sums[i];
+  if (output->kind == OUTPUT_MEAN && last > first)
+    return o->sums[i] / (last - first);
+  if (output->kind == OUTPUT_IMPACT_COUNT)
+    return (double)o->impacts.count;
+  if (output->kind == OUTPUT_FIRST_IMPACT)
+    return o->impacts.nstored ? o->impacts.values[0][output->index] : NAN;
+  return probe_signals(&o->probe, last, output->needs)[output->index];
+}
+
+Objection observer_finish(Observer *o) {
+  const Outputs outputs = o->problem->outputs;
+  Solution *solution = o->solution;
+  Arena *arena = o->probe.stepper->arena;
+  solution->nimpacts = o->has[OUTPUT_IMPACTS] ? o->impacts.nstored : 0;
+  for (size_t i = 0; i < outputs.count; i++) {
+    const Output *output = &outputs.items[i];
+    if (output->kind == OUTPUT_IMPACTS) {
+      solution->values[i] = ARENA_NEW(arena, double, solution->nimpacts);
+      for (size_t k = 0; k < solution->nimpacts; k++)
+        solution->values[i][k] = o->impacts.values[k][output->index];
+    } else if (output->kind != OUTPUT_SERIES && solution->status == GAMBOL_STATUS_OK) {
+      o->sums[i] = scalar_value(o, i);
+      if (output->kind != OUTPUT_FIRST_IMPACT && !isfinite(o->sums[i]) && !o->probe.objection)
+        o->probe.objection = stepper_not_finite;
+    }
+  }
+  if (solution->status != GAMBOL_STATUS_OK)
+    return NULL;
+  for (size_t i = 0; i < outputs.count && !o->probe.objection; i++)
+    if (outputs.items[i].kind != OUTPUT_SERIES && outputs.items[i].kind != OUTPUT_IMPACTS)
+      solution->values[i][0] = o->sums[i];
+  return o->probe.objection;
+}

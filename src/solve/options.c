@@ -1,0 +1,19 @@
+#include "solve/options.h"
+
+#define AT(member) #member, offsetof(SolverOptions, member)
+
+const Param solver_params[] = {
+    {AT(method), PARAM_CHOICE, SCALAR, "1", "auto", "auto|bdf|ida|adams|explicit",
+     .doc = "Method of integration"},
+    {AT(rtol), PARAM_REAL, SCALAR, "1", NULL, "[1e-14, 0.1]",
+     .doc = "Relative tolerance of a step"},
+    {AT(max_steps), PARAM_INTEGER, SCALAR, "1", "2000000", "[1, 2e9]",
+     .doc = "Most steps that a case may take"},
+    {AT(timeout), PARAM_DURATION, SCALAR, "s", NULL, "(0, inf)",
+     .doc = "Longest time that a case may take"},
+    {AT(retries), PARAM_INTEGER, SCALAR, "1", "0", "[0, 10]",
+     .doc = "Further attempts at a failed case, with safer settings"},
+    {AT(verify), PARAM_REAL, SCALAR, "1", "0.01", "[0, 1]",
+     .doc = "Share of cases solved again, 100 times tighter"},
+    {0},
+};

@@ -1,0 +1,32 @@
+// The outputs that a study can name: a model's series, their reductions, and its impacts.
+#pragma once
+
+#include "base/model.h"
+
+typedef enum {
+  OUTPUT_SERIES,
+  OUTPUT_MAX,
+  OUTPUT_MIN,
+  OUTPUT_MEAN,
+  OUTPUT_INTEGRAL,
+  OUTPUT_FINAL,
+  OUTPUT_IMPACTS, // one value per impact
+  OUTPUT_FIRST_IMPACT,
+  OUTPUT_IMPACT_COUNT,
+} OutputKind;
+
+// One component.
+typedef struct {
+  const char *name, *units, *doc;
+  OutputKind kind;
+  size_t index; // among the model's signals, or in an Impact
+  unsigned needs;
+} Output;
+
+typedef struct {
+  Output *items;
+  size_t count;
+} Outputs;
+
+// Appends the components of `name` that are not there yet.
+int outputs_add(Outputs *outputs, const Model *model, const char *name, Arena *arena, Error *err);

@@ -1,0 +1,21 @@
+// The greatest or least value of a signal over the continuous solution.
+#pragma once
+
+#include "solve/probe.h"
+
+typedef struct {
+  size_t signal;
+  unsigned needs;
+  double sign; // +1 for the greatest, -1 for the least; the values below are multiplied by it
+  double best;
+  double t, latest; // the end of what has been searched, and the value there
+  double slope;     // across the step before that; infinite if there was none
+} Peak;
+
+Peak peak_start(size_t signal, unsigned needs, double sign, double t, double value);
+// Searches on to the end of the latest step, where the signal has the given value.
+void peak_advance(Peak *peak, Probe *probe, double value);
+
+static inline double peak_value(const Peak *peak) {
+  return peak->sign * peak->best;
+}

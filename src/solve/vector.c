@@ -1,0 +1,92 @@
+#include "solve/vector.h"
+
+#include "base/simd.h"
+
+INLINE size_t length_of(N_Vector v) {
+  return (size_t)NV_LENGTH_S(v);
+}
+INLINE Lanes *lanes_at(double *data, size_t i) {
+  return (Lanes *)(data + i);
+}
+
+KERNEL static void linear_sum(double a, N_Vector x, double b, N_Vector y, N_Vector z) {
+  double *X = vector_data(x), *Y = vector_data(y), *Z = vector_data(z);
+  size_t i = 0, n = length_of(z);
+  for (; i + LANES <= n; i += LANES)
+    *lanes_at(Z, i) = a * *lanes_at(X, i) + b * *lanes_at(Y, i);
+  for (; i < n; i++)
+    Z[i] = a * X[i] + b * Y[i];
+}
+
+KERNEL static void scale(double c, N_Vector x, N_Vector z) {
+  double *X = vector_data(x), *Z = vector_data(z);
+  size_t i = 0, n = length_of(z);
+  for (; i + LANES <= n; i += LANES)
+    *lanes_at(Z, i) = c * *lanes_at(X, i);
+  for (; i < n; i++)
+    Z[i] = c * X[i];
+}
+
+KERNEL static void fill(double c, N_Vector z) {
+  double *Z = vector_data(z);
+  for (size_t i = 0, n = length_of(z); i < n; i++)
+    Z[i] = c;
+}
+
+KERNEL static double weighted_rms(N_Vector x, N_Vector w) {
+  double *X = vector_data(x), *W = vector_data(w);
+  size_t i = 0, n = length_of(x);
+  Lanes squares = {0};
+  for (; i + LANES <= n; i += LANES) {
+    Lanes weighted = *lanes_at(X, i) * *lanes_at(W, i);
+    squares += weighted * weighted;
+  }
+  double sum = lanes_sum(squares);
+  for (; i < n; i++)
+    sum += (X[i] * W[i]) * (X[i] * W[i]);
+  return sqrt(sum / (double)n);
+}
+
+// z = sum of c[k] x[k]; z may be x[0].
+KERNEL static int linear_combination(int count, double *c, N_Vector *x, N_Vector z) {
+  scale(c[0], x[0], z);
+  for (int k = 1; k < count; k++)
+    linear_sum(1, z, c[k], x[k], z);
+  return 0;
+}
+
+// z[k] = a[k] x + y[k]
+KERNEL static int scale_add_multi(int count, double *a, N_Vector x, N_Vector *y, N_Vector *z) {
+  for (int k = 0; k < count; k++)
+    linear_sum(a[k], x, 1, y[k], z[k]);
+  return 0;
+}
+
+KERNEL static int scale_array(int count, double *c, N_Vector *x, N_Vector *z) {
+  for (int k = 0; k < count; k++)
+    scale(c[k], x[k], z[k]);
+  return 0;
+}
+
+KERNEL void vector_set_weights(N_Vector y, double rtol, const double *typical, N_Vector weights) {
+  double *Y = vector_data(y), *W = vector_data(weights);
+  const size_t n = length_of(y);
+#pragma omp simd
+  for (size_t i = 0; i < n; i++)
+    W[i] = 1 / (rtol * (fabs(Y[i]) + typical[i]));
+}
+
+N_Vector vector_create(size_t length, SUNContext context) {
+  N_Vector v = N_VNew_Serial((sunindextype)length, context);
+  if (!v)
+    return NULL;
+  v->ops->nvlinearsum = linear_sum;
+  v->ops->nvscale = scale;
+  v->ops->nvconst = fill;
+  v->ops->nvwrmsnorm = weighted_rms;
+  v->ops->nvlinearcombination = linear_combination;
+  v->ops->nvscaleaddmulti = scale_add_multi;
+  v->ops->nvscalevectorarray = scale_array;
+  fill(0, v);
+  return v;
+}

@@ -1,0 +1,48 @@
+// Descriptions of stored values, shared by the code that writes records and that which gathers
+// them.
+#pragma once
+
+#include "store/record.h"
+
+typedef enum {
+  VALUE_REAL,
+  VALUE_INTEGER,
+  VALUE_WORD, // an index into `words`, stored as the word
+  VALUE_FLAG, // likewise, stored as the number, with CF flag_values
+  VALUE_MASK, // a bit per word, with CF flag_masks
+} ValueType;
+
+typedef enum { PER_CASE, PER_TIME, PER_IMPACT, PER_NODE, PER_TRIANGLE } Extent;
+
+// A variable of the result file.
+typedef struct {
+  const char *name, *units, *doc;
+  ValueType type;
+  Extent extent;
+  const char *const *words;
+  size_t nwords;
+  const char *key;  // of a parameter: where a study sets it
+  bool logarithmic; // its values are evenly spaced in their logarithm
+} Field;
+
+typedef struct {
+  Field *items;
+  size_t count;
+} Fields;
+
+// How many values the field has in a record with this header.
+static inline size_t field_length(const Field *field, size_t ntimes, const Record *record) {
+  const size_t lengths[] = {[PER_CASE] = 1,
+                            [PER_TIME] = ntimes,
+                            [PER_IMPACT] = record->nimpacts,
+                            [PER_NODE] = ntimes * record->nnodes * 3,
+                            [PER_TRIANGLE] = (size_t)record->ntriangles * 3};
+  return lengths[field->extent];
+}
+
+static inline size_t fields_length(Fields fields, size_t ntimes, const Record *record) {
+  size_t length = 0;
+  for (size_t f = 0; f < fields.count; f++)
+    length += field_length(&fields.items[f], ntimes, record);
+  return length;
+}

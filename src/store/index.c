@@ -1,0 +1,120 @@
+#include "store/index.h"
+
+#include "store/journal.h"
+
+#include <stdlib.h>
+
+// Reading through a gap this wide is cheaper than asking again.
+enum { LONGEST_READ = 1 << 20, WIDEST_GAP = 1 << 14, TYPICAL_RECORD = 1 << 10 };
+
+typedef struct {
+  Locate *locate;
+  Visit *on_success;
+  void *context;
+} Scan;
+
+static void take(Index *index, const Scan *scan, const Record *record, size_t journal,
+                 size_t offset) {
+  size_t slot;
+  index->nrecords++;
+  if (!scan->locate(scan->context, record, &slot) || index_status(index, slot) == GAMBOL_STATUS_OK)
+    return;
+  index->slots[slot] =
+      (Location){(journal + 1) & 0x7fffff, offset / 8 & 0x3fffffffff, record->status & 7U};
+  int attempts = index->attempts[slot] + record->attempts;
+  index->attempts[slot] = (uint8_t)(attempts < UINT8_MAX ? attempts : UINT8_MAX);
+  if (scan->on_success && record->status == GAMBOL_STATUS_OK)
+    scan->on_success(scan->context, slot, record);
+}
+
+// Past a damaged record, the next intact one is found by its magic number and checksum. Damage at
+// the very end is not counted: that is how a kill, or a run still writing, leaves a journal.
+static int scan_journal(Index *index, const Scan *scan, size_t journal, Error *err) {
+  const char *path = index->journals.paths[journal];
+  JournalReader reader;
+  if (journal_reader_open(&reader, path, index->run_id, err))
+    return -1;
+  for (size_t offset = 0, expected = 0; offset < reader.file_size && !reader.error;) {
+    const Record *record = journal_read(&reader, offset, LONGEST_READ);
+    if (!record) {
+      offset += 8;
+      continue;
+    }
+    index->damaged_bytes += offset - expected;
+    take(index, scan, record, journal, offset);
+    expected = offset += record->size;
+  }
+  return journal_reader_close(&reader, path, err);
+}
+
+int index_build(Index *index, Listing journals, uint64_t run_id, size_t nslots, Locate *locate,
+                Visit *on_success, void *context, Arena *arena, Error *err) {
+  *index = (Index){.journals = journals,
+                   .run_id = run_id,
+                   .slots = ARENA_NEW(arena, Location, nslots),
+                   .attempts = ARENA_NEW(arena, uint8_t, nslots)};
+  const Scan scan = {locate, on_success, context};
+  for (size_t journal = 0; journal < journals.count; journal++)
+    if (scan_journal(index, &scan, journal, err))
+      return -1;
+  return 0;
+}
+
+typedef struct {
+  Location at;
+  size_t slot;
+} Wanted;
+
+static size_t offset_of(const Wanted *wanted) {
+  return 8 * (size_t)wanted->at.offset;
+}
+
+static int by_location(const void *first, const void *second) {
+  const Wanted *a = first, *b = second;
+  if (a->at.journal != b->at.journal)
+    return a->at.journal < b->at.journal ? -1 : 1;
+  return (offset_of(a) > offset_of(b)) - (offset_of(a) < offset_of(b));
+}
+
+static int visit_journal(const Index *index, const Wanted *wanted, const Wanted *end, Visit *visit,
+                         void *context, Error *err) {
+  const char *path = index->journals.paths[wanted->at.journal - 1];
+  JournalReader reader;
+  if (journal_reader_open(&reader, path, index->run_id, err))
+    return -1;
+  for (const Wanted *last = wanted; wanted < end; wanted++) { // `last` ends a run of near records
+    last = last < wanted ? wanted : last;
+    while (last + 1 < end && offset_of(last + 1) - offset_of(last) <= WIDEST_GAP &&
+           offset_of(last + 1) - offset_of(wanted) <= LONGEST_READ)
+      last++;
+    const Record *record = journal_read(&reader, offset_of(wanted),
+                                        offset_of(last) - offset_of(wanted) + TYPICAL_RECORD);
+    if (!record)
+      break;
+    visit(context, wanted->slot, record);
+  }
+  if (journal_reader_close(&reader, path, err))
+    return -1;
+  return wanted < end ? error_set(err, "'%s' changed while it was read", path) : 0;
+}
+
+int index_visit(const Index *index, size_t first, size_t count, bool failures_only, Visit *visit,
+                void *context, Error *err) {
+  Arena scratch = {0};
+  Wanted *wanted = NULL;
+  size_t nwanted = 0;
+  for (size_t slot = first; slot < first + count; slot++)
+    if (index->slots[slot].journal &&
+        !(failures_only && index->slots[slot].status == GAMBOL_STATUS_OK))
+      *ARENA_PUSH(&scratch, wanted, nwanted) = (Wanted){index->slots[slot], slot};
+  if (wanted)
+    qsort(wanted, nwanted, sizeof *wanted, by_location);
+  int status = 0;
+  for (size_t start = 0, end = 0; !status && start < nwanted; start = end) {
+    while (end < nwanted && wanted[end].at.journal == wanted[start].at.journal)
+      end++;
+    status = visit_journal(index, wanted + start, wanted + end, visit, context, err);
+  }
+  arena_free(&scratch);
+  return status;
+}

@@ -1,0 +1,39 @@
+// Where the record that counts for each case lies. Nine bytes per case, on one process only.
+#pragma once
+
+#include "gambol.h"
+#include "store/parts.h"
+#include "store/record.h"
+
+typedef struct {
+  uint64_t journal : 23; // from 1; 0 if the slot is empty
+  uint64_t offset : 38;  // in units of 8 bytes
+  uint64_t status : 3;
+} Location;
+
+typedef struct {
+  Listing journals;
+  uint64_t run_id;
+  Location *slots;
+  uint8_t *attempts; // per slot, over all its records
+  size_t nrecords;   // intact ones, wanted or not
+  size_t damaged_bytes;
+} Index;
+
+// Gives the slot of a record; false if it is not wanted.
+typedef bool Locate(void *context, const Record *record, size_t *slot);
+typedef void Visit(void *context, size_t slot, const Record *record);
+
+// Reads the journals, skipping what is damaged. A slot takes its first success, else its latest
+// failure. `on_success`, if given, sees each success that is taken.
+int index_build(Index *index, Listing journals, uint64_t run_id, size_t nslots, Locate *locate,
+                Visit *on_success, void *context, Arena *arena, Error *err);
+
+static inline gambol_status index_status(const Index *index, size_t slot) {
+  return index->slots[slot].journal ? (gambol_status)index->slots[slot].status
+                                    : GAMBOL_STATUS_PENDING;
+}
+
+// Visits the records of a range of slots, in the order that reads fastest.
+int index_visit(const Index *index, size_t first, size_t count, bool failures_only, Visit *visit,
+                void *context, Error *err);

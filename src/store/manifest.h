@@ -1,0 +1,27 @@
+// What the journals of a run are the cases of. It is replaced whole when the study grows.
+#pragma once
+
+#include "store/parts.h"
+
+#include <stdint.h>
+
+typedef struct {
+  uint64_t run_id;
+  uint64_t model_revision;
+  uint64_t replaces;     // the stamp of an older result that --fresh allows the gather to replace
+  const char *directory; // of the study, absolute
+  const char *inputs;    // hashes of its input files
+  const char *study;     // resolved
+  const char *table;     // the text of its table, or ""
+} Manifest;
+
+typedef enum {
+  MANIFEST_FOUND,
+  MANIFEST_MISSING,
+  MANIFEST_DAMAGED,
+  MANIFEST_UNREADABLE
+} ManifestState;
+
+// `err` explains every state but the first. A manifest of a later format is unreadable.
+ManifestState manifest_read(const Parts *parts, Arena *arena, Manifest *manifest, Error *err);
+int manifest_write(const Parts *parts, const Manifest *manifest, Error *err);

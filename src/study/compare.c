@@ -1,0 +1,143 @@
+#include "study/compare.h"
+
+#include "base/hash.h"
+#include "base/number.h"
+#include "study/write.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+typedef struct {
+  const char *key, *value;
+  Place place;
+} Fact;
+
+typedef struct {
+  Fact *items;
+  size_t count;
+  Arena *arena;
+} Facts;
+
+static void add_fact(Facts *facts, const char *key, const char *value, Place place) {
+  *ARENA_PUSH(facts->arena, facts->items, facts->count) = (Fact){key, value, place};
+}
+
+// The limits of a case decide only whether it finishes, and `verify` adds to its results.
+static bool may_change(const Setting *s) {
+  return s->of_solver && strcmp(s->name, "solver_method") != 0 &&
+         strcmp(s->name, "solver_rtol") != 0;
+}
+
+static const char *setting_fact(const Setting *s, Arena *arena) {
+  if (s->fill == FILL_FIXED && may_change(s))
+    return "one value";
+  if (s->fill == FILL_LIST)
+    return "a list";
+  if (s->fill != FILL_TABLE) {
+    const char *text = setting_text(s, arena);
+    return text ? text : "not set";
+  }
+  uint64_t hash = HASH_START;
+  for (size_t row = 0; row < s->count; row++)
+    hash = setting_has_words(s) ? hash_text(hash, s->words[(size_t)s->values[row]])
+                                : hash_bytes(hash, &s->values[row], sizeof(double));
+  return arena_printf(arena, "a column of the table with the checksum %016" PRIx64, hash);
+}
+
+// Two studies of one model give the same keys in the same order.
+static Facts list_facts(const Study *study, Arena *arena) {
+  Facts facts = {.arena = arena};
+  const Place file = {study->model_place.file, 0, 0};
+  const char *design = design_names[study->design];
+  if (study->design == DESIGN_LHS || study->design == DESIGN_TABLE) // these cannot grow
+    design = arena_printf(arena, "%s of %zu", design, study->nsamples);
+  const bool draws = study->design != DESIGN_GRID && study->design != DESIGN_TABLE;
+  add_fact(&facts, "model", study->model->name, study->model_place);
+  add_fact(&facts, "design", design, study->design_place.file ? study->design_place : file);
+  add_fact(&facts, "seed", arena_printf(arena, "%zu", draws ? study->seed : 0), file);
+  add_fact(&facts, "outputs", outputs_text(study, arena), file);
+  add_fact(&facts, "frames", study->frames ? "true" : "false", file);
+  for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
+    add_fact(&facts, s->key, setting_fact(s, arena), s->order ? s->place : file);
+  const char *order = "";
+  for (size_t v = 0; v < study->nvaried; v++)
+    order = arena_printf(arena, "%s%s%s", order, v ? ", " : "", study->varied[v]->name);
+  add_fact(&facts, "the order of the varied parameters", order, file);
+  return facts;
+}
+
+uint64_t study_fingerprint(const Study *study) {
+  Arena scratch = {0};
+  Facts facts = list_facts(study, &scratch);
+  uint64_t hash = hash_bytes(HASH_START, study->times, study->ntimes * sizeof *study->times);
+  hash = hash_bytes(hash, &study->model->revision, sizeof study->model->revision);
+  for (size_t i = 0; i < facts.count; i++)
+    hash = hash_text(hash_text(hash, facts.items[i].key), facts.items[i].value);
+  arena_free(&scratch);
+  return hash;
+}
+
+static int check_facts(const Study *earlier, const Study *later, Place *place, Error *err) {
+  Arena scratch = {0};
+  Facts before = list_facts(earlier, &scratch), after = list_facts(later, &scratch);
+  int status = 0;
+  for (size_t i = 0; !status && i < before.count && i < after.count; i++)
+    if (strcmp(before.items[i].value, after.items[i].value) != 0) {
+      *place = after.items[i].place;
+      status = error_set(err, "%s has changed from %.200s to %.200s", after.items[i].key,
+                         before.items[i].value, after.items[i].value);
+    }
+  arena_free(&scratch);
+  return status;
+}
+
+static bool has_value(const Setting *axis, const Setting *other, double value) {
+  if (!setting_has_words(axis))
+    return bsearch(&value, axis->values, axis->count, sizeof value, number_compare);
+  for (size_t i = 0; i < axis->count; i++)
+    if (strcmp(axis->words[(size_t)axis->values[i]], other->words[(size_t)value]) == 0)
+      return true;
+  return false;
+}
+
+int study_check_extends(const Study *earlier, const Study *later, Place *place, Error *err) {
+  if (check_facts(earlier, later, place, err))
+    return -1;
+  *place = (Place){later->model_place.file, 0, 0};
+  if (earlier->ntimes != later->ntimes ||
+      memcmp((const void *)earlier->times, (const void *)later->times,
+             later->ntimes * sizeof(double)) != 0)
+    return error_set(err, "time has changed from %.200s to %.200s", earlier->time_text,
+                     later->time_text);
+  for (size_t a = 0; a < later->naxes; a++) {
+    const Setting *before = earlier->axes[a], *after = later->axes[a];
+    *place = after->place;
+    for (size_t i = 0; i < before->count; i++)
+      if (!has_value(after, before, before->values[i]))
+        return error_set(err, "%s has lost the value %s", after->key,
+                         setting_has_words(before) ? before->words[(size_t)before->values[i]]
+                                                   : number_text(before->values[i]).text);
+  }
+  *place = later->design_place;
+  if (later->nsamples < earlier->nsamples)
+    return error_set(err, "design has shrunk from %zu to %zu samples", earlier->nsamples,
+                     later->nsamples);
+  return 0;
+}
+
+int study_check_inputs(const Study *study, const char *stored, Place *place, Error *err) {
+  for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
+    for (size_t i = 0; s->files && i < s->nwords; i++)
+      for (const char *line = stored; *line;) {
+        char *path;
+        uint64_t hash = strtoull(line, &path, 16);
+        size_t length = strcspn(path, "\n");
+        line = path + length + (path[length] != 0);
+        if (length == 1 + strlen(s->words[i]) && strncmp(path + 1, s->words[i], length - 1) == 0 &&
+            hash != s->files[i].hash) {
+          *place = s->place;
+          return error_set(err, "%s: the content of '%s' has changed", s->key, s->words[i]);
+        }
+      }
+  return 0;
+}

@@ -1,0 +1,96 @@
+// The files that a study names, and the checks that span several parameters.
+#include "base/hash.h"
+#include "study/cases.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { FEW_CASES = 1000, MANY_CASES = 100000 };
+
+// Whether any case has a shape, drive or law that uses the setting.
+static bool is_used(const Study *study, const Setting *setting, Arena *scratch) {
+  const char *condition = setting->param->used_when;
+  if (!condition)
+    return true;
+  const int length = (int)strcspn(condition, "=");
+  const Setting *selector =
+      study_find_setting(study, arena_printf(scratch, "parameters.%.*s", length, condition));
+  size_t nwords;
+  const char **words = param_split_words(condition + length + 1, scratch, &nwords);
+  for (size_t i = 0; i < selector->count; i++)
+    for (size_t w = 0; w < nwords && selector->values[i] < (double)selector->nwords; w++)
+      if (strcmp(selector->words[(size_t)selector->values[i]], words[w]) == 0)
+        return true;
+  return false;
+}
+
+static void load_files(const Study *study, Setting *setting, Arena *arena, Diagnostics *log) {
+  setting->files = ARENA_NEW(arena, InputFile, setting->nwords);
+  for (size_t i = 0; i < setting->nwords; i++) {
+    Arena scratch = {0};
+    const char *path = path_join(study->directory, setting->words[i], &scratch);
+    Bytes content;
+    Error err;
+    if (file_read(path, MAX_INPUT_BYTES, &scratch, &content, &err)) {
+      diagnose_error(log, setting->place, "%s: cannot read '%s': %s", setting->name, path,
+                     err.text);
+    } else {
+      setting->files[i].hash = hash_bytes(HASH_START, content.data, content.size);
+      if (setting->param->load(content, path, arena, &setting->files[i].data, &err))
+        diagnose_error(log, setting->place, "%s: %s", setting->name, err.text);
+    }
+    arena_free(&scratch);
+  }
+}
+
+// Single cases may be invalid, but a study in which all are is a mistake.
+static void try_cases(Study *study, Arena *scratch, Diagnostics *log) {
+  Binding binding = binding_create(study, scratch);
+  double *values = ARENA_NEW(scratch, double, study->nvaried);
+  CaseOrder order = case_order(study->ncases, 0, 1);
+  const char *culprit = "";
+  Error err = {""};
+  size_t valid = 0;
+  for (size_t tried = 0, number;
+       tried < (valid ? FEW_CASES : MANY_CASES) && case_order_next(&order, &number); tried++) {
+    case_values(study, number, values);
+    if (binding_set(&binding, study, values, &culprit, &err))
+      continue;
+    valid++;
+    study->has_large_cases |= study->model->is_large(binding.params);
+  }
+  if (valid)
+    return;
+  const Setting *setting =
+      study_find_setting(study, arena_printf(scratch, "parameters.%s", culprit));
+  diagnose_error(log, setting ? setting->place : study->model_place, "%s", err.text);
+}
+
+int study_load_inputs(Study *study, Arena *arena, Diagnostics *log) {
+  Arena scratch = {0};
+  for (Setting *s = study->settings; s < study->settings + study->nsettings; s++) {
+    const bool used = is_used(study, s, &scratch);
+    if (!used && s->fill != FILL_FIXED && !log->errors)
+      diagnose_warning(log, s->place, "%s is varied, but has no effect: it is used only with %s",
+                       s->name, s->param->used_when);
+    if (used && s->param->type == PARAM_FILE && !s->order)
+      diagnose_error(log, s->place, "the parameter '%s' must name a file%s%s", s->name,
+                     s->param->used_when ? " when " : "",
+                     s->param->used_when ? s->param->used_when : "");
+    if (used && s->param->type == PARAM_FILE)
+      load_files(study, s, arena, log);
+  }
+  if (!log->errors)
+    try_cases(study, &scratch, log);
+  arena_free(&scratch);
+  return log->errors ? -1 : 0;
+}
+
+char *study_inputs_text(const Study *study, Arena *arena) {
+  Text text;
+  FILE *out = text_open(&text);
+  for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
+    for (size_t i = 0; s->files && i < s->nwords; i++)
+      fprintf(out, "%016" PRIx64 " %s\n", s->files[i].hash, s->words[i]);
+  return text_close(&text, arena);
+}

@@ -1,0 +1,148 @@
+// The top level of a study file.
+#include "base/encoding.h"
+#include "catalog/catalog.h"
+#include "study/reader.h"
+
+#include <string.h>
+#include <strings.h>
+
+enum { GRAMMAR_VERSION = 1 };
+#define MAX_SEED 9007199254740991.0 // the largest that a double holds exactly
+
+static const char *const keys[] = {"title",  "model",        "parameters", "design",
+                                   "seed",   "time",         "outputs",    "solver",
+                                   "frames", "allow_failed", "version",    NULL};
+
+static void read_outputs(Reader *r, const Node *node) {
+  Study *study = r->study;
+  Error err;
+  if (!node) {
+    for (const char *const *name = study->model->default_outputs; *name; name++)
+      outputs_add(&study->outputs, study->model, *name, r->arena, &err);
+    return;
+  }
+  const bool is_list = node->kind == NODE_LIST && node->count;
+  for (size_t i = 0; i < (is_list ? node->count : 1); i++) {
+    const Node *item = is_list ? &node->items[i] : node;
+    if (!*item->text)
+      diagnose_error(r->log, item->place, "outputs: expected a list of names");
+    else if (outputs_add(&study->outputs, study->model, item->text, r->arena, &err))
+      diagnose_error(r->log, item->place, "%s", err.text);
+  }
+}
+
+static bool read_switch(Reader *r, const Node *node) {
+  static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
+  for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+    if (strcasecmp(node->text, words[i]) == 0)
+      return i % 2;
+  diagnose_error(r->log, node->place, "%s must be true or false", node->key);
+  return false;
+}
+
+static void read_plain_entry(Reader *r, const Node *entry) {
+  Study *study = r->study;
+  size_t version;
+  if (strcmp(entry->key, "title") == 0) {
+    study->title = entry->text;
+    if (entry->kind != NODE_TEXT)
+      diagnose_error(r->log, entry->place, "title: expected text; put it in quotes");
+  } else if (strcmp(entry->key, "version") == 0) {
+    if (yaml_whole_number(entry, "version", 1, MAX_CASES, &version, r->log) == 0 &&
+        version > GRAMMAR_VERSION)
+      diagnose_error(r->log, entry->place,
+                     "version %zu needs a newer gambol; this one reads version %d", version,
+                     GRAMMAR_VERSION);
+  } else if (strcmp(entry->key, "design") == 0) {
+    read_design(r, entry);
+  } else if (strcmp(entry->key, "seed") == 0) {
+    yaml_whole_number(entry, "seed", 0, MAX_SEED, &study->seed, r->log);
+  } else if (strcmp(entry->key, "time") == 0) {
+    read_time(r, entry);
+  } else if (strcmp(entry->key, "frames") == 0) {
+    study->frames = read_switch(r, entry);
+  } else if (strcmp(entry->key, "allow_failed") == 0) {
+    if (yaml_number(entry, "allow_failed", &study->allow_failed, r->log) == 0 &&
+        (study->allow_failed < 0 || study->allow_failed > 1))
+      diagnose_error(r->log, entry->place, "allow_failed is a share, so it must be from 0 to 1");
+  }
+}
+
+static int read_model(Reader *r, const Node *root) {
+  const Node *node = yaml_find(root, "model");
+  Error err;
+  if (!node || !*node->text)
+    return refuse(r->log, node ? node->key_place : root->place,
+                  "the study needs a model's name, as in 'model: %s'", catalog_models[0]->name);
+  r->study->model_place = node->key_place;
+  r->study->model = catalog_find(node->text, &err);
+  if (!r->study->model)
+    return refuse(r->log, node->place, "%s", err.text);
+  read_defaults(r);
+  return 0;
+}
+
+static void check_whole(Reader *r, const Node *root) {
+  Study *study = r->study;
+  const Setting *verify = study_find_setting(study, "solver.verify");
+  study->verify = verify->values[0];
+  if (verify->fill != FILL_FIXED)
+    diagnose_error(r->log, verify->place, "solver.verify takes a single value");
+  const Node *time = yaml_find(root, "time");
+  size_t nvalues = 0;
+  for (size_t i = 0; i < study->outputs.count; i++)
+    nvalues += study->outputs.items[i].kind == OUTPUT_SERIES ? study->ntimes : 1;
+  if (!time)
+    diagnose_error(r->log, study->model_place, "the study needs output times, as in 'time: 1.5'");
+  else if (nvalues > MAX_VALUES_PER_CASE)
+    diagnose_error(r->log, time->place, "a case would store %zu values; the limit is %d", nvalues,
+                   MAX_VALUES_PER_CASE);
+}
+
+int study_parse(const StudySource *source, Arena *arena, Study *study, Diagnostics *log) {
+  *study = (Study){.title = "", .directory = source->directory, .nsamples = 1};
+  Reader reader = {source, study, arena, log, 0};
+  const int errors = log->errors;
+  Node root;
+  if (yaml_parse(source->text, (Place){source->name, 0, 0}, arena, &root, log))
+    return -1;
+  if (root.kind != NODE_MAP)
+    return refuse(log, root.place,
+                  "expected lines of the form 'key: value'; `gambol init %s` prints a study",
+                  catalog_models[0]->name);
+  for (size_t i = 0; i < source->noverrides; i++)
+    yaml_override(&root, source->overrides[i], arena, log);
+  yaml_check_keys(&root, keys, "a study", log);
+  const bool has_model = read_model(&reader, &root) == 0;
+  for (size_t i = 0; i < root.count; i++) {
+    const Node *entry = &root.items[i];
+    if (strcmp(entry->key, "parameters") != 0 && strcmp(entry->key, "solver") != 0)
+      read_plain_entry(&reader, entry);
+    else if (has_model)
+      read_settings(&reader, entry);
+  }
+  if (!has_model)
+    return -1;
+  read_outputs(&reader, yaml_find(&root, "outputs"));
+  if (study->design == DESIGN_TABLE)
+    read_table(&reader);
+  apply_design(&reader);
+  check_whole(&reader, &root);
+  return log->errors > errors ? -1 : 0;
+}
+
+int study_read(const char *path, const char **overrides, size_t noverrides, Arena *arena,
+               Study *study, Diagnostics *log) {
+  char *text;
+  Error err;
+  if (text_file_read(path, MAX_STUDY_BYTES, arena, &text, &err))
+    return refuse(log, (Place){path, 0, 0}, "cannot read the study: %s", err.text);
+  StudySource source = {path, text, path_directory(path, arena), NULL, overrides, noverrides};
+  int status = study_parse(&source, arena, study, log);
+  // Even after errors, so that a bad mesh is reported along with them.
+  if (study->model && study_load_inputs(study, arena, log))
+    return -1;
+  if (!*study->title)
+    study->title = path_stem(path, arena);
+  return status;
+}

@@ -1,0 +1,31 @@
+// What the readers of a study's sections share. Private to this folder.
+#pragma once
+
+#include "study/study.h"
+#include "study/yaml.h"
+
+typedef struct {
+  const StudySource *source;
+  Study *study;
+  Arena *arena;
+  Diagnostics *log;
+  int settings_read;
+} Reader;
+
+// Gives every parameter of the model and the solver its default.
+void read_defaults(Reader *reader);
+// `section` is "parameters" or "solver".
+void read_settings(Reader *reader, const Node *section);
+// A value, a list or a distribution.
+void read_value(Reader *reader, const Node *node, Setting *setting);
+// A number or word. A new file name joins the setting's words.
+int read_scalar(Reader *reader, const char *text, Setting *setting, double *value, Error *err);
+// Sorts them, and refuses repeats.
+int sort_distinct(Reader *reader, double *values, size_t count, Place place, const char *what);
+
+void read_design(Reader *reader, const Node *node);
+void read_table(Reader *reader);
+// Lists the varied settings, counts the cases and lays out the grids.
+void apply_design(Reader *reader);
+
+void read_time(Reader *reader, const Node *node);

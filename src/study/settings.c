@@ -1,0 +1,108 @@
+// The sections `parameters` and `solver`: from names to settings.
+#include "study/reader.h"
+
+#include <math.h>
+#include <string.h>
+
+static void add_defaults(Reader *r, const Param *table, bool of_solver) {
+  Study *study = r->study;
+  for (const Param *param = table; param->name; param++)
+    for (int c = 0; c < (int)param->shape; c++) {
+      const char *name = arena_printf(r->arena, "%s%s", param->name, shape_suffix(param->shape, c));
+      Setting *setting = ARENA_PUSH(r->arena, study->settings, study->nsettings);
+      *setting = (Setting){
+          .name = of_solver ? arena_printf(r->arena, "solver_%s", name) : name,
+          .key = arena_printf(r->arena, "%s.%s", of_solver ? "solver" : "parameters", name),
+          .param = param,
+          .component = c,
+          .of_solver = of_solver,
+          .bounds = param_bounds(param),
+          .place = study->model_place,
+          .values = ARENA_NEW(r->arena, double, 1),
+          .count = 1};
+      setting->values[0] = param_default(param, c);
+      if (param->type == PARAM_CHOICE)
+        setting->words = param_split_words(param->allowed, r->arena, &setting->nwords);
+    }
+}
+
+void read_defaults(Reader *r) {
+  add_defaults(r, r->study->model->params, false);
+  add_defaults(r, solver_params, true);
+  study_find_setting(r->study, "solver.rtol")->values[0] = r->study->model->default_rtol;
+}
+
+Setting *study_find_setting(const Study *study, const char *key) {
+  for (size_t i = 0; i < study->nsettings; i++)
+    if (strcmp(study->settings[i].key, key) == 0)
+      return &study->settings[i];
+  return NULL;
+}
+
+static void assign(Reader *r, const Node *entry, const Node *value, Setting *setting) {
+  if (setting->order && !entry->overrides) {
+    diagnose_error(r->log, entry->key_place, "'%s' is repeated; it is set on line %d too",
+                   setting->name, setting->place.line);
+    return;
+  }
+  if (!setting->order)
+    setting->order = ++r->settings_read;
+  setting->place = value == entry ? entry->key_place : value->place;
+  read_value(r, value, setting);
+}
+
+static bool is_triple(const Node *node) {
+  return node->kind == NODE_LIST && node->count == 3;
+}
+
+// `first` is followed by the other components.
+static void assign_components(Reader *r, const Node *entry, Setting *first) {
+  const Shape shape = first->param->shape;
+  bool fits = is_triple(entry);
+  for (int row = 0; fits && shape == MATRIX && row < 3; row++)
+    fits = is_triple(&entry->items[row]);
+  if (!fits) {
+    diagnose_error(r->log, entry->place, "'%s' is a %s; or set one component, as '%s'", entry->key,
+                   shape == VECTOR ? "vector, so it needs three components: [x, y, z]"
+                                   : "matrix, so it needs three rows of three components",
+                   first->name);
+    return;
+  }
+  for (int c = 0; c < (int)shape; c++)
+    assign(r, entry, shape == VECTOR ? &entry->items[c] : &entry->items[c / 3].items[c % 3],
+           first + c);
+}
+
+static void read_entry(Reader *r, const Node *entry, bool of_solver) {
+  Study *study = r->study;
+  Suggestion suggestion = {.wrong = entry->key};
+  for (Setting *s = study->settings; s < study->settings + study->nsettings; s++) {
+    const char *name = strchr(s->key, '.') + 1;
+    if (s->of_solver != of_solver)
+      continue;
+    if (strcmp(entry->key, name) == 0) {
+      assign(r, entry, entry, s);
+      return;
+    }
+    if (strcmp(entry->key, s->param->name) == 0) {
+      assign_components(r, entry, s);
+      return;
+    }
+    suggestion_offer(&suggestion, s->param->name);
+    suggestion_offer(&suggestion, name);
+  }
+  if (of_solver)
+    diagnose_error(r->log, entry->key_place, "solver has no key '%s'%s", entry->key,
+                   suggestion_hint(&suggestion));
+  else
+    diagnose_error(r->log, entry->key_place, "model '%s' has no parameter '%s'%s",
+                   study->model->name, entry->key, suggestion_hint(&suggestion));
+}
+
+void read_settings(Reader *r, const Node *section) {
+  if (section->kind == NODE_LIST || *section->text)
+    diagnose_error(r->log, section->place, "%s: expected indented lines of the form 'name: value'",
+                   section->key);
+  for (size_t i = 0; section->kind == NODE_MAP && i < section->count; i++)
+    read_entry(r, &section->items[i], strcmp(section->key, "solver") == 0);
+}

@@ -1,0 +1,119 @@
+// A study: checked once, then constant.
+#pragma once
+
+#include "base/diagnostics.h"
+#include "methods/distribution.h"
+#include "methods/sampler.h"
+#include "param/param.h"
+#include "solve/options.h"
+#include "solve/output.h"
+
+enum { MAX_CASES = 1000000000, MAX_AXIS_LENGTH = 10000000, MAX_AXES = 24 };
+enum { MAX_VALUES_PER_CASE = 50000000, MAX_STUDY_BYTES = 16000000 };
+#define MAX_INPUT_BYTES 2000000000U
+
+typedef enum {
+  FILL_FIXED,
+  FILL_LIST,    // an axis
+  FILL_GRID,    // an axis, from the distribution
+  FILL_SAMPLED, // drawn from the distribution
+  FILL_TABLE,
+} Fill;
+
+typedef struct {
+  uint64_t hash; // of the content
+  const void *data;
+} InputFile;
+
+// One scalar parameter, of the model or of the solver.
+typedef struct {
+  const char *name; // in the result file: "spin_y", "solver_rtol"
+  const char *key;  // in the study: "parameters.spin_y", "solver.rtol"
+  const Param *param;
+  int component;
+  bool of_solver;
+  Bounds bounds;
+
+  int order; // of its appearance in the study, from 1; 0 if it keeps its default
+  Place place;
+  Fill fill;
+  double *values; // one if fixed, one per point of an axis or row of the table
+  size_t count;
+  Distribution distribution;
+
+  // The value of a choice or file is an index into these.
+  const char **words;
+  size_t nwords;
+  InputFile *files; // per word, once loaded; NULL if unused
+} Setting;
+
+typedef enum { DESIGN_GRID, DESIGN_RANDOM, DESIGN_LHS, DESIGN_SOBOL, DESIGN_TABLE } Design;
+extern const char *const design_names[];
+
+typedef struct {
+  const char *title;
+  const char *directory; // that paths are relative to
+  const Model *model;
+  Place model_place;
+
+  Setting *settings; // the model's, then the solver's
+  size_t nsettings;
+  Setting **varied; // in the study's order
+  size_t nvaried;
+  Setting **axes; // the varied ones that make a dimension
+  size_t naxes;
+
+  Design design;
+  Place design_place;
+  size_t seed;
+  const char *table_path, *table_text;
+  size_t nsamples; // 1 for a grid
+  Sampler sampler;
+  size_t ncases;
+  bool has_large_cases; // that can keep several threads busy; known once the inputs are loaded
+
+  const double *times;
+  size_t ntimes;
+  double reduce_from;    // the first output time; a replay adds earlier ones
+  const char *time_text; // as YAML
+  Outputs outputs;
+  bool frames;
+  double allow_failed, verify;
+} Study;
+
+typedef struct {
+  const char *name; // for messages
+  const char *text, *directory;
+  const char *table_text; // NULL: read the file that the study names
+  const char **overrides; // "parameters.c1=1e4"
+  size_t noverrides;
+} StudySource;
+
+// All of these report every error that they find.
+int study_parse(const StudySource *source, Arena *arena, Study *study, Diagnostics *log);
+// Reads the files that the cases need, and checks the parameters against each other.
+int study_load_inputs(Study *study, Arena *arena, Diagnostics *log);
+// Both, from a file.
+int study_read(const char *path, const char **overrides, size_t noverrides, Arena *arena,
+               Study *study, Diagnostics *log);
+
+// The study with every default written out. Parsing this gives the same study.
+char *study_resolved_text(const Study *study, Arena *arena);
+// A line per input file: the hash of its content, and its path.
+char *study_inputs_text(const Study *study, Arena *arena);
+// The table cut down to the rows that bring in a new file: enough for a rank that is sent values.
+char *study_table_digest(const Study *study, Arena *arena);
+
+Setting *study_find_setting(const Study *study, const char *key);
+
+static inline bool setting_is_axis(const Setting *s) {
+  return s->fill == FILL_LIST || s->fill == FILL_GRID;
+}
+static inline bool setting_has_words(const Setting *s) {
+  return s->param->type == PARAM_CHOICE || s->param->type == PARAM_FILE;
+}
+// Whether the model works out its value in each case.
+static inline bool setting_is_automatic(const Setting *s) {
+  return !s->of_solver && s->fill == FILL_FIXED && !s->order && !s->param->fallback &&
+         !setting_has_words(s);
+}

@@ -1,0 +1,188 @@
+// The design `table`: a case per row of a CSV file.
+#include "base/encoding.h"
+#include "base/number.h"
+#include "study/reader.h"
+#include "text/csv.h"
+#include "text/quote.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MAX_TABLE_ERRORS = 50 };
+
+static Setting *setting_named(const Study *study, const char *name) {
+  for (size_t i = 0; i < study->nsettings; i++)
+    if (strcmp(study->settings[i].name, name) == 0)
+      return &study->settings[i];
+  return NULL;
+}
+
+static bool is_setting(const void *study, const char *name) {
+  return setting_named(study, name);
+}
+
+// Writes "kg/m^3" and "kg m-3" alike, as "kgm-3", so that they can be compared.
+static void squeeze_units(const char *units, char *out, size_t size) {
+  bool divided = false;
+  size_t n = 0;
+  for (const char *c = units; *c && n + 4 < size; c++) {
+    divided = divided || *c == '/';
+    if (strchr(" */^.", *c))
+      continue;
+    out[n++] = *c;
+    if (!divided || !isalpha((unsigned char)*c) || isalpha((unsigned char)c[1]))
+      continue;
+    out[n++] = '-';
+    if (!isdigit((unsigned char)c[1 + strspn(c + 1, "^*")]))
+      out[n++] = '1';
+  }
+  out[n] = 0;
+}
+
+static bool same_units(const char *written, const char *si) {
+  char a[64], b[64];
+  squeeze_units(strncmp(written, "1/", 2) == 0 ? written + 1 : written, a, sizeof a);
+  squeeze_units(si, b, sizeof b);
+  return strcmp(a, b) == 0 || (strcmp(a, "-") == 0 && strcmp(b, "1") == 0);
+}
+
+static Setting *claim_column(Reader *r, const CsvColumn *column, Place place, size_t max_rows) {
+  Setting *s = setting_named(r->study, column->name);
+  if (!s) {
+    Suggestion suggestion = {.wrong = column->name};
+    for (size_t i = 0; i < r->study->nsettings; i++)
+      suggestion_offer(&suggestion, r->study->settings[i].name);
+    diagnose_error(r->log, place, "model '%s' has no parameter '%s'%s", r->study->model->name,
+                   column->name, suggestion_hint(&suggestion));
+  } else if (s->fill == FILL_TABLE) {
+    diagnose_error(r->log, place, "the column '%s' is repeated", s->name);
+  } else if (s->fill == FILL_LIST) {
+    diagnose_error(r->log, s->place, "%s has both a list and a column in the table", s->name);
+  } else if (*column->unit && !same_units(column->unit, s->param->units)) {
+    diagnose_error(r->log, place, "column '%s' is in '%s'; give it in '%s'", s->name, column->unit,
+                   s->param->units);
+  } else {
+    if (s->order && s->fill == FILL_FIXED)
+      diagnose_warning(r->log, s->place, "%s: the table's column replaces this value", s->name);
+    if (s->param->type == PARAM_FILE) {
+      s->words = NULL;
+      s->nwords = 0;
+    }
+    s->fill = FILL_TABLE;
+    s->order = ++r->settings_read;
+    s->place = place;
+    s->values = ARENA_NEW(r->arena, double, max_rows);
+    return s;
+  }
+  return NULL;
+}
+
+static int read_cell(Reader *r, const Csv *csv, char *cell, Setting *s, double *value, Error *err) {
+  if (!setting_has_words(s) && csv_normalise_number(csv, cell, err))
+    return -1;
+  for (char *c = cell; s->param->type == PARAM_CHOICE && *c; c++)
+    *c = (char)tolower((unsigned char)*c);
+  return read_scalar(r, cell, s, value, err);
+}
+
+static size_t read_rows(Reader *r, Csv *csv, Setting **columns, const char *path) {
+  size_t row = 0;
+  Error err;
+  for (int more; r->log->errors < MAX_TABLE_ERRORS && (more = csv_next_row(csv, &err)); row++) {
+    const Place place = {path, csv->line, 0};
+    if (more < 0) {
+      diagnose_error(r->log, place, "%s", err.text);
+      return row + 1;
+    }
+    for (size_t c = 0; c < csv->ncolumns; c++) {
+      Setting *s = columns[c];
+      if (s && read_cell(r, csv, csv->cells[c], s, &s->values[row], &err))
+        diagnose_error(r->log, place, "column '%s': %s", s->name, err.text);
+      // Only the first column may go without a name: pandas writes its index there.
+      if (c > 0 && !*csv->columns[c].name && *csv->cells[c])
+        diagnose_error(r->log, place, "column %zu has a value but no name", c + 1);
+    }
+  }
+  return row;
+}
+
+static int load_text(Reader *r, const char *path) {
+  Study *study = r->study;
+  char *text;
+  Error err;
+  study->table_text = r->source->table_text;
+  if (study->table_text)
+    return 0;
+  if (text_file_read(path, MAX_INPUT_BYTES, r->arena, &text, &err))
+    return refuse(r->log, study->design_place, "cannot read the table '%s': %s", path, err.text);
+  study->table_text = text;
+  return 0;
+}
+
+void read_table(Reader *r) {
+  Study *study = r->study;
+  const char *path = path_join(study->directory, study->table_path, r->arena);
+  Csv csv;
+  Error err;
+  if (load_text(r, path))
+    return;
+  if (csv_open(&csv, study->table_text, is_setting, study, r->arena, &err)) {
+    diagnose_error(r->log, (Place){path, 1, 0}, "%s", err.text);
+    return;
+  }
+  size_t max_rows = 1;
+  for (const char *c = csv.rest; *c; c++)
+    max_rows += *c == '\n';
+  const Place header = {path, csv.line, 0};
+  Setting **columns = ARENA_NEW(r->arena, Setting *, csv.ncolumns);
+  for (size_t c = 0; c < csv.ncolumns; c++)
+    if (*csv.columns[c].name)
+      columns[c] = claim_column(r, &csv.columns[c], header, max_rows);
+  study->nsamples = read_rows(r, &csv, columns, path);
+  if (!study->nsamples)
+    diagnose_error(r->log, header, "the table has no rows");
+  for (size_t c = 0; c < csv.ncolumns; c++)
+    if (columns[c])
+      columns[c]->count = study->nsamples;
+}
+
+// Whether the row holds a word that no earlier row does; `seen` has a flag per setting and word.
+static bool brings_new_word(const Study *study, size_t row, bool **seen) {
+  bool is_new = false;
+  for (size_t v = 0; v < study->nvaried; v++) {
+    const Setting *s = study->varied[v];
+    if (s->fill == FILL_TABLE && setting_has_words(s) && !seen[v][(size_t)s->values[row]])
+      is_new = seen[v][(size_t)s->values[row]] = true;
+  }
+  return is_new;
+}
+
+// Row -1 is the header.
+static void write_row(FILE *out, const Study *study, ptrdiff_t row) {
+  for (size_t v = 0; v < study->nvaried; v++) {
+    const Setting *s = study->varied[v];
+    if (s->fill != FILL_TABLE)
+      continue;
+    fputc(',', out); // an empty first column, so that no row can look like a comment
+    if (row < 0)
+      fputs(s->name, out);
+    else
+      quote_csv(out, setting_has_words(s) ? s->words[(size_t)s->values[row]]
+                                          : number_text(s->values[row]).text);
+  }
+  fputc('\n', out);
+}
+
+char *study_table_digest(const Study *study, Arena *arena) {
+  bool **seen = ARENA_NEW(arena, bool *, study->nvaried);
+  for (size_t v = 0; v < study->nvaried; v++)
+    seen[v] = ARENA_NEW(arena, bool, study->varied[v]->nwords);
+  Text text;
+  FILE *out = text_open(&text);
+  if (study->design == DESIGN_TABLE)
+    write_row(out, study, -1);
+  for (size_t row = 0; study->design == DESIGN_TABLE && row < study->nsamples; row++)
+    if (brings_new_word(study, row, seen) || row == 0)
+      write_row(out, study, (ptrdiff_t)row);
+  return text_close(&text, arena);
+}

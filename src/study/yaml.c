@@ -1,0 +1,248 @@
+#include "study/yaml.h"
+
+#include "base/number.h"
+
+#include <libfyaml.h>
+#include <math.h>
+#include <string.h>
+
+enum { MAX_DEPTH = 32, MAX_KEYS = 10000 };
+
+typedef struct {
+  struct fy_parser *parser;
+  Place origin;
+  Arena *arena;
+  Diagnostics *log;
+  Place latest;
+} Parser;
+
+typedef struct {
+  enum fy_event_type type; // FYET_NONE after a syntax error
+  Place place;
+  const char *text;
+} Event;
+
+static Place place_at(const Parser *p, int line, int column) {
+  return p->origin.line < 0 ? (Place){p->origin.file, 0, 0} : (Place){p->origin.file, line, column};
+}
+
+static Event next_event(Parser *p) {
+  struct fy_event *raw = fy_parser_parse(p->parser);
+  if (!raw)
+    return (Event){FYET_NONE, p->latest, ""};
+  const struct fy_mark *mark = fy_event_start_mark(raw);
+  if (mark && mark->line >= 0)
+    p->latest = place_at(p, mark->line + 1, mark->column + 1);
+  Event event = {raw->type, p->latest, ""};
+  if (raw->type == FYET_SCALAR && raw->scalar.value) {
+    size_t length = 0;
+    const char *text = fy_token_get_text(raw->scalar.value, &length);
+    event.text = arena_text(p->arena, text ? text : "", text ? length : 0);
+  }
+  fy_parser_event_free(p->parser, raw);
+  return event;
+}
+
+static int read_node(Parser *p, Event event, int depth, Node *node);
+
+static int read_entry(Parser *p, Event key, int depth, Node *map) {
+  if (key.type != FYET_SCALAR)
+    return key.type == FYET_NONE ? -1 : refuse(p->log, key.place, "a key must be a plain name");
+  if (map->count == MAX_KEYS)
+    return refuse(p->log, key.place, "more than %d keys in one map", MAX_KEYS);
+  Node value;
+  if (read_node(p, next_event(p), depth + 1, &value))
+    return -1;
+  value.key = key.text;
+  value.key_place = key.place;
+  const Node *earlier = yaml_find(map, key.text);
+  if (earlier)
+    diagnose_error(p->log, key.place, "the key '%s' is repeated; it is on line %d too", key.text,
+                   earlier->key_place.line);
+  else
+    *ARENA_PUSH(p->arena, map->items, map->count) = value;
+  return 0;
+}
+
+static int read_node(Parser *p, Event event, int depth, Node *node) {
+  *node = (Node){.place = event.place, .text = event.text};
+  if (event.type == FYET_SCALAR)
+    return 0;
+  if (event.type == FYET_ALIAS)
+    return refuse(p->log, event.place, "aliases (*name) are not supported; write the value out");
+  if (event.type != FYET_SEQUENCE_START && event.type != FYET_MAPPING_START)
+    return -1;
+  if (depth == MAX_DEPTH)
+    return refuse(p->log, event.place, "lists and maps are nested more than %d deep", MAX_DEPTH);
+  node->kind = event.type == FYET_SEQUENCE_START ? NODE_LIST : NODE_MAP;
+  for (;;) {
+    Event item = next_event(p);
+    if (item.type == FYET_SEQUENCE_END || item.type == FYET_MAPPING_END)
+      return 0;
+    if (node->kind == NODE_MAP
+            ? read_entry(p, item, depth, node)
+            : read_node(p, item, depth + 1, ARENA_PUSH(p->arena, node->items, node->count)))
+      return -1;
+  }
+}
+
+static bool is_empty(const Node *node) {
+  return node->kind == NODE_TEXT && !*node->text;
+}
+
+static int read_stream(Parser *p, Node *root) {
+  *root = (Node){.place = p->latest, .text = ""};
+  for (;;) {
+    Event event = next_event(p);
+    if (event.type == FYET_NONE || event.type == FYET_STREAM_END)
+      return event.type == FYET_NONE ? -1 : 0;
+    if (event.type != FYET_DOCUMENT_START)
+      continue;
+    Node document;
+    if (read_node(p, next_event(p), 0, &document))
+      return -1;
+    if (!is_empty(root) && !is_empty(&document))
+      return refuse(p->log, document.place,
+                    "a second document starts here; a file holds one study");
+    if (is_empty(root))
+      *root = document;
+  }
+}
+
+// libfyaml scans ahead through brackets before it yields an event, at a cost that grows fast.
+static int check_brackets(const Parser *p, const char *text) {
+  int line = 1, depth = 0;
+  for (; *text; text++) {
+    line += *text == '\n';
+    depth += (*text == '[' || *text == '{') - (depth && (*text == ']' || *text == '}'));
+    if (depth > 30 * MAX_DEPTH)
+      return refuse(p->log, place_at(p, line, 0), "lists and maps are nested more than %d deep",
+                    MAX_DEPTH);
+  }
+  return 0;
+}
+
+// Tabs cannot indent YAML, and libfyaml may silently read a tabbed key as a top-level one.
+static int check_tabs(const Parser *p, const char *text) {
+  int depth = 0;
+  for (int line = 1; *text; line++) {
+    size_t indent = strspn(text, " \t"), length = strcspn(text, "\n");
+    if (!depth && text[0] == '\t' && indent < length && text[indent] != '#')
+      return refuse(p->log, place_at(p, line, 1), "this line is indented with a tab; use spaces");
+    for (size_t i = 0; i < length && text[i] != '#'; i++)
+      depth += (text[i] == '[' || text[i] == '{') - (depth && (text[i] == ']' || text[i] == '}'));
+    text += length + (text[length] != 0);
+  }
+  return 0;
+}
+
+static void report_syntax(const Parser *p, struct fy_diag *diag) {
+  void *cursor = NULL;
+  const struct fy_diag_error *error = fy_diag_errors_iterate(diag, &cursor);
+  if (error)
+    diagnose_error(p->log, place_at(p, error->line, error->column), "not valid YAML: %s",
+                   error->msg);
+  else
+    diagnose_error(p->log, p->latest, "not valid YAML");
+}
+
+int yaml_parse(const char *text, Place origin, Arena *arena, Node *root, Diagnostics *log) {
+  Parser p = {.origin = origin, .arena = arena, .log = log};
+  p.latest = place_at(&p, 1, 1);
+  if (check_brackets(&p, text) || check_tabs(&p, text))
+    return -1;
+  struct fy_diag_cfg settings;
+  fy_diag_cfg_default(&settings);
+  settings.level = FYET_ERROR;
+  struct fy_diag *diag = fy_diag_create(&settings);
+  if (!diag)
+    return refuse(log, p.latest, "out of memory");
+  fy_diag_set_collect_errors(diag, true);
+  p.parser = fy_parser_create(&(struct fy_parse_cfg){.flags = FYPCF_QUIET, .diag = diag});
+  const int errors = log->errors;
+  int status =
+      !p.parser || fy_parser_set_string(p.parser, text, strlen(text)) ? -1 : read_stream(&p, root);
+  if (status && (fy_diag_got_error(diag) || log->errors == errors))
+    report_syntax(&p, diag);
+  fy_parser_destroy(p.parser);
+  fy_diag_destroy(diag);
+  return status;
+}
+
+Node *yaml_find(const Node *map, const char *key) {
+  for (size_t i = 0; map->kind == NODE_MAP && i < map->count; i++)
+    if (strcmp(map->items[i].key, key) == 0)
+      return &map->items[i];
+  return NULL;
+}
+
+void yaml_override(Node *root, const char *assignment, Arena *arena, Diagnostics *log) {
+  const Place place = {arena_printf(arena, "--set %s", assignment), 0, 0};
+  const char *equals = strchr(assignment, '=');
+  Node value;
+  if (!equals || equals == assignment) {
+    diagnose_error(log, place, "expected KEY=VALUE, as in parameters.c1=1e4");
+    return;
+  }
+  if (yaml_parse(equals + 1, (Place){place.file, -1, 0}, arena, &value, log))
+    return;
+  Node *node = root;
+  for (const char *part = assignment; part <= equals; part += strcspn(part, ".=") + 1) {
+    const char *key = arena_text(arena, part, strcspn(part, ".="));
+    if (node->kind != NODE_MAP)
+      *node = (Node){NODE_MAP, place, "", .key = node->key, .key_place = place, .overrides = true};
+    Node *child = yaml_find(node, key);
+    if (!child) {
+      child = ARENA_PUSH(arena, node->items, node->count);
+      *child = (Node){.place = place, .text = "", .key = key, .key_place = place};
+    }
+    node = child;
+  }
+  value.key = node->key;
+  value.key_place = place;
+  value.overrides = true;
+  *node = value;
+}
+
+void yaml_check_keys(const Node *map, const char *const *known, const char *what,
+                     Diagnostics *log) {
+  for (const Node *entry = map->items; entry && entry < map->items + map->count; entry++) {
+    Suggestion suggestion = {.wrong = entry->key};
+    const char *const *name = known;
+    for (; *name && strcmp(*name, entry->key) != 0; name++)
+      suggestion_offer(&suggestion, *name);
+    if (!*name)
+      diagnose_error(log, entry->key_place, "%s has no key '%s'%s", what, entry->key,
+                     suggestion_hint(&suggestion));
+  }
+}
+
+int yaml_number(const Node *node, const char *what, double *value, Diagnostics *log) {
+  if (node->kind != NODE_TEXT || !*node->text)
+    return refuse(log, node->place, "%s: expected a number", what);
+  if (!number_parse(node->text, value))
+    return refuse(log, node->place, "%s: '%s' is not a number", what, node->text);
+  return 0;
+}
+
+int yaml_whole_number(const Node *node, const char *what, double least, double most, size_t *value,
+                      Diagnostics *log) {
+  double number;
+  if (yaml_number(node, what, &number, log))
+    return -1;
+  if (number != floor(number) || number < least || number > most)
+    return refuse(log, node->place, "%s must be a whole number from %.0f to %.0f, not %s", what,
+                  least, most, node->text);
+  *value = (size_t)number;
+  return 0;
+}
+
+int yaml_numbers(const Node *node, const char *what, size_t count, double *values,
+                 Diagnostics *log) {
+  if (node->kind != NODE_LIST || node->count != count)
+    return refuse(log, node->place, "%s: expected a list of %zu numbers", what, count);
+  int status = 0;
+  for (size_t i = 0; i < count; i++)
+    status |= yaml_number(&node->items[i], what, &values[i], log);
+  return status;
+}

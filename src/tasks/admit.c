@@ -1,0 +1,145 @@
+#include "tasks/admit.h"
+
+#include "base/hash.h"
+#include "store/journal.h"
+#include "study/compare.h"
+
+#include <math.h>
+
+#define LOCK_PATIENCE 5.0 // s; the ranks of a run that was just killed may linger
+#define WAYS_OUT "Use -o for another file, or --fresh to discard what is stored"
+
+static int check_is_no_input(const Study *study, const Admission *a, Arena *arena, Error *err) {
+  bool is_input =
+      file_is_same(a->result_path, a->study_path) ||
+      (study->table_path &&
+       file_is_same(a->result_path, path_join(study->directory, study->table_path, arena)));
+  for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
+    for (size_t i = 0; s->param->type == PARAM_FILE && i < s->nwords; i++)
+      is_input |= file_is_same(a->result_path, path_join(study->directory, s->words[i], arena));
+  return is_input ? error_set(err, "cannot write '%s': it is an input of the study", a->result_path)
+                  : 0;
+}
+
+static Manifest manifest_of(const Study *study, Arena *arena) {
+  const char *inputs = study_inputs_text(study, arena);
+  return (Manifest){.run_id = hash_text(study_fingerprint(study), inputs),
+                    .model_revision = (uint64_t)study->model->revision,
+                    .directory = path_absolute(study->directory, arena),
+                    .inputs = inputs,
+                    .study = study_resolved_text(study, arena),
+                    .table = study->table_text ? study->table_text : ""};
+}
+
+static int check_continues(const Ledger *stored, const Study *study, Arena *scratch, Place *place,
+                           Error *err) {
+  Study earlier;
+  if (ledger_parse_study(stored, scratch, &earlier, err) ||
+      study_check_extends(&earlier, study, place, err) ||
+      study_check_inputs(study, stored->manifest.inputs, place, err))
+    return -1;
+  *place = study->model_place;
+  if (stored->manifest.model_revision != (uint64_t)study->model->revision)
+    return error_set(err, "the model '%s' has been corrected since the stored cases were run",
+                     study->model->name);
+  return 0;
+}
+
+// Records vouch for their study by their checksums, so a lost manifest can be written again.
+static int check_journals_are_ours(const Ledger *ledger, Listing journals, Arena *scratch,
+                                   Error *err) {
+  Index index;
+  Error cause = *err;
+  if (ledger_scan(ledger, journals, NULL, scratch, &index, err))
+    return -1;
+  return index.nrecords
+             ? 0
+             : error_set(err, "%s, and the journals beside it are not of this study", cause.text);
+}
+
+// Keeps the stored run's identity, if the study continues it.
+static int reconcile(Ledger *ledger, const Admission *a, Arena *scratch, Place *place, Error *err) {
+  Ledger stored = *ledger;
+  Listing journals = {0};
+  if (file_exists(ledger->parts.directory) &&
+      parts_list(&ledger->parts, JOURNAL_SUFFIX, scratch, &journals, err))
+    return -1;
+  const ManifestState state = manifest_read(&ledger->parts, scratch, &stored.manifest, err);
+  if (state == MANIFEST_UNREADABLE)
+    return -1;
+  if (state == MANIFEST_FOUND) {
+    ledger->manifest.replaces = stored.manifest.replaces;
+    // Parts that run side by side must agree before any has written a journal.
+    if (journals.count || a->is_part || file_exists(ledger->path)) {
+      if (check_continues(&stored, ledger->study, scratch, place, err))
+        return -1;
+      ledger->manifest.run_id = stored.manifest.run_id;
+    }
+  } else if (journals.count && check_journals_are_ours(ledger, journals, scratch, err)) {
+    return -1;
+  }
+  *place = (Place){0};
+  // Cases that damaged journals have lost are run again, so only the loss of all is refused.
+  if (!journals.count && file_exists(ledger->path) && state != MANIFEST_FOUND)
+    return error_set(err, "'%s' exists, and there are no journals in '%s' to go on from",
+                     ledger->path, ledger->parts.directory);
+  return ledger_check_replaceable(ledger, journals.count ? SIZE_MAX : 0, err);
+}
+
+static int check_stored(Ledger *ledger, const Admission *a, Diagnostics *log) {
+  Arena scratch = {0};
+  Place place = {0};
+  Error err;
+  int status = reconcile(ledger, a, &scratch, &place, &err);
+  arena_free(&scratch);
+  if (status && place.file)
+    return refuse(log, place, "%s, so the cases stored for '%s' do not fit. " WAYS_OUT, err.text,
+                  ledger->path);
+  return status ? refuse(log, place, "%s. " WAYS_OUT, err.text) : 0;
+}
+
+// The old result stays until the new one replaces it.
+static int discard(Ledger *ledger, Error *err) {
+  ledger->manifest.replaces = file_stamp(ledger->path);
+  return parts_remove(&ledger->parts, JOURNAL_SUFFIX, err);
+}
+
+static int take_locks(Ledger *ledger, const Admission *a, Error *err) {
+  if (parts_create(&ledger->parts, err))
+    return -1;
+  if (!parts_lock(&ledger->parts, LOCK_RUN, !a->is_part, LOCK_PATIENCE))
+    return error_set(err, "another run is writing '%s'; wait for it, or use -o for another file",
+                     ledger->path);
+  parts_lock(&ledger->parts, LOCK_MANIFEST, true, INFINITY);
+  return 0;
+}
+
+gambol_exit admit(const Study *study, const Admission *a, Arena *arena, Ledger *ledger,
+                  Diagnostics *log) {
+  *ledger =
+      (Ledger){a->result_path, parts_of(a->result_path, arena), manifest_of(study, arena), study};
+  Error err;
+  // Where there is no folder yet, a refusal must not leave one behind.
+  const bool looks_first = !a->fresh && (a->dry || !file_exists(ledger->parts.directory));
+  if (file_check_writable(a->result_path, &err) || check_is_no_input(study, a, arena, &err)) {
+    diagnose_error(log, (Place){0}, "%s", err.text);
+    return GAMBOL_EXIT_BAD_INPUT;
+  }
+  if (looks_first && check_stored(ledger, a, log))
+    return GAMBOL_EXIT_BAD_INPUT;
+  if (a->dry)
+    return GAMBOL_EXIT_OK;
+  if (take_locks(ledger, a, &err)) {
+    diagnose_error(log, (Place){0}, "%s", err.text);
+    return GAMBOL_EXIT_BAD_INPUT;
+  }
+  if (!a->fresh && check_stored(ledger, a, log))
+    return GAMBOL_EXIT_BAD_INPUT;
+  if ((a->fresh && discard(ledger, &err)) ||
+      manifest_write(&ledger->parts, &ledger->manifest, &err)) {
+    diagnose_error(log, (Place){0}, "%s", err.text);
+    return GAMBOL_EXIT_ERROR;
+  }
+  parts_unlock(&ledger->parts, LOCK_MANIFEST);
+  return GAMBOL_EXIT_OK;
+}

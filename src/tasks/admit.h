@@ -1,0 +1,15 @@
+// Decides whether a study may run into a result file, and if so makes the file's folder its own.
+#pragma once
+
+#include "tasks/ledger.h"
+
+typedef struct {
+  const char *study_path, *result_path;
+  bool fresh;   // discard what is stored
+  bool is_part; // other parts may run at the same time
+  bool dry;     // decide, but change nothing
+} Admission;
+
+// Returns GAMBOL_EXIT_OK, holding the run's lock, or the exit code after a report to `log`.
+gambol_exit admit(const Study *study, const Admission *admission, Arena *arena, Ledger *ledger,
+                  Diagnostics *log);

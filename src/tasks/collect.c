@@ -1,0 +1,110 @@
+#include "tasks/collect.h"
+
+#include "batch/signals.h"
+#include "gather/gather.h"
+#include "store/journal.h"
+#include "study/cases.h"
+#include "tasks/report.h"
+#include "tasks/schema.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+typedef struct {
+  const Study *study;
+  Index index;
+  Window *window;
+  bool stopped;
+} Source;
+
+static void put_record(void *context, size_t slot, const Record *record) {
+  Source *source = context;
+  size_t number;
+  if (record->kind == RECORD_RESULT)
+    window_put_result(source->window, slot, record, source->index.attempts[slot]);
+  else if (case_from_keys(source->study, record_keys(record), &number) &&
+           index_status(&source->index, number) == GAMBOL_STATUS_OK)
+    window_put_check(source->window, number, record);
+}
+
+static int fill(void *context, Window *window, size_t first, size_t count, Error *err) {
+  Source *source = context;
+  source->window = window;
+  source->stopped = signals_stop_requested();
+  if (source->stopped)
+    return error_set(err, "stopped while the file was being written; run the same command again");
+  const size_t first_check = ledger_check_slot(source->study, first);
+  const size_t nchecks = ledger_check_slot(source->study, first + count) - first_check;
+  if (index_visit(&source->index, first, count, false, put_record, source, err))
+    return -1;
+  return index_visit(&source->index, first_check, nchecks, false, put_record, source, err);
+}
+
+static const char *list_jobs(Listing journals, Arena *arena) {
+  Text text;
+  FILE *out = text_open(&text);
+  const char *previous = "";
+  for (size_t j = 0; j < journals.count; j++) {
+    const char *mark = strstr(path_name(journals.paths[j]), JOB_MARK);
+    if (!mark || strcmp(mark, previous) == 0)
+      continue;
+    const char *id = mark + strlen(JOB_MARK),
+               *entry = arena_printf(arena, " %.*s ", (int)strcspn(id, "."), id);
+    fflush(out);
+    if (!strstr(text.data, entry))
+      fputs(entry + (text.size > 0), out);
+    previous = mark;
+  }
+  const char *list = text_close(&text, arena);
+  return *list ? arena_text(arena, list + 1, strlen(list) - 2) : "";
+}
+
+static gambol_exit write_result(Ledger *ledger, const char *command, Arena *arena, Error *err) {
+  const Manifest *m = &ledger->manifest;
+  Schema schema = schema_of(ledger->study, arena);
+  Survey survey = survey_create(&schema, arena);
+  Source source = {.study = ledger->study};
+  Listing journals;
+  size_t counts[NSTATUSES];
+  if (parts_list(&ledger->parts, JOURNAL_SUFFIX, arena, &journals, err) ||
+      ledger_scan(ledger, journals, &survey, arena, &source.index, err))
+    return GAMBOL_EXIT_ERROR;
+  ledger_count_statuses(ledger, &source.index, counts);
+  if (file_check_writable(ledger->path, err) ||
+      ledger_check_replaceable(ledger, schema.ncases - counts[GAMBOL_STATUS_PENDING], err))
+    return GAMBOL_EXIT_BAD_INPUT;
+
+  schema_add_provenance(&schema, ledger->study,
+                        (Provenance){m->study, m->directory, m->inputs, command}, arena);
+  schema_add_attribute(&schema, "run_id", arena_printf(arena, "%016" PRIx64, m->run_id), arena);
+  schema_add_attribute(&schema, "slurm_job_ids", list_jobs(journals, arena), arena);
+  const char *stem = path_join(ledger->parts.directory, "result", arena);
+  if (parts_remove(&ledger->parts, ".nc" TEMPORARY_SUFFIX, err) || // of gathers that were killed
+      gather_write(&survey, fill, &source, file_temporary_name(stem, ".nc", arena), ledger->path,
+                   err))
+    return source.stopped ? GAMBOL_EXIT_STOPPED : GAMBOL_EXIT_ERROR;
+  return GAMBOL_EXIT_OK;
+}
+
+gambol_exit collect(Ledger *ledger, const char *command, bool quiet) {
+  Arena arena = {0};
+  Error err;
+  Findings findings;
+  // A slow gather of an earlier state must not land on top of a later one.
+  parts_lock(&ledger->parts, LOCK_GATHER, true, INFINITY);
+  gambol_exit code = write_result(ledger, command, &arena, &err);
+  arena_reset(&arena);
+  if (!code && findings_read(ledger->path, &arena, &findings, &err))
+    code = GAMBOL_EXIT_ERROR;
+  parts_unlock(&ledger->parts, LOCK_GATHER);
+  if (code) {
+    diagnose_error(&(Diagnostics){stderr, 0}, (Place){0}, "%s", err.text);
+  } else {
+    if (!quiet || findings_need_attention(&findings))
+      report_print(stderr, &findings);
+    code = findings_verdict(&findings, ledger->study->allow_failed);
+  }
+  arena_free(&arena);
+  return code;
+}

@@ -1,0 +1,133 @@
+#include "tasks/export.h"
+
+#include "base/number.h"
+#include "tasks/findings.h"
+#include "text/quote.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { VALUES_PER_BLOCK = 1 << 18 };
+
+typedef struct {
+  ResultVariable *variable; // NULL for the time
+  double *values;           // for a block of cases
+} Column;
+
+typedef struct {
+  Column *columns;
+  size_t ncolumns, values_per_case;
+  const double *times;
+  size_t nrows; // per case
+  size_t status_column;
+} Table;
+
+static void add_column(Table *table, ResultVariable *v, Arena *arena) {
+  ARENA_PUSH(arena, table->columns, table->ncolumns)->variable = v;
+  table->values_per_case += v ? v->width : 0;
+}
+
+static bool is_bookkeeping(const ResultVariable *v) {
+  static const char *const names[] = {"status",       "attempts", "steps",      "seconds",
+                                      "time_reached", "warning",  "method_used"};
+  for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+    if (strcmp(v->name, names[i]) == 0)
+      return true;
+  return false;
+}
+
+// The case, its parameters, the time, the outputs, and last how it went.
+static int choose_columns(const Result *result, Table *table, Error *err) {
+  ResultVariable *first = result->variables, *end = first + result->nvariables,
+                 *number = result_find(result, "case");
+  bool has_series = false;
+  add_column(table, number, result->arena);
+  for (ResultVariable *v = first; v < end; v++) {
+    has_series |= v->role == ROLE_SERIES;
+    if (v->role == ROLE_LABEL)
+      add_column(table, v, result->arena);
+  }
+  if (has_series)
+    add_column(table, NULL, result->arena);
+  for (int bookkeeping = 0; bookkeeping < 2; bookkeeping++)
+    for (ResultVariable *v = first; v < end; v++) {
+      if (v == result_find(result, "status"))
+        table->status_column = table->ncolumns;
+      if (v != number && is_bookkeeping(v) == bookkeeping &&
+          (v->role == ROLE_CASE || v->role == ROLE_SERIES || v->role == ROLE_IMPACT))
+        add_column(table, v, result->arena);
+    }
+  table->nrows = 1;
+  return has_series ? result_read_times(result, &table->times, &table->nrows, err) : 0;
+}
+
+static void write_header(const Table *table, FILE *out) {
+  for (size_t c = 0; c < table->ncolumns; c++) {
+    const ResultVariable *v = table->columns[c].variable;
+    if (!v || v->role != ROLE_IMPACT)
+      fprintf(out, "%s,", v ? v->name : "time");
+    for (size_t k = 0; v && v->role == ROLE_IMPACT && k < v->width; k++)
+      fprintf(out, "%s_%zu,", v->name, k);
+  }
+  fputs("reason\n", out);
+}
+
+static void write_cell(const ResultVariable *v, double value, FILE *out) {
+  if (v && !v->is_mask && value >= 0 && value < (double)v->nwords)
+    quote_csv(out, v->words[(size_t)value]);
+  else if (!isnan(value))
+    fputs(number_text(value).text, out);
+  fputc(',', out);
+}
+
+static void write_case(const Table *table, size_t index, const char *reason, FILE *out) {
+  for (size_t row = 0; row < table->nrows; row++) {
+    for (const Column *column = table->columns; column < table->columns + table->ncolumns;
+         column++) {
+      const ResultVariable *v = column->variable;
+      if (!v)
+        write_cell(NULL, table->times[row], out);
+      else if (v->role == ROLE_SERIES)
+        write_cell(v, column->values[index * v->width + row], out);
+      else
+        for (size_t k = 0; k < v->width; k++)
+          write_cell(v, column->values[index * v->width + k], out);
+    }
+    quote_csv(out, reason);
+    fputc('\n', out);
+  }
+}
+
+static int write_block(const Result *result, const Table *table, size_t first, size_t count,
+                       FILE *out, Error *err) {
+  for (const Column *column = table->columns; column < table->columns + table->ncolumns; column++)
+    if (column->variable &&
+        result_read(result, column->variable, first, count, column->values, err))
+      return -1;
+  Arena scratch = {0};
+  int status = 0;
+  for (size_t i = 0; !status && i < count; i++) {
+    const char *reason = "";
+    if (is_failure(table->columns[table->status_column].values[i]))
+      status = result_read_reason(result, first + i, &scratch, &reason, err);
+    write_case(table, i, reason, out);
+  }
+  arena_free(&scratch);
+  return status;
+}
+
+int export_csv(const Result *result, FILE *out, Error *err) {
+  Table table = {0};
+  if (choose_columns(result, &table, err))
+    return -1;
+  const size_t block = 1 + VALUES_PER_BLOCK / (1 + table.values_per_case);
+  for (Column *column = table.columns; column < table.columns + table.ncolumns; column++)
+    column->values =
+        ARENA_NEW(result->arena, double, column->variable ? block * column->variable->width : 0);
+  write_header(&table, out);
+  for (size_t first = 0; first < result->ncases && !ferror(out); first += block)
+    if (write_block(result, &table, first,
+                    result->ncases - first < block ? result->ncases - first : block, out, err))
+      return -1;
+  return 0;
+}

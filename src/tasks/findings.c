@@ -1,0 +1,104 @@
+#include "tasks/findings.h"
+
+#include "tasks/clusters.h"
+#include "tasks/scan.h"
+
+#include <math.h>
+#include <string.h>
+
+size_t count_failures(const size_t counts[NSTATUSES]) {
+  size_t count = 0;
+  for (int status = 0; status < NSTATUSES; status++)
+    count += is_failure(status) ? counts[status] : 0;
+  return count;
+}
+
+static int describe_failures(const Result *result, Findings *f, Error *err) {
+  CaseScan scan = {result, result_find(result, "time_reached"), .err = err};
+  while (scan_next(&scan) && !is_failure(scan.status))
+    ;
+  f->first_failure = scan.number;
+  f->first_time = scan.value;
+  f->first_values = "";
+  if (scan.failed || result_read_reason(result, scan.number, result->arena, &f->first_reason, err))
+    return -1;
+  for (ResultVariable *v = result->variables; v < result->variables + result->nvariables; v++) {
+    double value;
+    if (v->role != ROLE_LABEL || !v->key)
+      continue;
+    if (result_read(result, v, f->first_failure, 1, &value, err) ||
+        clusters_find(result, v, f, err))
+      return -1;
+    f->first_values = arena_printf(
+        result->arena, "%s%s%s = %s", f->first_values, *f->first_values ? ", " : "", v->name,
+        v->is_text ? v->words[(size_t)value] : arena_printf(result->arena, "%g", value));
+  }
+  return 0;
+}
+
+static int count_warnings(const Result *result, Findings *f, Error *err) {
+  CaseScan scan = {result, result_find(result, "warning"), .err = err};
+  for (size_t bit = 0; bit < scan.variable->nwords && bit < 31; bit++)
+    ARENA_PUSH(result->arena, f->warnings, f->nwarnings)->name = scan.variable->words[bit];
+  while (scan_next(&scan))
+    for (size_t bit = 0; scan.status == GAMBOL_STATUS_OK && scan.value > 0 && bit < f->nwarnings;
+         bit++)
+      f->warnings[bit].count += (size_t)scan.value >> bit & 1;
+  return scan.failed ? -1 : 0;
+}
+
+static int find_worst(const Result *result, ResultVariable *v, const char *output, Findings *f,
+                      Error *err) {
+  WorstError worst = {output, v->units, -1, 0};
+  CaseScan scan = {result, v, .err = err};
+  while (scan_next(&scan))
+    if (scan.value > worst.value) {
+      worst.value = scan.value;
+      worst.number = scan.number;
+    }
+  *ARENA_PUSH(result->arena, f->worst, f->nworst) = worst;
+  return scan.failed ? -1 : 0;
+}
+
+static int review_checks(const Result *result, Findings *f, Error *err) {
+  CaseScan scan = {result, result_find(result, "verify_difference"), .err = err};
+  while (scan.variable && scan.variable->role == ROLE_CASE && scan_next(&scan)) {
+    f->nverified += isnan(scan.value) ? 0U : 1U;
+    f->nunverifiable += isinf(scan.value) ? 1U : 0U;
+    if (scan.value > SENSITIVE_ABOVE && f->nsensitive++ < SENSITIVE_CASES_NAMED)
+      f->sensitive[f->nsensitive - 1] = scan.number;
+  }
+  for (size_t i = 0; !scan.failed && f->nverified && i < result->nvariables; i++) {
+    const char *output = result->variables[i].name;
+    ResultVariable *v = result_find(result, arena_printf(result->arena, "%s_error", output));
+    if (v && v->role == ROLE_CASE && find_worst(result, v, output, f, err))
+      return -1;
+  }
+  return scan.failed ? -1 : 0;
+}
+
+int findings_read(const char *path, Arena *arena, Findings *f, Error *err) {
+  Result result;
+  if (result_open(&result, path, arena, err))
+    return -1;
+  *f = (Findings){.path = path, .ncases = result.ncases};
+  int status = result_count_statuses(&result, f->counts, err);
+  f->nfailed = count_failures(f->counts);
+  if (status || (f->nfailed && describe_failures(&result, f, err)) ||
+      count_warnings(&result, f, err) || review_checks(&result, f, err))
+    status = -1;
+  result_close(&result);
+  return status;
+}
+
+bool findings_need_attention(const Findings *f) {
+  bool warned = false;
+  for (size_t w = 0; w < f->nwarnings; w++)
+    warned |= f->warnings[w].count > 0;
+  return warned || f->nfailed || f->nsensitive;
+}
+
+gambol_exit findings_verdict(const Findings *f, double allow_failed) {
+  const bool too_many = (double)f->nfailed > allow_failed * (double)f->ncases * (1 + 1e-12);
+  return too_many && !f->counts[GAMBOL_STATUS_PENDING] ? GAMBOL_EXIT_CASES_FAILED : GAMBOL_EXIT_OK;
+}

@@ -1,0 +1,92 @@
+#include "tasks/ledger.h"
+
+#include "gather/result.h"
+#include "store/journal.h"
+#include "study/cases.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int ledger_parse_study(const Ledger *ledger, Arena *arena, Study *study, Error *err) {
+  const Manifest *m = &ledger->manifest;
+  const StudySource source = {ledger->parts.directory, m->study, m->directory, m->table, NULL, 0};
+  if (study_parse(&source, arena, study, &(Diagnostics){0}))
+    return error_set(err, "the study in '%s' needs a newer gambol", ledger->parts.directory);
+  return 0;
+}
+
+int ledger_open(Ledger *ledger, const char *path, Arena *arena, Error *err) {
+  Study *study = ARENA_NEW(arena, Study, 1);
+  *ledger = (Ledger){path, parts_of(path, arena), .study = study};
+  if (!file_exists(ledger->parts.directory))
+    return error_set(err, "there is no run for '%s': the folder '%s' does not exist", path,
+                     ledger->parts.directory);
+  if (manifest_read(&ledger->parts, arena, &ledger->manifest, err) != MANIFEST_FOUND)
+    return -1;
+  return ledger_parse_study(ledger, arena, study, err);
+}
+
+size_t ledger_check_slot(const Study *study, size_t number) {
+  return study->ncases + cases_verified_before(study, number);
+}
+
+typedef struct {
+  const Study *study;
+  Survey *survey;
+} Scan;
+
+static bool locate(void *context, const Record *record, size_t *slot) {
+  const Study *study = ((const Scan *)context)->study;
+  if (record->nkeys != case_nkeys(study) || !case_from_keys(study, record_keys(record), slot))
+    return false;
+  if (record->kind == RECORD_RESULT)
+    return true;
+  const bool wanted = case_is_verified(study, *slot);
+  *slot = ledger_check_slot(study, *slot);
+  return wanted;
+}
+
+static void add_to_survey(void *context, size_t slot, const Record *record) {
+  (void)slot;
+  if (record->kind == RECORD_RESULT)
+    survey_add(((const Scan *)context)->survey, record);
+}
+
+int ledger_scan(const Ledger *ledger, Listing journals, Survey *survey, Arena *arena, Index *index,
+                Error *err) {
+  const Study *study = ledger->study;
+  Scan scan = {study, survey};
+  if (index_build(index, journals, ledger->manifest.run_id, ledger_check_slot(study, study->ncases),
+                  locate, survey ? add_to_survey : NULL, &scan, arena, err))
+    return -1;
+  // Only now is it known which failures were not made good later.
+  return survey ? index_visit(index, 0, study->ncases, true, add_to_survey, &scan, err) : 0;
+}
+
+void ledger_count_statuses(const Ledger *ledger, const Index *index, size_t counts[NSTATUSES]) {
+  memset(counts, 0, NSTATUSES * sizeof *counts);
+  for (size_t number = 0; number < ledger->study->ncases; number++)
+    counts[index_status(index, number)]++;
+}
+
+int ledger_check_replaceable(const Ledger *ledger, size_t nfinished, Error *err) {
+  if (!file_exists(ledger->path) || file_stamp(ledger->path) == ledger->manifest.replaces)
+    return 0;
+  Arena scratch = {0};
+  Result result;
+  size_t counts[NSTATUSES] = {0};
+  bool ours = false;
+  if (result_open(&result, ledger->path, &scratch, err) == 0) {
+    ours = strtoull(result_attribute(&result, "run_id"), NULL, 16) == ledger->manifest.run_id &&
+           result_count_statuses(&result, counts, err) == 0;
+    result_close(&result);
+  }
+  arena_free(&scratch);
+  if (!ours)
+    return error_set(err, "'%s' exists, and is not a readable result of this run", ledger->path);
+  const size_t in_file = result.ncases - counts[GAMBOL_STATUS_PENDING];
+  if (in_file > nfinished)
+    return error_set(err, "'%s' holds %zu finished cases, but the journals in '%s' only %zu",
+                     ledger->path, in_file, ledger->parts.directory, nfinished);
+  return 0;
+}

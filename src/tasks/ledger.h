@@ -1,0 +1,33 @@
+// The stored state of a run: its study, and which cases its journals hold.
+#pragma once
+
+#include "gather/survey.h"
+#include "store/index.h"
+#include "store/manifest.h"
+#include "study/study.h"
+
+// Marks a journal's name with the Slurm job that wrote it; slurm/run.sh looks for it too.
+#define JOB_MARK ".job"
+
+typedef struct {
+  const char *path; // of the result file
+  Parts parts;
+  Manifest manifest;
+  const Study *study;
+} Ledger;
+
+// Opens a run by its result's name alone. The study's input files are not needed.
+int ledger_open(Ledger *ledger, const char *path, Arena *arena, Error *err);
+// The study in the manifest.
+int ledger_parse_study(const Ledger *ledger, Arena *arena, Study *study, Error *err);
+
+// The slots of the index are the cases, followed by the checks of those that are verified.
+// `survey`, if given, sees every result that counts.
+int ledger_scan(const Ledger *ledger, Listing journals, Survey *survey, Arena *arena, Index *index,
+                Error *err);
+size_t ledger_check_slot(const Study *study, size_t number);
+void ledger_count_statuses(const Ledger *ledger, const Index *index, size_t counts[NSTATUSES]);
+
+// Fails unless the result file is absent, or is one that --fresh gave up, or came from this run and
+// has no more finished cases than `nfinished`.
+int ledger_check_replaceable(const Ledger *ledger, size_t nfinished, Error *err);

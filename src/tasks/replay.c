@@ -1,0 +1,181 @@
+#include "tasks/replay.h"
+
+#include "base/number.h"
+#include "gather/gather.h"
+#include "run/runner.h"
+#include "study/compare.h"
+#include "tasks/report.h"
+#include "tasks/schema.h"
+#include "text/quote.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define REPLAY_MARK "replay_of"
+
+// "key=value" for each parameter that the study varied.
+static int pin_parameters(const Result *result, size_t number, StudySource *source, Error *err) {
+  Arena *arena = result->arena;
+  static const char *const always[] = {"design=grid", "solver.verify=0", "frames=true"};
+  for (size_t i = 0; i < sizeof always / sizeof *always; i++)
+    *ARENA_PUSH(arena, source->overrides, source->noverrides) = always[i];
+  for (ResultVariable *v = result->variables; v < result->variables + result->nvariables; v++) {
+    double value;
+    if (v->role != ROLE_LABEL || !v->key)
+      continue;
+    if (result_read(result, v, number, 1, &value, err))
+      return -1;
+    Text text;
+    fprintf(text_open(&text), "%s=", v->key);
+    quote_json(text.out, v->is_text ? v->words[(size_t)value] : number_text(value).text);
+    *ARENA_PUSH(arena, source->overrides, source->noverrides) = text_close(&text, arena);
+  }
+  return 0;
+}
+
+// Input files are sought where the study was, then beside the result, as when both were copied.
+static int load_inputs(Study *study, const Result *result, Diagnostics *log) {
+  const char *places[] = {study->directory, path_directory(result->path, result->arena)};
+  const char *hashes = result_attribute(result, "input_hashes");
+  Place place;
+  Error err;
+  for (size_t i = 0; i < 2; i++) {
+    study->directory = places[i];
+    if (!study_load_inputs(study, result->arena, &(Diagnostics){0}) &&
+        !study_check_inputs(study, hashes, &place, &err))
+      return 0;
+  }
+  study->directory = places[0];
+  if (study_load_inputs(study, result->arena, log) == 0 &&
+      study_check_inputs(study, hashes, &place, &err))
+    diagnose_error(log, (Place){result->path, 0, 0}, "%s since the case was run", err.text);
+  return -1;
+}
+
+static int read_case(const Result *result, size_t number, Study *study, Diagnostics *log) {
+  const Place file = {result->path, 0, 0};
+  if (number >= result->ncases)
+    return refuse(log, file, "there is no case %zu; the cases are 0 to %zu", number,
+                  result->ncases - 1);
+  StudySource source = {result->path, result_attribute(result, "study"),
+                        .directory = result_attribute(result, "study_directory")};
+  Error err;
+  if (pin_parameters(result, number, &source, &err))
+    return refuse(log, file, "%s", err.text);
+  if (study_parse(&source, result->arena, study, log) || load_inputs(study, result, log))
+    return -1;
+  if (study->nvaried)
+    return refuse(log, file, "the file has been altered: the values of %s are missing",
+                  study->varied[0]->name);
+  if (strtol(result_attribute(result, "model_revision"), NULL, 10) != study->model->revision)
+    diagnose_warning(
+        log, file,
+        "the model has been corrected since this file was written, so the replay may differ");
+  for (const Signal *signal = study->model->signals; signal->name; signal++)
+    outputs_add(&study->outputs, study->model, signal->name, result->arena, &err);
+  return 0;
+}
+
+static int check_target(const char *replay_path, Arena *arena, Error *err) {
+  if (file_check_writable(replay_path, err))
+    return -1;
+  if (!file_exists(replay_path))
+    return 0;
+  Result earlier;
+  bool is_replay = false;
+  if (result_open(&earlier, replay_path, arena, err) == 0) {
+    is_replay = *result_attribute(&earlier, REPLAY_MARK);
+    result_close(&earlier);
+  }
+  return is_replay ? 0
+                   : error_set(err, "'%s' exists and is not a replay; use -o for another file",
+                               replay_path);
+}
+
+// Output times never alter the steps, so a first solve can tell where the second's will end.
+static void add_step_times(Study *study, Arena *arena) {
+  Runner runner = runner_create(study, 0, arena);
+  runner.keeps_steps = true;
+  runner_begin(&runner, 0, NULL);
+  const Record *record = runner_solve(&runner, NULL, false);
+  const Solution *solution = &runner.latest.solution;
+  const size_t per_time = fields_length(runner.fields, 1, record);
+  const size_t every = 1 + solution->steps * per_time / MAX_VALUES_PER_CASE;
+  if (every > 1)
+    fprintf(stderr, "only one step in %zu is stored, since all %zu would take %s\n", every,
+            solution->steps, bytes_text(8.0 * (double)(solution->steps * per_time)).text);
+
+  double *times = ARENA_NEW(arena, double, 1 + study->ntimes + solution->steps);
+  size_t count = 1 + study->ntimes, distinct = 1;
+  memcpy(times + 1, study->times, study->ntimes * sizeof *times);
+  for (size_t step = 0; step < solution->steps; step++)
+    if ((solution->steps - 1 - step) % every == 0)
+      times[count++] = solution->step_times[step];
+  qsort(times, count, sizeof *times, number_compare);
+  for (size_t i = 1; i < count; i++)
+    if (times[i] > times[distinct - 1])
+      times[distinct++] = times[i];
+  study->times = times;
+  study->ntimes = distinct;
+  runner_free(&runner);
+}
+
+static int put_the_case(void *record, Window *window, size_t first, size_t count, Error *err) {
+  (void)count, (void)err;
+  window_put_result(window, first, record, ((const Record *)record)->attempts);
+  return 0;
+}
+
+static int write_replay(Study *study, const char *origin, const char *replay_path,
+                        const char *command, Arena *arena, Error *err) {
+  const Provenance from = {study_resolved_text(study, arena),
+                           path_absolute(study->directory, arena), study_inputs_text(study, arena),
+                           command};
+  add_step_times(study, arena);
+  Runner runner = runner_create(study, 0, arena);
+  runner_begin(&runner, 0, NULL);
+  const Record *record = runner_solve(&runner, NULL, false);
+  Schema schema = schema_of(study, arena);
+  schema_add_provenance(&schema, study, from, arena);
+  schema_add_attribute(&schema, REPLAY_MARK, origin, arena);
+  Survey survey = survey_create(&schema, arena);
+  survey_add(&survey, record);
+  int status = gather_write(&survey, put_the_case, (void *)record,
+                            file_temporary_name(replay_path, "", arena), replay_path, err);
+  runner_free(&runner);
+  return status;
+}
+
+static gambol_exit replay_in(Arena *arena, const char *path, size_t number, const char *replay_path,
+                             const char *command) {
+  Diagnostics log = {stderr, 0};
+  Result result;
+  Study study;
+  Error err;
+  if (check_target(replay_path, arena, &err) || result_open(&result, path, arena, &err)) {
+    diagnose_error(&log, (Place){0}, "%s", err.text);
+    return GAMBOL_EXIT_BAD_INPUT;
+  }
+  int status = read_case(&result, number, &study, &log);
+  result_close(&result);
+  if (status)
+    return GAMBOL_EXIT_BAD_INPUT;
+  const char *origin = arena_printf(arena, "case %zu of %s", number, path_name(path));
+  Findings findings;
+  if (write_replay(&study, origin, replay_path, command, arena, &err) ||
+      findings_read(replay_path, arena, &findings, &err)) {
+    diagnose_error(&log, (Place){0}, "%s", err.text);
+    return GAMBOL_EXIT_ERROR;
+  }
+  fprintf(stderr, "replayed %s at %zu times -> %s\n", origin, study.ntimes, replay_path);
+  if (findings.nfailed)
+    fprintf(stderr, "  it failed at t = %g s: %s\n", findings.first_time, findings.first_reason);
+  return findings_verdict(&findings, 0);
+}
+
+gambol_exit replay(const char *path, size_t number, const char *replay_path, const char *command) {
+  Arena arena = {0};
+  gambol_exit code = replay_in(&arena, path, number, replay_path, command);
+  arena_free(&arena);
+  return code;
+}

@@ -1,0 +1,19 @@
+// The layout of a study's result file.
+#pragma once
+
+#include "gather/schema.h"
+#include "study/study.h"
+
+// Without attributes: see below.
+Schema schema_of(const Study *study, Arena *arena);
+
+// Where a result came from.
+typedef struct {
+  const char *study;     // resolved
+  const char *directory; // of the study, absolute
+  const char *inputs;    // hashes of its files
+  const char *command;
+} Provenance;
+
+void schema_add_provenance(Schema *schema, const Study *study, Provenance from, Arena *arena);
+void schema_add_attribute(Schema *schema, const char *name, const char *text, Arena *arena);

@@ -1,0 +1,217 @@
+#include "text/csv.h"
+
+#include "base/number.h"
+
+#include <ctype.h>
+#include <string.h>
+
+enum { MAX_COLUMNS = 4096, HEADER_SEARCH_LINES = 100, MAX_NUMBER_LENGTH = 64 };
+enum { SURE_POINT = 1, SURE_COMMA = 2, SOME_POINT = 4, SOME_COMMA = 8 };
+#define DIGITS "0123456789"
+
+static char *trim(char *text) {
+  text += strspn(text, " \t");
+  size_t length = strlen(text);
+  while (length && strchr(" \t", text[length - 1]))
+    text[--length] = 0;
+  return text;
+}
+
+static bool separates(char separator, char c) {
+  return c == separator || (separator == ' ' && c == '\t');
+}
+
+// Unquotes the cell at `in`, in place, and returns what follows it. NULL if a quote stays open.
+static char *cut_cell(char *in, char separator, bool *is_last) {
+  char *out = in;
+  while (*in == ' ' || (*in == '\t' && separator != '\t'))
+    in++;
+  if (*in == '"') {
+    for (in++; *in != '"' || *++in == '"'; *out++ = *in++)
+      if (!*in)
+        return NULL;
+  }
+  while (*in && !separates(separator, *in))
+    *out++ = *in++;
+  *is_last = !*in || (separator == ' ' && !in[strspn(in, " \t")]);
+  *out = 0;
+  return in + 1;
+}
+
+// Returns the number of cells, or -1.
+static int split(Csv *csv, const char *line, char separator, Error *err) {
+  size_t length = strcspn(line, "\n");
+  char *at = memcpy(csv->buffer, line, length);
+  at[length] = 0;
+  int count = 0;
+  for (bool is_last = false; !is_last; count++) {
+    if (count == MAX_COLUMNS)
+      return error_set(err, "more than %d columns", MAX_COLUMNS);
+    char *next = cut_cell(at, separator, &is_last);
+    if (!next)
+      return error_set(err, "a quotation mark is not closed");
+    csv->cells[count] = trim(at);
+    at = next;
+  }
+  return count;
+}
+
+static const char *next_line(const char *line) {
+  line += strcspn(line, "\n");
+  return *line ? line + 1 : line;
+}
+
+static bool is_comment(const char *line) {
+  return line[strspn(line, " \t\"")] == '#';
+}
+
+static CsvColumn read_column(char *cell) {
+  char *open = strpbrk(cell, "[("), *close = strpbrk(cell, "])");
+  const char *unit = "";
+  if (open && close > open && !close[1]) {
+    *open = *close = 0;
+    unit = trim(open + 1);
+  }
+  char *name = trim(cell);
+  for (char *c = name; *c; c++)
+    *c = (char)(*c == ' ' || *c == '-' ? '_' : tolower((unsigned char)*c));
+  return (CsvColumn){name, unit};
+}
+
+// numpy.savetxt writes the header as a comment.
+static int split_header(Csv *csv, const char *line, char separator, Error *err) {
+  return split(csv, line[0] == '#' ? line + 1 : line, separator, err);
+}
+
+static const char *find_header(Csv *csv, bool (*is_known)(const void *, const char *),
+                               const void *context) {
+  const char *header = NULL, *line = csv->rest;
+  int best = -1;
+  Error unused;
+  for (int number = 1; *line && number <= HEADER_SEARCH_LINES; number++, line = next_line(line))
+    for (const char *separator = ",;\t| "; *separator; separator++) {
+      int count = split_header(csv, line, *separator, &unused), known = 0, named = 0;
+      for (int c = 0; c < count; c++) {
+        named += csv->cells[c][0] != 0;
+        known += is_known(context, read_column(csv->cells[c]).name);
+      }
+      // Words of a title may be known names too, so unknown ones count against a line.
+      int score = known ? 8 * known + 4 * (known == named) + !is_comment(line) : 0;
+      bool better = score > best || (known && score == best && header != line);
+      if (named && (known || !is_comment(line)) && better) {
+        best = score;
+        header = line;
+        csv->line = number;
+        csv->separator = (char)(count > 1 ? *separator : 0);
+      }
+    }
+  return header;
+}
+
+int csv_next_row(Csv *csv, Error *err) {
+  for (; *csv->rest; csv->rest = next_line(csv->rest)) {
+    csv->line++;
+    int count = is_comment(csv->rest) ? 0 : split(csv, csv->rest, csv->separator, err);
+    if (count < 0)
+      return -1;
+    for (int c = count; c < (int)csv->ncolumns; c++)
+      csv->cells[c] = csv->buffer + strcspn(csv->rest, "\n") + 1; // an empty string
+    while (count && !csv->cells[count - 1][0])
+      count--;
+    if (count > (int)csv->ncolumns)
+      return error_set(err, "the row has %d cells, but the header has %zu", count, csv->ncolumns);
+    if (count) {
+      csv->buffer[strcspn(csv->rest, "\n") + 1] = 0;
+      csv->rest = next_line(csv->rest);
+      return 1;
+    }
+  }
+  return 0;
+}
+
+// Copies a number written with the given marks to `out` in plain form. Grouping must be by threes.
+static bool read_with_marks(const char *cell, char decimal, char out[MAX_NUMBER_LENGTH]) {
+  const char grouping[] = {decimal == '.' ? ',' : '.', ' ', '\'', 0};
+  if (strlen(cell) >= MAX_NUMBER_LENGTH)
+    return false;
+  const char *digits = cell + strspn(cell, "+-");
+  size_t lead = strspn(digits, DIGITS);
+  char *to = out;
+  while (cell < digits + lead)
+    *to++ = *cell++;
+  while (lead && lead <= 3 && *digits != '0' && *cell && strchr(grouping, *cell) &&
+         strspn(cell + 1, DIGITS) == 3) {
+    to = (char *)memcpy(to, cell + 1, 3) + 3;
+    cell += 4;
+  }
+  if (strchr(cell, grouping[0]))
+    return false;
+  for (; *cell; cell++)
+    *to++ = (char)(*cell == decimal ? '.' : *cell);
+  *to = 0;
+  double unused;
+  return number_parse(out, &unused);
+}
+
+static unsigned marks_of(const char *cell) {
+  char plain[MAX_NUMBER_LENGTH];
+  if (!strpbrk(cell, ".,"))
+    return 0;
+  bool point = read_with_marks(cell, '.', plain), comma = read_with_marks(cell, ',', plain);
+  if (point && comma)
+    return strchr(cell, '.') ? SOME_POINT : SOME_COMMA;
+  return point ? SURE_POINT : comma ? SURE_COMMA : 0;
+}
+
+static void survey_marks(Csv *csv) {
+  if (!strchr(csv->rest, csv->separator == ',' ? '"' : ','))
+    return; // no cell holds a comma
+  Csv ahead = *csv;
+  Error unused;
+  while (csv_next_row(&ahead, &unused) > 0)
+    for (size_t c = 0; c < csv->ncolumns; c++)
+      csv->marks |= marks_of(ahead.cells[c]);
+}
+
+int csv_normalise_number(const Csv *csv, char *cell, Error *err) {
+  if (!csv->marks && !strpbrk(cell, " '"))
+    return 0;
+  const unsigned own = marks_of(cell), sure = csv->marks & (SURE_POINT | SURE_COMMA);
+  char decimal = own == SURE_COMMA ? ',' : '.', plain[MAX_NUMBER_LENGTH];
+  bool clear = true;
+  if (own == SOME_POINT)
+    clear = sure ? sure == SURE_POINT : !(csv->marks & SOME_COMMA);
+  if (own == SOME_COMMA && sure != SURE_POINT) {
+    decimal = ',';
+    clear = sure ? sure == SURE_COMMA : csv->separator == ';' && csv->marks == SOME_COMMA;
+  }
+  if (!clear)
+    return error_set(err,
+                     "'%s' may have a decimal mark or a thousands separator; "
+                     "write all numbers with a decimal point and no separator",
+                     cell);
+  if (read_with_marks(cell, decimal, plain))
+    memcpy(cell, plain, strlen(plain) + 1);
+  return 0;
+}
+
+int csv_open(Csv *csv, const char *text, bool (*is_known)(const void *context, const char *name),
+             const void *context, Arena *arena, Error *err) {
+  size_t longest = 0;
+  for (const char *line = text; *line; line = next_line(line))
+    if (strcspn(line, "\n") > longest)
+      longest = strcspn(line, "\n");
+  *csv = (Csv){.rest = text,
+               .buffer = ARENA_NEW(arena, char, longest + 2),
+               .cells = ARENA_NEW(arena, char *, MAX_COLUMNS)};
+  const char *header = find_header(csv, is_known, context);
+  if (!header)
+    return error_set(err, "the file has no header line");
+  csv->ncolumns = (size_t)split_header(csv, header, csv->separator, err);
+  csv->columns = ARENA_NEW(arena, CsvColumn, csv->ncolumns);
+  for (size_t c = 0; c < csv->ncolumns; c++)
+    csv->columns[c] = read_column(arena_printf(arena, "%s", csv->cells[c]));
+  csv->rest = next_line(header);
+  survey_marks(csv);
+  return 0;
+}

@@ -1,0 +1,8 @@
+// Text written so that another program reads it back unchanged.
+#pragma once
+
+#include <stdio.h>
+
+void quote_json(FILE *out, const char *text);  // valid YAML too
+void quote_csv(FILE *out, const char *text);   // only where it needs quotes
+void quote_shell(FILE *out, const char *text); // likewise
