@@ -91,8 +91,9 @@ typedef struct {
   void (*multipliers)(void *self, double t, const double *y, double *multipliers);
   Objection (*residual)(void *self, double t, const double *y, const double *ydot, double *r);
 
-  // Sees each accepted state, and sets bits where it is outside the range of validity.
-  void (*review)(void *self, const double *y, unsigned *warnings);
+  // Sees each accepted state, and sets bits where it is outside the range of validity. Returns the
+  // longest step that cannot jump over a contact, or infinity; it binds the next step but one.
+  double (*review)(void *self, const double *y, unsigned *warnings);
   // The engine integrates these from t = 0 for the signals that have NEEDS_INTEGRALS.
   Objection (*integrands)(void *self, double t, const double *y, double *rates);
   Objection (*observe)(void *self, double t, const double *y, const double *integrals,

@@ -43,8 +43,7 @@ double survey_file_bytes(const Survey *survey) {
     const Field *field = &schema->result.items[f];
     if (!survey_is_fixed(survey, f))
       per_case += (field->type == VALUE_REAL   ? 8
-                   : field->type == VALUE_FLAG ? 1
-                                               : 4) *
+                   : 4) *
                   (double)field_length(field, schema->ntimes, &survey->largest);
   }
   for (const Label *label = schema->labels; label < schema->labels + schema->nlabels; label++)

@@ -37,6 +37,11 @@ Facets facets_create(const Mesh *mesh, Arena *arena) {
         group->corner[c][axis][slot % LANES] = X[c][axis];
     }
   }
+  facets.nvertex_groups = lanes_needed(mesh->nvertices);
+  facets.vertices = arena_alloc(arena, facets.nvertex_groups, sizeof *facets.vertices);
+  for (size_t slot = 0; slot < LANES * facets.nvertex_groups; slot++)
+    for (int axis = 0; axis < 3; axis++)
+      facets.vertices[slot / LANES][axis][slot % LANES] = mesh->vertices[slot < mesh->nvertices ? slot : 0][axis];
   return facets;
 }
 
@@ -62,12 +67,10 @@ INLINE double least_lane(Lanes a) {
   return pairs[0] < pairs[1] ? pairs[0] : pairs[1];
 }
 
-KERNEL double facets_depth(const Facets *facets, const Mat3 *H) {
+KERNEL double facets_reach(const Facets *facets, const Vec3 *direction) {
   Lanes lowest = lanes_all(INFINITY);
-  for (const FacetGroup *g = facets->groups; g < facets->groups + facets->ngroups; g++)
-    lowest = lanes_min(
-        lanes_min(lowest, dot_lanes(H->row[2], g->corner[0])),
-        lanes_min(dot_lanes(H->row[2], g->corner[1]), dot_lanes(H->row[2], g->corner[2])));
+  for (size_t g = 0; g < facets->nvertex_groups; g++)
+    lowest = lanes_min(lowest, dot_lanes(*direction, facets->vertices[g]));
   return -least_lane(lowest);
 }
 

@@ -8,6 +8,8 @@
 typedef struct {
   struct FacetGroup *groups; // four triangles each
   size_t ngroups, nblocks;
+  Lanes (*vertices)[3]; // four each
+  size_t nvertex_groups;
 } Facets;
 
 // What one case needs beside them: room for the sums of each block of triangles.
@@ -17,8 +19,8 @@ Facets facets_create(const Mesh *mesh, Arena *arena);
 FacetSums *facets_workspace(const Facets *facets, Arena *arena);
 bool facets_share_threads(const Facets *facets);
 
-// How far the lowest point lies below the origin of the mesh, after the map H.
-double facets_depth(const Facets *facets, const Mat3 *H);
+// The greatest value of -direction . U over the mesh.
+double facets_reach(const Facets *facets, const Vec3 *direction);
 
 // False if the mesh touches the plane.
 bool facets_integrate(const Facets *facets, FacetSums *workspace, const Placement *at,

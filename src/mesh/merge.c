@@ -78,5 +78,6 @@ Mesh mesh_merge_points(const Mesh *raw, Arena *arena) {
     mesh.ntriangles++;
   }
   arena_free(&scratch);
-  return mesh;
+  // Collapsed triangles may have left points behind that no other uses.
+  return mesh.ntriangles < raw->ntriangles ? mesh_merge_points(&mesh, arena) : mesh;
 }

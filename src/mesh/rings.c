@@ -16,12 +16,6 @@ void ring_rule_init(RingRule *rule, int rings, int points_per_ring, bool logarit
   }
 }
 
-void ring_rule_choose(RingRule *rule, const Powers *powers, double relative_gap, double aspect,
-                      double tolerance) {
-  (void)powers, (void)relative_gap, (void)aspect, (void)tolerance;
-  ring_rule_init(rule, 4, 8, false);
-}
-
 // Four rings.
 typedef struct {
   Lanes radius, axial; // of U, across and along e3

@@ -23,9 +23,7 @@ Field setting_field(const Setting *s, Arena *arena) {
 }
 
 Fields result_fields(const Study *study, Arena *arena) {
-  static const char *const methods[] = {
-      [METHOD_AUTO] = "none",   [METHOD_BDF] = "bdf",           [METHOD_IDA] = "ida",
-      [METHOD_ADAMS] = "adams", [METHOD_EXPLICIT] = "explicit", NULL};
+  static const char *const methods[] = {"bdf", "ida", "adams", "explicit", NULL};
   const char *const *warnings = study->model->warnings;
   const Field common[COMMON_FIELDS] = {
       [FIELD_STEPS] = {"steps", "1", "Steps of the solver", .type = VALUE_INTEGER},
@@ -35,7 +33,7 @@ Fields result_fields(const Study *study, Arena *arena) {
       [FIELD_WARNING] = {"warning", "1",
                          "Ways in which the case left its model's range of validity", VALUE_MASK,
                          .words = warnings, .nwords = count_words(warnings)},
-      [FIELD_METHOD] = {"method_used", "1", "Method of integration used", VALUE_FLAG,
+      [FIELD_METHOD] = {"method_used", "1", "Methods of integration used", VALUE_MASK,
                         .words = methods, .nwords = count_words(methods)},
   };
   Fields fields = {0};

@@ -110,7 +110,7 @@ static Record *result_record(Runner *runner, const Attempt *a, int attempts, dou
   out[FIELD_SECONDS] = seconds;
   out[FIELD_TIME_REACHED] = solution->time_reached;
   out[FIELD_WARNING] = solution->warnings;
-  out[FIELD_METHOD] = solution->method;
+  out[FIELD_METHOD] = solution->methods_used;
   out += COMMON_FIELDS;
   for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
     if (setting_is_automatic(s))
@@ -177,7 +177,7 @@ static bool worth_retrying(gambol_status status) {
 static SolverOptions safer(const Attempt *failed) {
   SolverOptions options = failed->problem.options;
   options.method = METHOD_BDF;
-  if (failed->solution.method == METHOD_BDF && options.rtol > TIGHTEST_RETRY)
+  if (failed->problem.options.method == METHOD_BDF && options.rtol > TIGHTEST_RETRY)
     options.rtol = fmax(options.rtol / RETRY_TIGHTENING, TIGHTEST_RETRY);
   return options;
 }

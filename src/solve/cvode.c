@@ -2,8 +2,12 @@
 #include "solve/stepper.h"
 
 #include <cvode/cvode.h>
-#include <stdlib.h>
 #include <string.h>
+
+// Both are below CVODE's defaults, which suit large systems. Here iterations and new matrices are
+// cheap, and a rough iterate misleads the error estimate: stiff friction then doubles the steps.
+#define NEWTON_TOLERANCE 0.01 // of the step's tolerance
+#define LEAST_GROWTH 1.2      // that is worth a change of step
 
 typedef struct {
   Stepper *stepper;
@@ -36,19 +40,16 @@ static int prepare_newton(double t, N_Vector y, N_Vector ydot, SUNMatrix matrix,
   return newton_factor(s->newton, 1, gamma) ? 0 : 1;
 }
 
-#define TUNE(name, fallback) (getenv(name) ? atof(getenv(name)) : fallback)
 static int open_cvode(Stepper *s) {
   void *cvode = s->memory = CVodeCreate(s->method == METHOD_ADAMS ? CV_ADAMS : CV_BDF, s->context);
-  return !cvode || SILENCE(CVode, cvode, s->context) || CVodeInit(cvode, stepper_rate, 0, s->y) ||
-         CVodeSetUserData(cvode, s) || CVodeWFtolerances(cvode, stepper_weights) ||
+  return !cvode || SILENCE(CVode, cvode, s->context) ||
+         CVodeInit(cvode, stepper_rate, s->t, s->y) || CVodeSetUserData(cvode, s) ||
+         CVodeWFtolerances(cvode, stepper_weights) ||
          CVodeSetLinearSolver(cvode, s->solver, s->matrix) ||
          CVodeSetLinSysFn(cvode, prepare_newton) || CVodeSetStopTime(cvode, s->end) ||
          CVodeSetMaxConvFails(cvode, MAX_FAILURES_PER_STEP) ||
-         CVodeSetJacEvalFrequency(cvode, (long)TUNE("JF", 51)) ||
-         CVodeSetLSetupFrequency(cvode, (long)TUNE("LF", 20)) ||
-         CVodeSetNonlinConvCoef(cvode, TUNE("NC", 0.1)) ||
-         CVodeSetEtaFixedStepBounds(cvode, 0, TUNE("EF", 1.5)) ||
-         CVodeSetMaxOrd(cvode, s->method == METHOD_ADAMS ? (int)TUNE("MO", 12) : 5) ||
+         CVodeSetNonlinConvCoef(cvode, NEWTON_TOLERANCE) ||
+         CVodeSetEtaFixedStepBounds(cvode, 0, LEAST_GROWTH) ||
          CVodeSetMaxErrTestFails(cvode, MAX_FAILURES_PER_STEP) || CVodeSetMaxHnilWarns(cvode, -1);
 }
 
@@ -59,4 +60,4 @@ static int interpolate(Stepper *s, double t, N_Vector y) {
   return CVodeGetDky(s->memory, t, 0, y);
 }
 
-const Integrator cvode_integrator = {open_cvode, step, interpolate, CVodeFree};
+const Integrator cvode_integrator = {open_cvode, CVodeSetMaxStep, step, interpolate, CVodeFree};

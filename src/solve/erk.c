@@ -12,7 +12,7 @@ static int rate_or_absurd(double t, N_Vector y, N_Vector ydot, void *stepper) {
 }
 
 static int open_erk(Stepper *s) {
-  void *erk = s->memory = ERKStepCreate(rate_or_absurd, 0, s->y, s->context);
+  void *erk = s->memory = ERKStepCreate(rate_or_absurd, s->t, s->y, s->context);
   return !erk || SILENCE(ERKStep, erk, s->context) || ERK(SetUserData)(erk, s) ||
          ERK(WFtolerances)(erk, stepper_weights) ||
          ERKStepSetTableNum(erk, ARKODE_DORMAND_PRINCE_7_4_5) || ERK(SetStopTime)(erk, s->end) ||
@@ -22,8 +22,10 @@ static int open_erk(Stepper *s) {
 static int step(Stepper *s) {
   return ERK(Evolve)(s->memory, s->end, s->y, &s->t, ARK_ONE_STEP);
 }
+// The interpolant evaluates the rate once more, which must not be an absurd one.
 static int interpolate(Stepper *s, double t, N_Vector y) {
-  return ERK(GetDky)(s->memory, t, 0, y);
+  s->objection = NULL;
+  return ERK(GetDky)(s->memory, t, 0, y) || s->objection;
 }
 
-const Integrator erk_integrator = {open_erk, step, interpolate, ERK(Free)};
+const Integrator erk_integrator = {open_erk, ERK(SetMaxStep), step, interpolate, ERK(Free)};

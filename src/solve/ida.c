@@ -68,4 +68,4 @@ static int interpolate(Stepper *s, double t, N_Vector y) {
   return IDAGetDky(s->memory, t, 0, y);
 }
 
-const Integrator ida_integrator = {open_ida, step, interpolate, IDAFree};
+const Integrator ida_integrator = {open_ida, IDASetMaxStep, step, interpolate, IDAFree};

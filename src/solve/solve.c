@@ -55,7 +55,6 @@ static void integrate(const Problem *problem, Stepper *stepper, const double *st
       solution->step_times[solution->steps] = stepper->t;
     }
     solution->steps++;
-    problem->model->review(problem->self, vector_data(stepper->y), &solution->warnings);
     fail_if(observer_advance(observer, from), solution, arena);
     solution->time_reached = observer->probe.objection ? from : stepper->t;
     if (solution->status == GAMBOL_STATUS_OK && stepper->t < stepper->end)
@@ -70,14 +69,11 @@ static void integrate(const Problem *problem, Stepper *stepper, const double *st
 }
 
 Solution solve(const Problem *problem, Arena *arena) {
-  Method method =
-      problem->options.method == METHOD_AUTO ? METHOD_BDF : (Method)problem->options.method;
-  Solution solution = {.reason = "", .method = method};
+  Solution solution = {.reason = ""};
   Stepper stepper = {.model = problem->model,
                      .self = problem->self,
                      .layout = &problem->layout,
-                     .method = method,
-                     .rtol = problem->options.rtol,
+                     .options = &problem->options,
                      .end = problem->times[problem->ntimes - 1],
                      .arena = arena};
   double *start = ARENA_NEW(arena, double, problem->layout.nstate);
@@ -89,6 +85,8 @@ Solution solve(const Problem *problem, Arena *arena) {
   if (moves)
     integrate(problem, &stepper, start, &observer, &solution);
   fail_if(observer_finish(&observer), &solution, arena);
+  solution.methods_used = stepper.methods_used >> METHOD_BDF;
+  solution.warnings = stepper.warnings;
   if (moves)
     stepper_close(&stepper);
   return solution;

@@ -25,8 +25,8 @@ typedef struct {
 // All from the arena. After a failure, series hold NaN from there on, and scalars are NaN.
 typedef struct {
   gambol_status status;
-  const char *reason; // "" if ok
-  Method method;
+  const char *reason;    // "" if ok
+  unsigned methods_used; // a bit each for bdf, ida, adams and explicit
   size_t steps;
   double time_reached;
   unsigned warnings;

@@ -1,14 +1,15 @@
-// One of SUNDIALS' integrators, taken a step at a time. Each case gets a fresh one.
+// SUNDIALS' integrators, taken a step at a time. Each case gets fresh ones.
 #pragma once
 
 #include "solve/newton.h"
-#include "solve/options.h"
+#include "solve/stiffness.h"
 
 typedef struct Stepper Stepper;
 
 // What differs between CVODE, IDA and ARKODE. The functions return the library's flag.
 typedef struct {
   int (*open)(Stepper *stepper);
+  int (*limit_step)(void *memory, double longest); // 0: no limit
   int (*step)(Stepper *stepper);
   int (*interpolate)(Stepper *stepper, double t, N_Vector y);
   void (*close)(void **memory);
@@ -21,14 +22,21 @@ struct Stepper {
   const Model *model;
   void *self;
   const Layout *layout;
-  Method method; // not METHOD_AUTO
-  double rtol, end;
+  const SolverOptions *options;
+  double end;
   Arena *arena;
 
   double t;
   N_Vector y;          // at t
   Objection objection; // the latest within this step
 
+  unsigned methods_used; // a bit per Method
+  unsigned warnings;     // of the model, over all accepted states
+
+  Method method; // of the latest step
+  double rtol;
+  double longest_step;
+  Stiffness stiffness;
   const Integrator *integrator;
   void *memory;
   SUNContext context;

@@ -1,5 +1,6 @@
 #include "models/affine/dynamics.h"
 #include "models/affine/outputs.h"
+#include "models/affine/review.h"
 
 extern const char affine_example_yaml[]; // the build embeds example.yaml
 

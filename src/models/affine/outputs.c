@@ -26,21 +26,6 @@ const Signal affine_signals[] = {
     {0},
 };
 
-enum { EXTREME_STRETCH = 1, VOLUME_DRIFT = 2 };
-const char *const affine_warnings[] = {"extreme_stretch", "volume_drift", NULL};
-
-KERNEL void affine_review(void *self, const double *y, unsigned *warnings) {
-  const Body *body = self;
-  Mat3 P = mat3_load(y + Y_P);
-  // |P| |P^-1| is 3 for a rotation; at 15, the stretches differ by a factor of 10 to 14.
-  double volume = det(P), condition_squared = ddot(P, P) * ddot(cofactor(P), cofactor(P));
-  if (condition_squared > 15 * 15 * volume * volume)
-    *warnings |= EXTREME_STRETCH;
-  double relaxed_volume = body->nstate > Y_G ? det(mat3_load(y + Y_G)) : 1;
-  if (fabs(volume - relaxed_volume) > 1e-3 * relaxed_volume)
-    *warnings |= VOLUME_DRIFT;
-}
-
 INLINE double kinetic_energy(const Body *body, const double *y) {
   Vec3 v = vec3_load(y + Y_C_DOT);
   Mat3 P_dot = mat3_load(y + Y_P_DOT);

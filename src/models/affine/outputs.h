@@ -12,9 +12,7 @@ typedef struct {
 enum { INTEGRAL_DRIVE, INTEGRAL_LOSS, INTEGRAL_AREA, AFFINE_INTEGRALS };
 
 extern const Signal affine_signals[];
-extern const char *const affine_warnings[];
 
-void affine_review(void *self, const double *y, unsigned *warnings);
 Objection affine_integrands(void *self, double t, const double *y, double *rates);
 Objection affine_observe(void *self, double t, const double *y, const double *integrals,
                          unsigned needs, double *signals);

@@ -29,11 +29,14 @@ bool affine_is_large(const void *params);
 void shape_create(AffineShape *shape, const AffineParams *params, const Powers *powers, double rtol,
                   Arena *arena);
 
-// How far the lowest point lies below the centre, under the deformation P.
-INLINE double shape_depth(const AffineShape *shape, Mat3 P) {
-  Mat3 H = scaled_columns(P, shape->stretch);
-  return shape->solid ? facets_depth(&shape->solid->facets, &H) : norm(H.row[2]);
+// The greatest value of -direction . X over the surface.
+INLINE double shape_reach(const AffineShape *shape, Vec3 direction) {
+  direction *= shape->stretch;
+  return shape->solid ? facets_reach(&shape->solid->facets, &direction) : norm(direction);
 }
+
+// How far the lowest point lies below the centre, under the deformation P.
+INLINE double shape_depth(const AffineShape *shape, Mat3 P) { return shape_reach(shape, P.row[2]); }
 
 // Moments in U, not X. False if the body touches the plane.
 INLINE bool shape_integrate(const AffineShape *shape, double height, Mat3 P, double unit_gap,

@@ -1,0 +1,6 @@
+// What the model checks after each step.
+#pragma once
+
+extern const char *const affine_warnings[];
+
+double affine_review(void *self, const double *y, unsigned *warnings);

@@ -1,0 +1,20 @@
+// The choice that `method: auto` makes, again and again along the motion: the explicit method where
+// accuracy limits the step, and BDF where stability would. It reads no clock, so it is repeatable.
+#pragma once
+
+#include "solve/options.h"
+
+typedef struct {
+  const Model *model;
+  void *self;
+  const Layout *layout;
+  double *mode, *rate, *trial, *trial_rate; // [nstate]; `mode` tends to the fastest one
+  double looked_at;                         // the time of the last look
+  int steps, next_look;                     // steps since the last look, and until the next
+  int votes;                                // looks in a row that favoured the other method
+} Stiffness;
+
+Stiffness stiffness_create(const Model *model, void *self, const Layout *layout, Arena *arena);
+
+// Call after each step. Returns the method for the next.
+Method stiffness_choose(Stiffness *stiffness, Method method, double t, const double *y);
