@@ -46,7 +46,7 @@ static int least(int a, int b) {
 
 // Edits from a to b, ignoring case; swapping two neighbours is one edit.
 static int edit_distance(const char *a, int na, const char *b, int nb) {
-  int cost[MAX_NAME + 1][MAX_NAME + 1] = {0};
+  int cost[MAX_NAME + 1][MAX_NAME + 1];
   for (int i = 0; i <= na; i++)
     for (int j = 0; j <= nb; j++) {
       if (i == 0 || j == 0) {
@@ -58,7 +58,7 @@ static int edit_distance(const char *a, int na, const char *b, int nb) {
       if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
         cost[i][j] = least(cost[i][j], cost[i - 2][j - 2] + 1);
     }
-  return cost[na][nb];
+  return cost[na][nb]; // NOLINT(clang-analyzer-core.uninitialized.UndefReturn): lengths are >= 0
 }
 
 void suggestion_offer(Suggestion *suggestion, const char *name) {

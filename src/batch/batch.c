@@ -123,7 +123,7 @@ static void work(Rank *rank, bool alone) {
   double *ticket = ARENA_NEW(&arena, double, rank->dispatcher.ticket_length);
   while (take_ticket(rank, ticket)) {
     const int wanted = (int)ticket[TICKET_WORK];
-    runner_begin(&runner, (size_t)ticket[TICKET_NUMBER], ticket + TICKET_VALUES);
+    runner_begin(&runner, (size_t)ticket[TICKET_SAMPLE], ticket + TICKET_VALUES);
     guard.in_case = true;
     const Record *result = runner_solve(&runner, ticket + TICKET_VALUES, wanted & WORK_CHECK);
     if (wanted & WORK_RESULT)

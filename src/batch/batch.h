@@ -7,7 +7,7 @@
 #include "study/study.h"
 
 // A ticket is an array of doubles: these, then the value of each varied setting.
-enum { TICKET_NUMBER, TICKET_WORK, TICKET_VALUES };
+enum { TICKET_SAMPLE, TICKET_WORK, TICKET_VALUES };
 enum { WORK_RESULT = 1, WORK_CHECK = 2 }; // the records that are wanted
 
 // On rank 0: the cases to run.

@@ -6,7 +6,7 @@ static gambol_exit run(const Arguments *a) {
   Error err;
   if (ledger_open(&ledger, a->operands[0], a->arena, &err))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
-  return collect(&ledger, a->line, false);
+  return collect(&ledger, a->line, false, false);
 }
 
 const Command gather_command = {

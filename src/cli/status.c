@@ -3,18 +3,6 @@
 #include "tasks/ledger.h"
 #include "tasks/report.h"
 
-static int count_in_journals(const char *path, Arena *arena, size_t counts[NSTATUSES], Error *err) {
-  Ledger ledger;
-  Listing journals;
-  Index index;
-  if (ledger_open(&ledger, path, arena, err) ||
-      parts_list(&ledger.parts, JOURNAL_SUFFIX, arena, &journals, err) ||
-      ledger_scan(&ledger, journals, NULL, arena, &index, err))
-    return -1;
-  ledger_count_statuses(&ledger, &index, counts);
-  return 0;
-}
-
 static int count_in_file(const char *path, Arena *arena, size_t counts[NSTATUSES], Error *err) {
   Result result;
   if (result_open(&result, path, arena, err))
@@ -24,14 +12,29 @@ static int count_in_file(const char *path, Arena *arena, size_t counts[NSTATUSES
   return status;
 }
 
+static int count(const char *path, Arena *arena, size_t counts[NSTATUSES], Error *err) {
+  Ledger ledger;
+  Listing journals;
+  Index index;
+  if (file_exists(path) && !file_exists(parts_of(path, arena).directory))
+    return count_in_file(path, arena, counts, err);
+  if (ledger_open(&ledger, path, arena, err) || parts_list(&ledger.parts, JOURNAL_SUFFIX, arena, &journals, err))
+    return -1;
+  if (!journals.count && ledger_check_replaceable(&ledger, 0, err)) // they have been deleted
+    return count_in_file(path, arena, counts, err);
+  if (ledger_scan(&ledger, journals, NULL, arena, &index, err))
+    return -1;
+  ledger_count_statuses(&ledger, &index, counts);
+  return 0;
+}
+
 static gambol_exit run(const Arguments *a) {
   const char *path = a->operands[0];
   const Parts parts = parts_of(path, a->arena);
   const bool running = parts_has_live_run(&parts);
-  const bool file_alone = file_exists(path) && !file_exists(parts.directory);
   size_t counts[NSTATUSES];
   Error err;
-  if ((file_alone ? count_in_file : count_in_journals)(path, a->arena, counts, &err))
+  if (count(path, a->arena, counts, &err))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   if (option_text(a, "--json")) {
     putchar('{');

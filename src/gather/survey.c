@@ -42,8 +42,7 @@ double survey_file_bytes(const Survey *survey) {
   for (size_t f = 0; f < schema->result.count; f++) {
     const Field *field = &schema->result.items[f];
     if (!survey_is_fixed(survey, f))
-      per_case += (field->type == VALUE_REAL   ? 8
-                   : 4) *
+      per_case += (field->type == VALUE_REAL ? 8 : 4) *
                   (double)field_length(field, schema->ntimes, &survey->largest);
   }
   for (const Label *label = schema->labels; label < schema->labels + schema->nlabels; label++)

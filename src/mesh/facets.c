@@ -41,7 +41,8 @@ Facets facets_create(const Mesh *mesh, Arena *arena) {
   facets.vertices = arena_alloc(arena, facets.nvertex_groups, sizeof *facets.vertices);
   for (size_t slot = 0; slot < LANES * facets.nvertex_groups; slot++)
     for (int axis = 0; axis < 3; axis++)
-      facets.vertices[slot / LANES][axis][slot % LANES] = mesh->vertices[slot < mesh->nvertices ? slot : 0][axis];
+      facets.vertices[slot / LANES][axis][slot % LANES] =
+          mesh->vertices[slot < mesh->nvertices ? slot : 0][axis];
   return facets;
 }
 

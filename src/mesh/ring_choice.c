@@ -7,9 +7,14 @@ typedef struct {
 } Candidate;
 
 // In rising cost; the last is the yardstick.
-static const Candidate ladder[] = {{8, 8, false},  {16, 16, false}, {24, 12, true},  {32, 16, true},
+static const Candidate ladder[] = {{8, 8, false},   {16, 16, false}, {24, 12, true}, {32, 16, true},
                                    {32, 32, false}, {48, 32, true},  {64, 64, true}};
-enum { NCANDIDATES = sizeof ladder / sizeof *ladder, NTILTS = 3, NHEIGHTS = 3, NPLACES = NTILTS * NHEIGHTS };
+enum {
+  NCANDIDATES = sizeof ladder / sizeof *ladder,
+  NTILTS = 3,
+  NHEIGHTS = 3,
+  NPLACES = NTILTS * NHEIGHTS
+};
 
 // A bound on the error of the smallest rule, fitted to its worst over random ellipsoids and poses.
 static double smallest_rule_error(int least_exponent, double relative_gap, double aspect) {
@@ -24,14 +29,16 @@ static void try_rule(const RingRule *rule, const Powers *powers, double gap, dou
                      Moments out[NPLACES][MAX_POWERS]) {
   for (int tilt = 0; tilt < NTILTS; tilt++)
     for (int h = 0; h < NHEIGHTS; h++) {
-      Mat3 H = scaled_columns(rotation(vec3(0.75 * tilt, 0.1 * tilt, 0)), vec3(1, 1, aspect) / cbrt(aspect));
+      Mat3 H = scaled_columns(rotation(vec3(0.75 * tilt, 0.1 * tilt, 0)),
+                              vec3(1, 1, aspect) / cbrt(aspect));
       Placement at = {H, norm(H.row[2]) + (h == 0 ? gap : h == 1 ? 5 * gap : gap + 0.1), gap};
       rings_integrate(rule, &at, powers, out[tilt * NHEIGHTS + h]);
     }
 }
 
 // Relative to the integral at the gap itself, which is the size of the forces that matter.
-static double worst_error(const Powers *powers, Moments got[NPLACES][MAX_POWERS], Moments wanted[NPLACES][MAX_POWERS]) {
+static double worst_error(const Powers *powers, Moments got[NPLACES][MAX_POWERS],
+                          Moments wanted[NPLACES][MAX_POWERS]) {
   double worst = 0;
   for (int place = 0; place < NPLACES; place++)
     for (int p = 0; p < powers->count; p++) {
@@ -47,7 +54,8 @@ static void init_candidate(RingRule *rule, int index) {
   ring_rule_init(rule, ladder[index].rings, ladder[index].points, ladder[index].logarithmic);
 }
 
-void ring_rule_choose(RingRule *rule, const Powers *powers, double relative_gap, double aspect, double tolerance) {
+void ring_rule_choose(RingRule *rule, const Powers *powers, double relative_gap, double aspect,
+                      double tolerance) {
   int least = MAX_EXPONENT, most = 0;
   for (const Power *power = powers->power; power < powers->power + powers->count; power++) {
     least = power->exponent < least ? power->exponent : least;

@@ -182,11 +182,11 @@ static SolverOptions safer(const Attempt *failed) {
   return options;
 }
 
-void runner_begin(Runner *runner, size_t number, const double *values) {
+void runner_begin(Runner *runner, size_t sample, const double *values) {
   arena_reset(&runner->arena);
   runner->latest = (Attempt){0};
   runner->crash->kind = RECORD_RESULT;
-  case_keys(runner->study, number, values, record_keys(runner->crash));
+  case_keys(runner->study, sample, values, record_keys(runner->crash));
 }
 
 const Record *runner_solve(Runner *runner, const double *values, bool to_be_verified) {

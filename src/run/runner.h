@@ -29,7 +29,7 @@ Runner runner_create(const Study *study, uint64_t run_id, Arena *arena);
 
 // These three take a case through, in this order. Their records are valid until the next case, and
 // NULL if it was interrupted.
-void runner_begin(Runner *runner, size_t number, const double *values);
+void runner_begin(Runner *runner, size_t sample, const double *values);
 const Record *runner_solve(Runner *runner, const double *values, bool to_be_verified);
 const Record *runner_verify(Runner *runner); // only after a success
 

@@ -28,7 +28,7 @@ double case_sample_value(const Study *study, const Setting *setting, size_t samp
 }
 
 void case_values(const Study *study, size_t number, double *values) {
-  size_t sample = number % study->nsamples, rest = number / study->nsamples;
+  size_t sample = case_sample(study, number), rest = number / study->nsamples;
   size_t column = study->nvaried - study->naxes;
   for (size_t v = study->nvaried; v-- > 0;) {
     const Setting *setting = study->varied[v];
@@ -49,11 +49,11 @@ static uint64_t key_of(const Setting *axis, double value) {
   return bits;
 }
 
-void case_keys(const Study *study, size_t number, const double *values, uint64_t *keys) {
+void case_keys(const Study *study, size_t sample, const double *values, uint64_t *keys) {
   for (size_t v = 0; v < study->nvaried; v++)
     if (setting_is_axis(study->varied[v]))
       *keys++ = key_of(study->varied[v], values[v]);
-  *keys = number % study->nsamples;
+  *keys = sample;
 }
 
 // The length of the axis if the key is not on it.

@@ -3,6 +3,7 @@
 
 #include "study/study.h"
 
+static inline size_t case_sample(const Study *study, size_t number) { return number % study->nsamples; }
 // The value of each varied setting in a case.
 void case_values(const Study *study, size_t number, double *values);
 // The value of a setting that is drawn or tabled.
@@ -13,7 +14,7 @@ double case_sample_value(const Study *study, const Setting *setting, size_t samp
 static inline size_t case_nkeys(const Study *study) {
   return study->naxes + 1;
 }
-void case_keys(const Study *study, size_t number, const double *values, uint64_t *keys);
+void case_keys(const Study *study, size_t sample, const double *values, uint64_t *keys);
 bool case_from_keys(const Study *study, const uint64_t *keys, size_t *number);
 
 // How many of the cases before this number are solved again by `verify`.

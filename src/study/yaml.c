@@ -14,6 +14,7 @@ typedef struct {
   Arena *arena;
   Diagnostics *log;
   Place latest;
+  Place open_bracket; // that is never closed, if any
 } Parser;
 
 typedef struct {
@@ -109,28 +110,22 @@ static int read_stream(Parser *p, Node *root) {
   }
 }
 
-// libfyaml scans ahead through brackets before it yields an event, at a cost that grows fast.
-static int check_brackets(const Parser *p, const char *text) {
-  int line = 1, depth = 0;
-  for (; *text; text++) {
-    line += *text == '\n';
-    depth += (*text == '[' || *text == '{') - (depth && (*text == ']' || *text == '}'));
-    if (depth > 30 * MAX_DEPTH)
-      return refuse(p->log, place_at(p, line, 0), "lists and maps are nested more than %d deep",
-                    MAX_DEPTH);
-  }
-  return 0;
-}
-
-// Tabs cannot indent YAML, and libfyaml may silently read a tabbed key as a top-level one.
-static int check_tabs(const Parser *p, const char *text) {
+// Two faults that libfyaml meets badly: deep brackets cost it much time, and a key indented by a
+// tab may pass for a top-level one. This scan is rough, since it does not know of quotes.
+static int check_layout(Parser *p, const char *text) {
   int depth = 0;
   for (int line = 1; *text; line++) {
-    size_t indent = strspn(text, " \t"), length = strcspn(text, "\n");
+    const size_t indent = strspn(text, " \t"), length = strcspn(text, "\n");
     if (!depth && text[0] == '\t' && indent < length && text[indent] != '#')
       return refuse(p->log, place_at(p, line, 1), "this line is indented with a tab; use spaces");
-    for (size_t i = 0; i < length && text[i] != '#'; i++)
-      depth += (text[i] == '[' || text[i] == '{') - (depth && (text[i] == ']' || text[i] == '}'));
+    for (size_t i = 0; i < length && !(text[i] == '#' && (i == 0 || text[i - 1] == ' ')); i++) {
+      if ((text[i] == '[' || text[i] == '{') && depth++ == 0)
+        p->open_bracket = place_at(p, line, (int)i + 1);
+      if ((text[i] == ']' || text[i] == '}') && depth && --depth == 0)
+        p->open_bracket = (Place){0};
+      if (depth > 30 * MAX_DEPTH)
+        return refuse(p->log, place_at(p, line, 0), "lists and maps are nested more than %d deep", MAX_DEPTH);
+    }
     text += length + (text[length] != 0);
   }
   return 0;
@@ -139,7 +134,9 @@ static int check_tabs(const Parser *p, const char *text) {
 static void report_syntax(const Parser *p, struct fy_diag *diag) {
   void *cursor = NULL;
   const struct fy_diag_error *error = fy_diag_errors_iterate(diag, &cursor);
-  if (error)
+  if (error && p->open_bracket.file && error->line >= p->open_bracket.line)
+    diagnose_error(p->log, p->open_bracket, "not valid YAML: this bracket is never closed");
+  else if (error)
     diagnose_error(p->log, place_at(p, error->line, error->column), "not valid YAML: %s",
                    error->msg);
   else
@@ -149,7 +146,7 @@ static void report_syntax(const Parser *p, struct fy_diag *diag) {
 int yaml_parse(const char *text, Place origin, Arena *arena, Node *root, Diagnostics *log) {
   Parser p = {.origin = origin, .arena = arena, .log = log};
   p.latest = place_at(&p, 1, 1);
-  if (check_brackets(&p, text) || check_tabs(&p, text))
+  if (check_layout(&p, text))
     return -1;
   struct fy_diag_cfg settings;
   fy_diag_cfg_default(&settings);

@@ -60,7 +60,7 @@ static const char *list_jobs(Listing journals, Arena *arena) {
   return *list ? arena_text(arena, list + 1, strlen(list) - 2) : "";
 }
 
-static gambol_exit write_result(Ledger *ledger, const char *command, Arena *arena, Error *err) {
+static gambol_exit write_result(Ledger *ledger, const char *command, bool must_be_whole, Arena *arena, Error *err) {
   const Manifest *m = &ledger->manifest;
   Schema schema = schema_of(ledger->study, arena);
   Survey survey = survey_create(&schema, arena);
@@ -71,9 +71,15 @@ static gambol_exit write_result(Ledger *ledger, const char *command, Arena *aren
       ledger_scan(ledger, journals, &survey, arena, &source.index, err))
     return GAMBOL_EXIT_ERROR;
   ledger_count_statuses(ledger, &source.index, counts);
+  if (must_be_whole && counts[GAMBOL_STATUS_PENDING]) {
+    error_write(err, "%zu finished cases are missing from the journals in '%s'. Is that folder on a "
+                     "file system that all nodes share? Run the same command again",
+                counts[GAMBOL_STATUS_PENDING], ledger->parts.directory);
+    return GAMBOL_EXIT_ERROR;
+  }
   if (file_check_writable(ledger->path, err) ||
       ledger_check_replaceable(ledger, schema.ncases - counts[GAMBOL_STATUS_PENDING], err))
-    return GAMBOL_EXIT_BAD_INPUT;
+    return must_be_whole ? GAMBOL_EXIT_ERROR : GAMBOL_EXIT_BAD_INPUT;
 
   schema_add_provenance(&schema, ledger->study,
                         (Provenance){m->study, m->directory, m->inputs, command}, arena);
@@ -87,13 +93,13 @@ static gambol_exit write_result(Ledger *ledger, const char *command, Arena *aren
   return GAMBOL_EXIT_OK;
 }
 
-gambol_exit collect(Ledger *ledger, const char *command, bool quiet) {
+gambol_exit collect(Ledger *ledger, const char *command, bool quiet, bool must_be_whole) {
   Arena arena = {0};
   Error err;
   Findings findings;
   // A slow gather of an earlier state must not land on top of a later one.
   parts_lock(&ledger->parts, LOCK_GATHER, true, INFINITY);
-  gambol_exit code = write_result(ledger, command, &arena, &err);
+  gambol_exit code = write_result(ledger, command, must_be_whole, &arena, &err);
   arena_reset(&arena);
   if (!code && findings_read(ledger->path, &arena, &findings, &err))
     code = GAMBOL_EXIT_ERROR;

@@ -31,7 +31,7 @@ static void run_cases(const Study *study, Survey *survey, Estimate *e, Costs *co
     const bool verify = i < CASES_VERIFIED && cases_verified_before(study, study->ncases);
     const double started = clock_now();
     case_values(study, number, values);
-    runner_begin(&runner, number, values);
+    runner_begin(&runner, case_sample(study, number), values);
     const Record *record = runner_solve(&runner, values, verify);
     const double seconds = clock_now() - started;
     survey_add(survey, record);

@@ -44,7 +44,7 @@ static void next_ticket(void *context, double *ticket) {
   int work = 0;
   while (!work && case_order_next(&plan->order, &number))
     work = work_left(plan, number);
-  ticket[TICKET_NUMBER] = (double)number;
+  ticket[TICKET_SAMPLE] = (double)case_sample(&plan->study, number);
   ticket[TICKET_WORK] = work;
   case_values(&plan->study, number, ticket + TICKET_VALUES);
 }
@@ -171,7 +171,7 @@ static gambol_exit conclude(Plan *plan, BatchState state, const Error *err) {
   }
   if (!sweep->nparts) {
     signals_forget(); // all that is left is the file, so only a new signal gives that up
-    return collect(&plan->ledger, sweep->command, sweep->quiet);
+    return collect(&plan->ledger, sweep->command, sweep->quiet, true);
   }
   if (!sweep->quiet)
     fprintf(

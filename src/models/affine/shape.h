@@ -36,7 +36,9 @@ INLINE double shape_reach(const AffineShape *shape, Vec3 direction) {
 }
 
 // How far the lowest point lies below the centre, under the deformation P.
-INLINE double shape_depth(const AffineShape *shape, Mat3 P) { return shape_reach(shape, P.row[2]); }
+INLINE double shape_depth(const AffineShape *shape, Mat3 P) {
+  return shape_reach(shape, P.row[2]);
+}
 
 // Moments in U, not X. False if the body touches the plane.
 INLINE bool shape_integrate(const AffineShape *shape, double height, Mat3 P, double unit_gap,

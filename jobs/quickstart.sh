@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# Sets up, builds, and maps the speed of a crawling soft ball over frequency and spin.
+set -euo pipefail
+jobs=$(cd "$(dirname "$0")" && pwd)
+build=${GAMBOL_BUILD_DIR:-$(dirname "$jobs")/build}
+
+"$jobs/setup.sh" build
+"$build/gambol" run "$jobs/affine/crawl_map.yaml" -o "$build/crawl_map.nc"
+echo "The result is $build/crawl_map.nc. Open it with xarray.open_dataset, or: gambol export FILE"

@@ -1,0 +1,34 @@
+# Each test_*.c is a cmocka program, and each test_*.py a run of pytest on build/gambol.
+pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
+
+file(GLOB_RECURSE c_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.c)
+foreach(source ${c_tests})
+  string(MAKE_C_IDENTIFIER ${source} target)
+  add_executable(${target} ${source})
+  target_include_directories(${target} PRIVATE .)
+  target_link_libraries(${target} PRIVATE engine PkgConfig::cmocka)
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  add_test(NAME ${source} COMMAND ${target})
+endforeach()
+
+# The first on the PATH may be one without the system's packages.
+find_program(python_on_path python3)
+foreach(candidate ${python_on_path} /usr/bin/python3)
+  execute_process(COMMAND ${candidate} -c "import pytest, hypothesis, scipy, xarray, netCDF4"
+    RESULT_VARIABLE lacking ERROR_QUIET)
+  if(NOT lacking)
+    set(python ${candidate})
+    break()
+  endif()
+endforeach()
+if(NOT python)
+  message(FATAL_ERROR "The tests need Python with pytest, hypothesis, scipy, xarray and netCDF4")
+endif()
+
+file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
+foreach(source ${python_tests})
+  add_test(NAME ${source} COMMAND ${python} -B -m pytest ${source}
+    WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(${source} PROPERTIES TIMEOUT 1800 ENVIRONMENT
+    "GAMBOL=$<TARGET_FILE:gambol>;GAMBOL_SANITIZED=$<BOOL:${GAMBOL_SANITIZE}>")
+endforeach()

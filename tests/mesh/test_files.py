@@ -1,0 +1,77 @@
+"""Mesh files as bodies."""
+
+import csv
+import re
+
+import numpy as np
+import pytest
+
+from support import meshes
+from support.cases import components, obj_text
+from support.meshes import CUBE_QUADS, CUBE_TRIANGLES, CUBE_VERTICES
+from support.program import outside_data
+
+OFF_CENTRE = CUBE_VERTICES * [4, 3, 2] + [100, -50, 7]
+TUMBLE = {"initial_gap": 0.002, "initial_rotation": [0.3, 0.5, 0.2], "initial_velocity_x": 0.5}
+CUBE = obj_text(OFF_CENTRE, CUBE_QUADS)
+FILES = {
+    "quads.obj": CUBE,
+    "windows.OBJ": ("# a box\n\n" + CUBE).replace("\n", "\r\n").encode("utf-8-sig"),
+    "utf16.obj": CUBE.encode("utf-16"),
+    "commas.obj": CUBE.replace(".", ","),
+    "text.stl": meshes.stl_text(OFF_CENTRE, CUBE_TRIANGLES),
+    "binary.stl": meshes.stl_binary(OFF_CENTRE, CUBE_TRIANGLES),
+}
+
+
+def test_a_box_from_any_file_moves_like_the_built_in_one(gambol):
+    names = [gambol.write(content, name) for name, content in FILES.items()]
+    box = gambol.case({**TUMBLE, "shape": "box", "edges": [0.1, 0.075, 0.05]}, 0.1, ["position"])
+    read = gambol.case({**TUMBLE, "shape": "mesh", "mesh": names, "mesh_scale": 0.025}, 0.1, ["position"])
+    for name in names:
+        np.testing.assert_allclose(components(read.sel(mesh=name), "position"), components(box, "position"), atol=1e-8)
+
+
+def mass_of(gambol, mesh):
+    parameters = {"shape": "mesh", "mesh": str(mesh), "density": 1, "initial_velocity_x": 1}
+    return 2 * gambol.case(parameters, [0], ["kinetic_energy"]).kinetic_energy.item()
+
+
+def two_cubes(second):
+    inward = [tuple(8 + i for i in reversed(quad)) for quad in CUBE_QUADS]
+    return obj_text(np.vstack([3 * CUBE_VERTICES, second]), CUBE_QUADS + inward)
+
+
+def test_a_cavity_is_allowed(gambol):
+    assert mass_of(gambol, gambol.write(two_cubes(CUBE_VERTICES + 1), "hollow.obj")) == pytest.approx(26)
+
+
+@pytest.mark.parametrize(
+    "name", ["angle_block.STL", "negative_indices.obj", "quadknot.obj", "two_objects_mixed_case_names.stl"]
+)
+def test_exported_meshes_have_their_published_volume(gambol, name):
+    with outside_data("meshes/expected.csv").open() as table:
+        volume = next(float(row["volume"]) for row in csv.DictReader(table) if row["file"] == name)
+    assert mass_of(gambol, outside_data(f"meshes/{name}")) == pytest.approx(volume, rel=1e-7)
+
+
+BAD = {
+    "open.obj": (obj_text(CUBE_VERTICES, CUBE_QUADS[1:]), r"open.obj:\d+: the mesh is not closed: it has 4"),
+    "inside.obj": (obj_text(CUBE_VERTICES, [q[::-1] for q in CUBE_QUADS]), "inside.obj:9: the mesh is inside out"),
+    "one.obj": (obj_text(CUBE_VERTICES, [*CUBE_QUADS[:5], CUBE_QUADS[5][::-1]]), "one.obj:14: this face .* inside out"),
+    "apart.obj": (two_cubes(CUBE_VERTICES + 5), "apart.obj:23: the mesh is inside out"),
+    "flat.obj": (obj_text(CUBE_VERTICES, [(0, 1, 2), (2, 1, 0)]), "encloses no volume"),
+    "index.obj": (CUBE + "f 1 2 9\n", "index.obj:15: there is no vertex 9"),
+    "nan.obj": ("v 0 0 0\nv 1 nan 0\n", "nan.obj:2: 'nan' is not a number"),
+    "empty.obj": ("", "has no faces"),
+    "cut.stl": (FILES["binary.stl"][:-30], "12 facets has 684 bytes, not 654"),
+    "body.ply": ("ply\n", "unknown mesh format"),
+}
+
+
+@pytest.mark.parametrize("name", BAD)
+def test_a_bad_mesh_is_refused_with_its_line(gambol, name):
+    content, message = BAD[name]
+    gambol.write(content, name)
+    study = gambol.write(f"model: affine\ntime: 1\nparameters:\n  shape: mesh\n  mesh: {name}\n")
+    assert re.search(rf"^study.yaml:5:3: error: .*{message}", gambol.refusal("run", study))

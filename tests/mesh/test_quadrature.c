@@ -1,0 +1,130 @@
+#include "mesh/facets.h"
+#include "mesh/rings.h"
+#include "support/check.h"
+
+INLINE Mat3 random_map(double stretch) {
+  Vec3 axes =
+      vec3(random_between(1, stretch), random_between(1, stretch), random_between(1, stretch));
+  Vec3 turn = vec3(random_between(-3, 3), random_between(-3, 3), random_between(-3, 3));
+  return scaled_columns(rotation(turn), axes / cbrt(axes[0] * axes[1] * axes[2]));
+}
+
+static void assert_moments_near(const Moments *got, const Moments *wanted, MomentKind kind,
+                                double tolerance) {
+  assert_near(got->m0, wanted->m0, tolerance * wanted->m0);
+  if (kind != MOMENTS_NORMAL)
+    assert_near(norm(got->m1 - wanted->m1), 0, tolerance * wanted->m0);
+  Mat3 misfit = sub(got->m2, wanted->m2);
+  if (kind != MOMENTS_FIRST)
+    assert_near(sqrt(ddot(misfit, misfit)), 0, tolerance * wanted->m0);
+}
+
+INLINE void add_point(Moments *sum, const Placement *at, Power power, Vec3 U, Vec3 normal,
+                      double weight) {
+  Vec3 mapped = apply(cofactor(at->H), normal), e = mapped / norm(mapped);
+  weight *= norm(mapped) * pow(at->unit_gap / (at->height + dot(at->H.row[2], U)), power.exponent);
+  sum->m0 += weight;
+  sum->m1 += weight * U;
+  sum->m2 = add(sum->m2, scaled(weight, power.kind == MOMENTS_NORMAL ? outer(e, e) : outer(U, U)));
+}
+
+// Point by point on a product rule, which converges where the gap is wide. No mesh: the sphere.
+static Moments plain_sum(const Mesh *mesh, const Placement *at, Power power) {
+  const GaussRule *rule = gauss_rule(64);
+  Moments sum = {0};
+  for (int i = 0; i < 64; i++)
+    for (int j = 0; j < 64; j++) {
+      double x = rule->point[i / 4][i % 4], y = rule->point[j / 4][j % 4];
+      double weight = rule->weight[i / 4][i % 4] * rule->weight[j / 4][j % 4];
+      Vec3 U =
+          vec3(sin(M_PI * x) * cos(2 * M_PI * y), sin(M_PI * x) * sin(2 * M_PI * y), cos(M_PI * x));
+      if (!mesh)
+        add_point(&sum, at, power, U, U, weight * 2 * M_PI * M_PI * sin(M_PI * x));
+      for (size_t t = 0; mesh && t < mesh->ntriangles; t++) {
+        Vec3 a = mesh_corner(mesh, t, 0), b = mesh_corner(mesh, t, 1), c = mesh_corner(mesh, t, 2);
+        add_point(&sum, at, power, a + x * (b - a) + x * y * (c - b), cross(b - a, c - a),
+                  weight * x);
+      }
+    }
+  return sum;
+}
+
+TEST(rings_give_the_closed_form_of_a_sphere) {
+  for (int nu = 2; nu <= MAX_EXPONENT; nu++)
+    for (int decade = 1; decade <= 6; decade++) {
+      const Powers powers = {1, {{nu, MOMENTS_FIRST}}};
+      const Placement at = {isotropic(1), 1 + pow(10, -decade), (1 + pow(10, -decade)) - 1};
+      const double gap = at.unit_gap;
+      RingRule rule;
+      Moments got;
+      ring_rule_choose(&rule, &powers, gap, 1, 1e-9);
+      assert_true(rings_integrate(&rule, &at, &powers, &got));
+      assert_near(got.m0 / (2 * M_PI * gap * (1 - pow(1 + 2 / gap, 1 - nu)) / (nu - 1)), 1, 1e-9);
+    }
+}
+
+TEST(rings_and_facets_match_plain_sums) {
+  Arena arena = {0};
+  const Mesh cube = mesh_unit_cube();
+  const Facets facets = facets_create(&cube, &arena);
+  RingRule rule;
+  ring_rule_init(&rule, 48, 48, true);
+  for (int trial = 0; trial < 66; trial++) {
+    const Powers powers = {1, {{2 + trial % 11, (MomentKind)(trial % 3)}}};
+    Placement at = {random_map(2), 0, 0.5};
+    at.height = norm(at.H.row[2]) + 0.5;
+    Moments got, wanted = plain_sum(NULL, &at, powers.power[0]);
+    assert_true(rings_integrate(&rule, &at, &powers, &got));
+    assert_moments_near(&got, &wanted, powers.power[0].kind, 1e-7); // the plain sum's own error
+
+    if (trial % 4 == 0) // level faces, or nearly
+      at.H = rotation(vec3(1e-9 * trial, 0, 0.3));
+    at.height = facets_reach(&facets, &at.H.row[2]) + 0.05;
+    wanted = plain_sum(&cube, &at, powers.power[0]);
+    assert_true(facets_integrate(&facets, facets_workspace(&facets, &arena), &at, &powers, &got));
+    assert_moments_near(&got, &wanted, powers.power[0].kind, 1e-11);
+  }
+  arena_free(&arena);
+}
+
+TEST(the_chosen_rule_meets_its_tolerance) {
+  RingRule finest, rule;
+  ring_rule_init(&finest, 64, 64, true);
+  for (int trial = 0; trial < 1000; trial++) {
+    const Powers powers = {1, {{3 + trial % 8, MOMENTS_SECOND}}};
+    const double gap = pow(10, random_between(-5, -1.5)),
+                 tolerance = pow(10, random_between(-9, -4));
+    const double aspect = random_between(1, 5);
+    Placement at = {random_map(aspect), 0, gap};
+    at.height = norm(at.H.row[2]) + gap * random_between(0.5, 1.5);
+    ring_rule_choose(&rule, &powers, gap, aspect, tolerance);
+    Moments got, wanted;
+    assert_true(rings_integrate(&rule, &at, &powers, &got) &&
+                rings_integrate(&finest, &at, &powers, &wanted));
+    assert_moments_near(&got, &wanted, MOMENTS_SECOND, 5 * tolerance);
+  }
+}
+
+// Exponent 4 has a closed form for the first moments, but takes level lines for the second.
+TEST(level_lines_match_the_closed_form_at_thin_gaps) {
+  Arena arena = {0};
+  const Mesh cube = mesh_unit_cube();
+  const Facets facets = facets_create(&cube, &arena);
+  const Powers powers = {2, {{4, MOMENTS_FIRST}, {4, MOMENTS_SECOND}}};
+  for (int trial = 0; trial < 500; trial++) {
+    const double gap = pow(10, random_between(-6, 1)), tilt = pow(10, random_between(-8, 0));
+    Placement at = {rotation(tilt * vec3(random_between(-1, 1), random_between(-1, 1), 1)), 0, gap};
+    at.height = facets_reach(&facets, &at.H.row[2]) + gap;
+    Moments got[2];
+    assert_true(facets_integrate(&facets, facets_workspace(&facets, &arena), &at, &powers, got));
+    assert_moments_near(&got[1], &got[0], MOMENTS_FIRST, 1e-11);
+    at.height -= 1.01 * gap;
+    assert_false(facets_integrate(&facets, facets_workspace(&facets, &arena), &at, &powers, got));
+  }
+  arena_free(&arena);
+}
+
+RUN_TESTS(cmocka_unit_test(rings_give_the_closed_form_of_a_sphere),
+          cmocka_unit_test(rings_and_facets_match_plain_sums),
+          cmocka_unit_test(the_chosen_rule_meets_its_tolerance),
+          cmocka_unit_test(level_lines_match_the_closed_form_at_thin_gaps))

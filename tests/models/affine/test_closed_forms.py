@@ -1,0 +1,107 @@
+"""The affine body against closed forms."""
+
+import numpy as np
+import pytest
+from scipy.linalg import expm
+from scipy.optimize import brentq
+
+from support.cases import components
+
+RADIUS, DENSITY, C1, C2, G = 0.05, 1000, 8000, 2000, 9.81  # the defaults
+MASS = DENSITY * 4 / 3 * np.pi * RADIUS**3
+
+
+def test_a_sliding_sphere_rolls_at_five_sevenths_of_its_speed(gambol):
+    parameters = {
+        "drive": "rigid",
+        "rest_gap": 1e-4 * RADIUS,
+        "gap_damping": 0,
+        "viscous_friction": 0.5,
+        "viscous_friction_exponent": 8,
+        "initial_velocity_x": 1,
+    }
+    result = gambol.case(parameters, 0.3, ["velocity_x"])
+    expected = 5 / 7 + 2 / 7 * np.exp(-3.5 * 0.5 * G * result.time)
+    np.testing.assert_allclose(result.velocity_x, expected, atol=2e-5)
+
+
+def test_a_resting_sphere_sags_until_its_stress_carries_it(gambol):
+    result = gambol.case({"rest_gap": 1e-4 * RADIUS}, [5], ["deformation_zz", "force_z"])
+    stretch = brentq(lambda x: 2 * (x**2 - 1 / x) * (C1 + C2 / x) + DENSITY * G * RADIUS * x, 0.5, 1)
+    assert result.deformation_zz.item() == pytest.approx(stretch, rel=1e-5)
+    assert result.force_z.item() == pytest.approx(MASS * G, rel=1e-4)
+
+
+def test_small_free_shear_with_remodelling(gambol):
+    """density R^2 x''/5 = -mu_g y' and mu_g y' = K (x - y) + mu (x' - y') + Q."""
+    mu, mu_g, stiffness, couple = 200, 4000, 4 * (C1 + C2), 0.1
+    parameters = {
+        "drive": "couple",
+        "couple_offset_xy": couple,
+        "couple_offset_yx": couple,
+        "gravity_z": 0,
+        "repulsion_pressure": 1,
+        "initial_gap": 10,
+    }
+    result = gambol.case(parameters, 0.2, ["deformation_xy", "relaxed_shape_xy"], {"rtol": 1e-13})
+    y_rate = np.array([stiffness, mu, -stiffness, couple]) / (mu + mu_g)  # by x, x', y and 1
+    x_rate2 = -(mu_g * y_rate - [0, 0, 0, couple]) * 5 / (DENSITY * RADIUS**2)
+    system = np.array([[0, 1, 0, 0], x_rate2, y_rate, [0, 0, 0, 0]])
+    expected = np.array([expm(system * t)[:, 3] for t in result.time.values])
+    np.testing.assert_allclose(result.deformation_xy, expected[:, 0], atol=1e-10)
+    np.testing.assert_allclose(result.relaxed_shape_xy, expected[:, 2], atol=1e-10)
+
+
+@pytest.mark.parametrize("size", [1e-6, 1e-3, 10])
+def test_the_motion_does_not_depend_on_the_scale(gambol, size):
+    """With lengths times k, the same motion takes times sqrt(k), if the moduli follow."""
+
+    def bounce(k):
+        parameters = {
+            "semi_axes": [0.06 * k, 0.05 * k, 0.04 * k],
+            "initial_rotation_y": 0.3,
+            "initial_gap": 0.02 * k,
+            "rest_gap": 1e-4 * k,
+            "c1": C1 * k,
+            "c2": C2 * k,
+            "viscosity": 200 * k**1.5,
+            "gap_damping": 2 / k**0.5,
+            "viscous_friction": 40 / k**0.5,
+        }
+        return components(gambol.case(parameters, [0.3 * k**0.5], ["position"]), "position") / k
+
+    np.testing.assert_allclose(bounce(size / RADIUS), bounce(1), atol=1e-7)
+
+
+@pytest.mark.parametrize("method", ["auto", "bdf", "ida", "adams", "explicit"])
+@pytest.mark.parametrize("gap", [0.04, 0.045, 0.05])
+def test_a_ball_thrown_at_a_ceiling_hits_it(gambol, method, gap):
+    """Its parabola dips through the plane only briefly. Without losses, it returns at its speed."""
+    parameters = {
+        "drive": "rigid",
+        "gravity_z": G,
+        "gap_damping": 0,
+        "initial_gap": gap,
+        "initial_velocity_z": -1,
+    }
+    result = gambol.case(parameters, [0, 30], ["impact_speed", "impact_restitution"], {"method": method})
+    assert result.impact_count == 1
+    start = 1e-4 * 100 ** (1 / 7)  # where the repulsion is 1% of the weight
+    speed = np.sqrt(1 - 2 * G * (gap - start + 0.01 * start / 6))
+    assert result.impact_speed.item() == pytest.approx(speed, rel=1e-5)
+    assert result.impact_restitution.item() == pytest.approx(1, abs=1e-4)
+
+
+def test_the_mean_of_log_stretch_is_removed(gambol):
+    parameters = {"drive": "contraction", "log_stretch": [0.5, 0.3, 0.1], "spin_y": 0}
+    result = gambol.case(parameters, 0.2, ["relaxed_shape_xx"])
+    expected = np.exp(0.2 * np.sin(2 * np.pi * 5 * result.time))
+    np.testing.assert_allclose(result.relaxed_shape_xx, expected, rtol=1e-12)
+
+
+def test_a_pancake_gets_a_warning(gambol):
+    parameters = {"drive": "couple", "remodel_viscosity": [100, 1e5]}
+    result = gambol.case(parameters, [0, 2], ["deformation_zz_final"])
+    assert result.warning.flag_meanings.split()[0] == "extreme_stretch"
+    assert result.warning.values.tolist() == [1, 0]
+    assert "1 of the cases left the model's range" in gambol("report", "study.nc").out

@@ -1,0 +1,37 @@
+"""Every #include obeys the table of layers in docs/architecture.md."""
+
+import re
+
+import pytest
+
+from support.program import ROOT
+
+LIBRARIES = {
+    "SUNDIALS": r"(sundials|cvodes?|ida|arkode|nvector)/",
+    "MPI": r"mpi\.h",
+    "NetCDF": r"netcdf",
+    "libfyaml": r"libfyaml",
+    "zlib": r"zlib",
+}
+ROWS = re.findall(r"^\| `([\w/*]+)` \|[^|]*\|([^|]*)\|([^|]*)\|$", (ROOT / "docs" / "architecture.md").read_text(), re.M)
+LAYERS = {name: (re.findall(r"\w+", below), libraries) for name, below, libraries in ROWS}
+SOURCES = sorted((ROOT / "src").rglob("*.[ch]"))
+
+
+def test_the_layers_point_one_way():
+    names = [name.removesuffix("/*") for name in LAYERS]
+    assert set(names) == {path.name for path in (ROOT / "src").iterdir() if path.is_dir()}
+    for index, (below, _) in enumerate(LAYERS.values()):
+        assert set(below) <= {*names[:index], "any"}
+
+
+@pytest.mark.parametrize("source", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
+def test_includes(source):
+    folder = source.parent.relative_to(ROOT / "src").as_posix()
+    below, libraries = LAYERS[re.sub("/.*", "/*", folder)]
+    text = source.read_text()
+    for header in re.findall(r'#include "(.*)"', text):
+        other = header.rpartition("/")[0]
+        assert header == "gambol.h" or other in (folder, "base", *below) or below == ["any"], header
+    for library, pattern in LIBRARIES.items():
+        assert library in libraries or not re.search(f"#include <{pattern}", text), library

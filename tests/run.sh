@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Sets up, builds and runs the tests. --full adds the slower validation.
+#
+#   tests/run.sh [--full] [CMAKE OPTIONS]
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+build=${GAMBOL_BUILD_DIR:-$root/build}
+
+groups=(build test)
+if [[ ${1:-} == --full ]]; then
+    export GAMBOL_TEST_FULL=1
+    groups+=(full)
+    shift
+fi
+"$root/jobs/setup.sh" "${groups[@]}" -- -DGAMBOL_TESTS=ON "$@"
+ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" --no-tests=error
+# CTest shows only failures, so say what was skipped.
+grep -h '^SKIPPED' "$build/Testing/Temporary/LastTest.log" || true

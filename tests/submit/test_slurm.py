@@ -1,0 +1,139 @@
+"""Jobs on a real Slurm of two nodes, on loopback."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from support.program import MPI_ENVIRONMENT, ROOT, SANITIZED, assert_same_bits, wait_until
+
+STUDY = {
+    "parameters": {"drive": "contraction", "frequency": {"range": [2, 8], "count": 12}},
+    "time": 0.3,
+    "solver": {"verify": 0.2},
+}
+LONGER = {**STUDY, "parameters": {"drive": "contraction", "frequency": {"range": [2, 8], "count": 150 if SANITIZED else 1000}}}
+ENDLESS = {"parameters": {"drive": "contraction"}, "time": [0, 1e5], "solver": {"max_steps": 2e9}}
+
+
+class Cluster:
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = {**MPI_ENVIRONMENT, "SLURM_CONF": str(folder / "slurm.conf")}
+
+    def __call__(self, *command):
+        done = subprocess.run(command, env={**os.environ, **self.env}, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def submit(self, gambol, *arguments, site=""):
+        env = {**self.env, "GAMBOL_SITE": gambol.write(site, "site.sh")}
+        return re.findall(r"submitted job (\d+)", gambol("submit", *arguments, env=env).out)
+
+    def finish(self, gambol):
+        """Waits for all jobs, and returns their logs."""
+        wait_until(lambda: not self("sh", "-c", "sleep 0.3; squeue -h"), 300)
+        return "".join(path.read_text() for path in gambol.folder.glob("slurm-*.out"))
+
+    def fact(self, job, name):
+        return re.search(rf"\b{name}=(.*)" if name == "Comment" else rf"\b{name}=(\S*)", self("scontrol", "show", "job", job))[1]
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    folder = Path(tempfile.mkdtemp(prefix="slurm", dir="/tmp"))  # short, for its sockets
+    script = ROOT / "tests" / "support" / "local-slurm.sh"
+    up = subprocess.run([script, "up", folder], capture_output=True, text=True)
+    try:
+        if up.returncode == 77:
+            pytest.skip(up.stderr.strip())
+        assert up.returncode == 0, up.stderr
+        yield Cluster(folder)
+    finally:
+        subprocess.run([script, "down", folder], check=True)
+        shutil.rmtree(folder)
+
+
+def on_the_laptop(gambol, study):
+    gambol("run", gambol.write(study, "laptop.yaml"))
+    return gambol.load("laptop.nc")
+
+
+def test_a_job_on_two_nodes_with_awkward_names(gambol, cluster):
+    name, comment = """it's a "$(touch oops)" `x` 100%""", """a 'b' "c" $HOME \\ #d"""
+    study = gambol.write(STUDY, f"{name}.yaml")
+    (job,) = cluster.submit(gambol, study, "--nodes", 2, "--threads", 2, "--", "--comment", comment)
+    log = cluster.finish(gambol)
+    assert cluster.fact(job, "JobState") == "COMPLETED", log
+    assert cluster.fact(job, "NumNodes") == "2"
+    assert cluster.fact(job, "Comment").strip() == comment
+    result = gambol.load(f"{name}.nc")
+    assert result.slurm_job_ids == job
+    assert_same_bits(result, on_the_laptop(gambol, STUDY))
+    assert not (gambol.folder / "oops").exists()
+
+
+def test_an_array_with_its_gather(gambol, cluster):
+    _, gather = cluster.submit(gambol, gambol.write(STUDY), "--array", 3, "--wall", "10m")
+    log = cluster.finish(gambol)
+    assert cluster.fact(gather, "JobState") == "COMPLETED", log
+    assert len(set(gambol.load().slurm_job_ids.split())) == 3
+    assert_same_bits(gambol.load(), on_the_laptop(gambol, STUDY))
+
+
+@pytest.mark.parametrize("launcher", ["srun", pytest.param("mpirun", marks=pytest.mark.full)])
+def test_a_signalled_job_requeues_and_finishes(gambol, cluster, launcher):
+    (job,) = cluster.submit(gambol, gambol.write(LONGER), "--nodes", 2, "--threads", 1, site=f"launcher={launcher}")
+    wait_until(gambol.journal_bytes)
+    cluster("scancel", "--batch", "--signal=USR1", job)
+    log = cluster.finish(gambol)
+    assert "stopped: " in log
+    assert (cluster.fact(job, "JobState"), cluster.fact(job, "Restarts")) == ("COMPLETED", "1"), log
+    assert_same_bits(gambol.load(), on_the_laptop(gambol, LONGER))
+
+
+@pytest.mark.full
+def test_requeues_without_progress_are_bounded(gambol, cluster):
+    (job,) = cluster.submit(gambol, gambol.write(ENDLESS), "--wall", "2s", site="most_stalls=2")
+    assert "no case finished in 2 tries" in cluster.finish(gambol)
+    assert (cluster.fact(job, "JobState"), cluster.fact(job, "Restarts")) == ("FAILED", "1")
+
+
+def test_a_job_outlives_a_crash(gambol, cluster):
+    study = gambol.write({**ENDLESS, "solver": {"max_steps": [2e9, 10]}, "allow_failed": 1})
+    (job,) = cluster.submit(gambol, study, site="ulimit -c 0")
+    wait_until(gambol.journal_bytes)
+    cluster("scancel", "--signal=11", f"{job}.0")
+    log = cluster.finish(gambol)
+    assert cluster.fact(job, "JobState") == "COMPLETED", log
+    assert gambol.status().items() >= {"crashed": 1, "step_limit": 1}.items()
+
+
+def test_srun_without_mpi_is_refused(gambol, cluster):
+    message = gambol.refusal("run", gambol.write(STUDY), launcher=["srun", "-n", 2], env=cluster.env)
+    assert "use srun --mpi=pmix" in message
+
+
+def test_print_only_prints(gambol):
+    site = (ROOT / "slurm" / "site.sh").read_text().replace("# #SBATCH --acc", "#SBATCH --acc").replace("# module", "module")
+    study, env = gambol.write(STUDY), {"GAMBOL_SITE": gambol.write(site, "site.sh")}
+    before = gambol.snapshot()
+    script = gambol("submit", study, "--print", "--array", 4, "--threads", 8, "--wall", "2h", "--", "-p", "long", env=env).out
+    assert gambol.snapshot() == before
+    subprocess.run(["bash", "-n"], input=script, text=True, check=True)
+    lines = script.splitlines()
+    for directive in ("--account=my_project", "--array=0-3", "--cpus-per-task=8", "--time=2:00:00", "-p long"):
+        assert lines.index(f"#SBATCH {directive}") < lines.index("launcher=srun")
+    assert "module load gcc openmpi sundials netcdf-c" in lines
+    assert '--cpus-per-task="${SLURM_CPUS_PER_TASK' in script
+    assert "--partition" not in script
+
+
+def test_a_bad_study_is_not_submitted(gambol):
+    assert "no parameter" in gambol.refusal("submit", gambol.write({**STUDY, "parameters": {"c3": 1}}))
+    gambol.solve(STUDY)
+    assert "time has changed" in gambol.refusal("submit", gambol.write({**STUDY, "time": 1}))
