@@ -39,6 +39,7 @@ if(GAMBOL_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+include(GNUInstallDirs)
 add_subdirectory(src)
 if(GAMBOL_TESTS)
   enable_testing()

@@ -14,7 +14,7 @@ declare -A groups=(
              libnetcdf-dev libfyaml-dev zlib1g-dev"
     [test]="libcmocka-dev python3-pytest python3-hypothesis python3-scipy python3-xarray
             python3-netcdf4 python3-matplotlib python3-yaml slurm-wlm munge"
-    [full]="python3-numba qemu-user"
+    [full]="python3-numba qemu-user time"
     [lint]="clang-format clang-tidy libomp-dev mypy shellcheck"
 )
 

@@ -32,3 +32,8 @@ endforeach()
 
 add_executable(gambol ${cli_sources})
 target_link_libraries(gambol PRIVATE engine)
+
+# Where `plot` finds the Python package: relative to the installed program, which may be moved.
+file(RELATIVE_PATH installed_python ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gambol/python)
+target_compile_definitions(gambol PRIVATE
+  GAMBOL_INSTALLED_PYTHON="${installed_python}" GAMBOL_SOURCE_PYTHON="${PROJECT_SOURCE_DIR}/analysis")

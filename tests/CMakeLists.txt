@@ -32,3 +32,7 @@ foreach(source ${python_tests})
   set_tests_properties(${source} PROPERTIES TIMEOUT 1800 ENVIRONMENT
     "GAMBOL=$<TARGET_FILE:gambol>;GAMBOL_SANITIZED=$<BOOL:${GAMBOL_SANITIZE}>")
 endforeach()
+
+add_executable(bench_dispatch bench/dispatch.c)
+target_link_libraries(bench_dispatch PRIVATE engine)
+set_target_properties(bench_dispatch PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})

@@ -100,5 +100,7 @@ typedef struct {
                        unsigned needs, double *signals);
 
   Frame (*frame)(void *self, Arena *arena); // called once, before any `place_nodes`
-  void (*place_nodes)(void *self, const double *y, double *positions);
+  void (*place_nodes)(void *self, double t, const double *y, double *positions);
+  // Optional: the same nodes in the shape that would be free of stress.
+  void (*place_relaxed_nodes)(void *self, double t, const double *y, double *positions);
 } Model;

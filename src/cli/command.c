@@ -4,8 +4,11 @@
 #include "base/file.h"
 #include "base/number.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // Names must be given in full: an abbreviation that works today would break with a later option.
 static const Option *find_option(const Command *command, const char *name, Error *err) {
@@ -39,11 +42,14 @@ static int read_option(const Command *command, char ***word, Arguments *a, Error
   return 0;
 }
 
-int arguments_parse(const Command *command, int argc, char **argv, Arguments *a, Error *err) {
+int arguments_parse(const Command *command, char **argv, Arguments *a, Error *err) {
   size_t count = 0;
   bool only_operands = false;
-  a->rest = argv + argc;
-  for (char **word = argv; *word; word++) {
+  static char *const nothing[] = {NULL};
+  a->rest = command->reads_own_arguments ? argv : nothing;
+  if (command->reads_own_arguments)
+    return 0;
+  for (char **word = argv + 1; *word; word++) {
     if (!only_operands && strcmp(*word, "--") == 0) {
       only_operands = true;
       if (command->rest) {
@@ -94,6 +100,14 @@ int option_duration(const Arguments *a, const char *name, double *seconds, Error
 const char *option_result_path(const Arguments *a) {
   const char *path = option_text(a, "--output");
   return path ? path : arena_printf(a->arena, "%s.nc", path_stem(a->operands[0], a->arena));
+}
+
+const char *command_program_path(Arena *arena, Error *err) {
+  char *path = ARENA_NEW(arena, char, PATH_MAX);
+  if (readlink("/proc/self/exe", path, PATH_MAX - 1) > 0)
+    return path;
+  error_write(err, "cannot find this program's own path: %s", strerror(errno));
+  return NULL;
 }
 
 gambol_exit command_fail(const Arguments *a, gambol_exit code, const Error *err) {

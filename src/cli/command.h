@@ -33,17 +33,19 @@ typedef struct {
   const char *name;
   const char *operands[MAX_OPERANDS]; // their names; an optional one is in brackets
   const char *doc;
-  const Option *options; // ends with a NULL name
-  const char *rest;      // the name of what may follow "--"
-  bool is_parallel;      // every rank runs it; other commands never start MPI
+  const Option *options;    // ends with a NULL name
+  const char *rest;         // the name of what may follow "--"
+  bool is_parallel;         // every rank runs it; other commands never start MPI
+  bool reads_own_arguments; // it gets all words from its name on as `rest`
   gambol_exit (*run)(const Arguments *arguments);
 } Command;
 
 extern const Command run_command, check_command, models_command, init_command, submit_command,
-    status_command, gather_command, report_command, export_command, replay_command;
+    status_command, gather_command, report_command, export_command, replay_command, plot_command,
+    animate_command;
 
-int arguments_parse(const Command *command, int argc, char **argv, Arguments *arguments,
-                    Error *err);
+// `argv` starts with the command's name.
+int arguments_parse(const Command *command, char **argv, Arguments *arguments, Error *err);
 
 // The last value given, or NULL.
 const char *option_text(const Arguments *arguments, const char *name);
@@ -56,6 +58,8 @@ const char *option_result_path(const Arguments *arguments);
 
 // Digits and nothing else.
 bool parse_count(const char *text, size_t *value);
+
+const char *command_program_path(Arena *arena, Error *err); // absolute; NULL if unknown
 
 // Prints the error, on rank 0 only, and returns the code.
 gambol_exit command_fail(const Arguments *arguments, gambol_exit code, const Error *err);

@@ -17,6 +17,8 @@ static const Command *const commands[] = {&run_command,
                                           &report_command,
                                           &export_command,
                                           &replay_command,
+                                          &plot_command,
+                                          &animate_command,
                                           NULL};
 
 static int print_synopsis(FILE *out, const Command *command) {
@@ -64,9 +66,9 @@ static const char *command_line(char **argv, Arena *arena) {
   return text_close(&text, arena);
 }
 
-static gambol_exit run(const Command *command, int argc, char **argv) {
+static gambol_exit run(const Command *command, char **argv) {
   for (char **word = argv; *word && strcmp(*word, "--") != 0; word++)
-    if (is_help(*word)) {
+    if (is_help(*word) && !command->reads_own_arguments) {
       print_help(command);
       return GAMBOL_EXIT_OK;
     }
@@ -77,7 +79,7 @@ static gambol_exit run(const Command *command, int argc, char **argv) {
   gambol_exit code;
   if (command->is_parallel && world_start(&world, &err))
     code = command_fail(&arguments, GAMBOL_EXIT_ERROR, &err);
-  else if (arguments_parse(command, argc - 2, argv + 2, &arguments, &err))
+  else if (arguments_parse(command, argv + 1, &arguments, &err))
     code = command_fail(&arguments, GAMBOL_EXIT_BAD_INPUT, &err);
   else
     code = command->run(&arguments);
@@ -98,7 +100,7 @@ static gambol_exit dispatch(int argc, char **argv) {
   Suggestion suggestion = {.wrong = argv[1]};
   for (const Command *const *command = commands; *command; command++) {
     if (strcmp((*command)->name, argv[1]) == 0)
-      return run(*command, argc, argv);
+      return run(*command, argv);
     suggestion_offer(&suggestion, (*command)->name);
   }
   const char *hint = suggestion_hint(&suggestion);

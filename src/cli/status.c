@@ -18,7 +18,8 @@ static int count(const char *path, Arena *arena, size_t counts[NSTATUSES], Error
   Index index;
   if (file_exists(path) && !file_exists(parts_of(path, arena).directory))
     return count_in_file(path, arena, counts, err);
-  if (ledger_open(&ledger, path, arena, err) || parts_list(&ledger.parts, JOURNAL_SUFFIX, arena, &journals, err))
+  if (ledger_open(&ledger, path, arena, err) ||
+      parts_list(&ledger.parts, JOURNAL_SUFFIX, arena, &journals, err))
     return -1;
   if (!journals.count && ledger_check_replaceable(&ledger, 0, err)) // they have been deleted
     return count_in_file(path, arena, counts, err);

@@ -4,20 +4,13 @@
 #include "tasks/admit.h"
 #include "text/quote.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <string.h>
-#include <unistd.h>
-
 enum { MOST = 1000000 };
 
 static int describe_job(const Arguments *a, Job *job, Error *err) {
-  char *program = ARENA_NEW(a->arena, char, PATH_MAX);
+  const char *program = command_program_path(a->arena, err);
   *job = (Job){program, path_absolute(".", a->arena), a->operands[0], option_result_path(a),
                .options = a->rest};
-  if (readlink("/proc/self/exe", program, PATH_MAX - 1) < 0)
-    return error_set(err, "cannot find this program's own path: %s", strerror(errno));
-  return option_count(a, "--nodes", MOST, &job->nodes, err) ||
+  return !program || option_count(a, "--nodes", MOST, &job->nodes, err) ||
                  option_count(a, "--tasks-per-node", MOST, &job->tasks_per_node, err) ||
                  option_count(a, "--threads", MAX_THREADS, &job->threads, err) ||
                  option_count(a, "--array", MOST, &job->array, err) ||

@@ -51,6 +51,10 @@ Fields result_fields(const Study *study, Arena *arena) {
   if (study->frames) {
     *ARENA_PUSH(arena, fields.items, fields.count) =
         (Field){"node_position", "m", "Positions of the surface's nodes", .extent = PER_NODE};
+    if (study->model->place_relaxed_nodes)
+      *ARENA_PUSH(arena, fields.items, fields.count) =
+          (Field){"node_relaxed_position", "m", "Positions of the nodes in the stress-free shape",
+                  .extent = PER_NODE};
     *ARENA_PUSH(arena, fields.items, fields.count) =
         (Field){"triangle", "1", "Nodes of the surface's triangles, from 0", VALUE_INTEGER,
                 .extent = PER_TRIANGLE};

@@ -77,14 +77,23 @@ static size_t output_length(const Attempt *a, size_t output) {
                                   : 1;
 }
 
-static void write_frames(const Attempt *a, const Frame *frame, double *out) {
+// Returns the end of what it wrote.
+static double *write_nodes(const Attempt *a,
+                           void (*place)(void *, double, const double *, double *), size_t nnodes,
+                           double *out) {
   const Problem *p = &a->problem;
-  for (size_t k = 0; k < p->ntimes; k++, out += 3 * frame->nnodes) {
+  for (size_t k = 0; place && k < p->ntimes; k++, out += 3 * nnodes) {
     if (k < a->solution.ntimes_reached)
-      p->model->place_nodes(p->self, a->solution.states + k * p->layout.nstate, out);
-    for (size_t i = 0; k >= a->solution.ntimes_reached && i < 3 * frame->nnodes; i++)
+      place(p->self, p->times[k], a->solution.states + k * p->layout.nstate, out);
+    for (size_t i = 0; k >= a->solution.ntimes_reached && i < 3 * nnodes; i++)
       out[i] = NAN;
   }
+  return out;
+}
+
+static void write_frames(const Attempt *a, const Frame *frame, double *out) {
+  out = write_nodes(a, a->problem.model->place_nodes, frame->nnodes, out);
+  out = write_nodes(a, a->problem.model->place_relaxed_nodes, frame->nnodes, out);
   for (size_t t = 0; t < frame->ntriangles; t++)
     for (int corner = 0; corner < 3; corner++)
       *out++ = frame->triangles[t][corner];

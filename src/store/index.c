@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 // Reading through a gap this wide is cheaper than asking again.
-enum { LONGEST_READ = 1 << 20, WIDEST_GAP = 1 << 14, TYPICAL_RECORD = 1 << 10 };
+enum { LONGEST_READ = 1 << 18, WIDEST_GAP = 1 << 12, TYPICAL_RECORD = 1 << 10 };
 
 typedef struct {
   Locate *locate;

@@ -3,7 +3,9 @@
 
 #include "study/study.h"
 
-static inline size_t case_sample(const Study *study, size_t number) { return number % study->nsamples; }
+static inline size_t case_sample(const Study *study, size_t number) {
+  return number % study->nsamples;
+}
 // The value of each varied setting in a case.
 void case_values(const Study *study, size_t number, double *values);
 // The value of a setting that is drawn or tabled.

@@ -124,7 +124,8 @@ static int check_layout(Parser *p, const char *text) {
       if ((text[i] == ']' || text[i] == '}') && depth && --depth == 0)
         p->open_bracket = (Place){0};
       if (depth > 30 * MAX_DEPTH)
-        return refuse(p->log, place_at(p, line, 0), "lists and maps are nested more than %d deep", MAX_DEPTH);
+        return refuse(p->log, place_at(p, line, 0), "lists and maps are nested more than %d deep",
+                      MAX_DEPTH);
     }
     text += length + (text[length] != 0);
   }

@@ -60,7 +60,8 @@ static const char *list_jobs(Listing journals, Arena *arena) {
   return *list ? arena_text(arena, list + 1, strlen(list) - 2) : "";
 }
 
-static gambol_exit write_result(Ledger *ledger, const char *command, bool must_be_whole, Arena *arena, Error *err) {
+static gambol_exit write_result(Ledger *ledger, const char *command, bool must_be_whole,
+                                Arena *arena, Error *err) {
   const Manifest *m = &ledger->manifest;
   Schema schema = schema_of(ledger->study, arena);
   Survey survey = survey_create(&schema, arena);
@@ -72,8 +73,9 @@ static gambol_exit write_result(Ledger *ledger, const char *command, bool must_b
     return GAMBOL_EXIT_ERROR;
   ledger_count_statuses(ledger, &source.index, counts);
   if (must_be_whole && counts[GAMBOL_STATUS_PENDING]) {
-    error_write(err, "%zu finished cases are missing from the journals in '%s'. Is that folder on a "
-                     "file system that all nodes share? Run the same command again",
+    error_write(err,
+                "%zu finished cases are missing from the journals in '%s'. Is that folder on a "
+                "file system that all nodes share? Run the same command again",
                 counts[GAMBOL_STATUS_PENDING], ledger->parts.directory);
     return GAMBOL_EXIT_ERROR;
   }

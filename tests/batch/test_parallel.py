@@ -41,31 +41,54 @@ def test_more_ranks_than_cases(gambol):
 def test_threads_that_share_a_large_mesh_change_no_bit(gambol):
     gambol.write(obj_text(*meshes.sphere(30, 45)), "ball.obj")
     parameters = {"shape": "mesh", "mesh": "ball.obj", "mesh_scale": 0.05, "initial_rotation_x": 1}
-    study = {"parameters": parameters, "time": 0.003, "outputs": ["force", "energy_error"], "solver": {"rtol": 1e-7}}
+    study = {
+        "parameters": parameters,
+        "time": 0.003,
+        "outputs": ["force", "energy_error"],
+        "solver": {"rtol": 1e-7},
+    }
     serial = gambol.solve(study, "--threads", 1)
     for threads in (2, 3):
-        assert_same_bits(gambol.solve(study, "--threads", threads, env={"OMP_WAIT_POLICY": "passive"}), serial)
+        assert_same_bits(
+            gambol.solve(study, "--threads", threads, env={"OMP_WAIT_POLICY": "passive"}), serial
+        )
 
 
 def test_every_rank_finds_the_meshes_of_a_table(gambol):
     for name, size in (("a.obj", 1), ("b, c.obj", 2)):
         gambol.write(obj_text(size * meshes.CUBE_VERTICES, meshes.CUBE_QUADS), f"inputs/{name}")
-    gambol.write("mesh,density\n" + "a.obj,1\n" * 3000 + '"b, c.obj",2\n' * 3000, "inputs/cases.csv")
+    gambol.write(
+        "mesh,density\n" + "a.obj,1\n" * 3000 + '"b, c.obj",2\n' * 3000, "inputs/cases.csv"
+    )
     parameters = {"shape": "mesh", "initial_velocity_x": 1}
-    study = {"parameters": parameters, "design": {"table": "cases.csv"}, "time": [0], "outputs": ["kinetic_energy_final"]}
+    study = {
+        "parameters": parameters,
+        "design": {"table": "cases.csv"},
+        "time": [0],
+        "outputs": ["kinetic_energy_final"],
+    }
     gambol("run", gambol.write(study, "inputs/study.yaml"), ranks=3)
     np.testing.assert_allclose(gambol.load().kinetic_energy_final, np.repeat([0.5, 8], 3000))
 
 
 def test_several_cases_fail_at_once_on_several_ranks(gambol):
     gambol.write(
-        "solver_max_steps,solver_timeout,viscous_friction\n5,60,1\n5,60,2\n2e9,0.2,1e7\n" + "1e6,600,0\n" * 4,
+        "solver_max_steps,solver_timeout,viscous_friction\n5,60,1\n5,60,2\n2e9,0.2,1e7\n"
+        + "1e6,600,0\n" * 4,
         "cases.csv",
     )
     solver = {"method": "explicit", "rtol": 1e-6}
-    study = {"parameters": {"drive": "contraction"}, "design": {"table": "cases.csv"}, "time": 1, "solver": solver}
+    study = {
+        "parameters": {"drive": "contraction"},
+        "design": {"table": "cases.csv"},
+        "time": 1,
+        "solver": solver,
+    }
     result = gambol.solve(study, ranks=3, code=3)
-    assert result.status.values.tolist() == [STATUS["step_limit"]] * 2 + [STATUS["timed_out"]] + [0] * 4
+    assert (
+        result.status.values.tolist()
+        == [STATUS["step_limit"]] * 2 + [STATUS["timed_out"]] + [0] * 4
+    )
     assert (result.attempts == 1).all()
 
 
@@ -79,7 +102,12 @@ def test_a_rank_pinned_to_one_core_warns_and_names_the_fix(gambol):
 
 
 def test_a_terminal_gets_one_updating_line_and_a_log_none_per_case(gambol):
-    study = gambol.write({"parameters": {"drive": "contraction", "c1": {"range": [1e3, 1e4], "count": 5000}}, "time": 1})
+    study = gambol.write(
+        {
+            "parameters": {"drive": "contraction", "c1": {"range": [1e3, 1e4], "count": 5000}},
+            "time": 1,
+        }
+    )
     log = gambol("run", study, "--wall", "0.7s", code=75).err
     assert len(log.splitlines()) == 1
     screen, terminal = pty.openpty()
@@ -93,6 +121,10 @@ def test_a_terminal_gets_one_updating_line_and_a_log_none_per_case(gambol):
 @pytest.mark.full
 @pytest.mark.skipif(SANITIZED or not shutil.which("qemu-x86_64"), reason="needs qemu-user")
 def test_the_same_program_runs_without_avx2(gambol):
-    study = {"parameters": {"shape": ["ellipsoid", "box"], "initial_velocity_x": 1}, "time": 0.02, "solver": {"method": "explicit"}}
+    study = {
+        "parameters": {"shape": ["ellipsoid", "box"], "initial_velocity_x": 1},
+        "time": 0.02,
+        "solver": {"method": "explicit"},
+    }
     old, new = gambol.solve(study, launcher=["qemu-x86_64", "-cpu", "Nehalem"]), gambol.solve(study)
     np.testing.assert_allclose(old.position_x, new.position_x, rtol=1e-9)

@@ -28,9 +28,13 @@ def test_every_model_has_an_example_that_runs_as_it_is(gambol):
 def test_every_listed_default_and_output_is_accepted(gambol):
     for model in models(gambol):
         assert json.loads(gambol("models", model["name"], "--json").out) == model
-        defaults = {p["name"]: p["default"] for p in model["parameters"] if p["default"] is not None}
+        defaults = {
+            p["name"]: p["default"] for p in model["parameters"] if p["default"] is not None
+        }
         outputs = [output["name"] for output in model["outputs"]]
-        result = gambol.solve({"model": model["name"], "parameters": defaults, "time": 0.01, "outputs": outputs})
+        result = gambol.solve(
+            {"model": model["name"], "parameters": defaults, "time": 0.01, "outputs": outputs}
+        )
         text = gambol("models", model["name"]).out
         for entry in [*model["outputs"], *(p for p in model["parameters"] if p["type"] != "file")]:
             assert result[entry["name"]].units == entry["units"]
@@ -59,7 +63,9 @@ def test_check_estimates_the_disk_and_writes_nothing(gambol):
     assert float(re.search(r"about (\S+) core-hours", text)[1]) > 0
     gambol("run", study)
     sizes = [(gambol.folder / "study.nc").stat().st_size, gambol.journal_bytes()]
-    np.testing.assert_allclose([1e6 * float(x) for x in re.findall(r"(\S+) MB", text)], sizes, rtol=0.05)
+    np.testing.assert_allclose(
+        [1e6 * float(x) for x in re.findall(r"(\S+) MB", text)], sizes, rtol=0.05
+    )
 
 
 FAILING = {
@@ -78,7 +84,9 @@ FAILING = {
 
 def test_the_report_says_where_failures_cluster_and_its_command_replays_the_first(gambol):
     summary = gambol("run", gambol.write(FAILING), code=3).err
-    assert summary.startswith("done: 12 ok, 8 failed (step_limit) -> study.nc\n  all failures have viscous_friction >= 1e+06\n")
+    assert summary.startswith(
+        "done: 12 ok, 8 failed (step_limit) -> study.nc\n  all failures have viscous_friction >= 1e+06\n"
+    )
     shutil.rmtree(gambol.folder / "study.nc.parts")
     assert gambol("report", "study.nc").out == summary
     facts = json.loads(gambol("report", "study.nc", "--json").out)
@@ -96,7 +104,11 @@ def test_allow_failed_is_a_share(gambol):
 
 
 def test_verify_stores_the_difference_from_a_tighter_solve(gambol):
-    study = {"parameters": {"drive": "contraction", "c1": [8e3, 9e3]}, "time": 0.5, "outputs": ["position_x", "gap_max"]}
+    study = {
+        "parameters": {"drive": "contraction", "c1": [8e3, 9e3]},
+        "time": 0.5,
+        "outputs": ["position_x", "gap_max"],
+    }
     both = gambol.solve({**study, "solver": {"method": "bdf", "rtol": [1e-4, 1e-4 / 100]}})
     assert "gap_max_error" not in both
     checked = gambol.solve({**study, "solver": {"method": "bdf", "rtol": 1e-4, "verify": 0.5}})
@@ -110,7 +122,11 @@ def test_export_holds_every_value_exactly(gambol):
     result = gambol.solve(FAILING, code=3)
     table = pd.read_csv(io.StringIO(gambol("export", "study.nc").out), float_precision="round_trip")
     assert list(table.columns[:6]) == ["case", "shape", "viscous_friction", "sample", "c2", "time"]
-    expected = result[["case", "position_x", "gap_min", "status"]].to_dataframe(result.position_x.dims).reset_index()
+    expected = (
+        result[["case", "position_x", "gap_min", "status"]]
+        .to_dataframe(result.position_x.dims)
+        .reset_index()
+    )
     for name in ("case", "shape", "viscous_friction", "c2", "time", "position_x", "gap_min"):
         np.testing.assert_array_equal(table[name], expected[name])
     assert table.status.map(STATUS).tolist() == expected.status.tolist()
@@ -152,7 +168,9 @@ def test_replay_gives_the_same_case_at_every_step(gambol):
     assert "body.obj" in gambol.refusal("replay", "moved/study.nc", 3)
 
 
-@pytest.mark.parametrize("parameters", [{"c1": 1e308}, {"initial_velocity_x": 1e200}, {"rest_gap": 1e-30}])
+@pytest.mark.parametrize(
+    "parameters", [{"c1": 1e308}, {"initial_velocity_x": 1e200}, {"rest_gap": 1e-30}]
+)
 def test_absurd_values_end_with_a_reason(gambol, parameters):
     result = gambol.case(parameters, 0.01, ["kinetic_energy"], {"max_steps": 1000}, code=3)
     assert result.status > STATUS["pending"]

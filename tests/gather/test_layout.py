@@ -54,7 +54,9 @@ def test_failed_cases_are_holes_that_keep_their_start(gambol):
 
 def test_a_scattered_design(gambol):
     parameters = {"initial_gap": {"log_range": [0.01, 1]}, "density": [1, 2]}
-    result = gambol.solve({"parameters": parameters, "design": {"lhs": 5}, "time": [0], "outputs": ["gap", "gap_max"]})
+    result = gambol.solve(
+        {"parameters": parameters, "design": {"lhs": 5}, "time": [0], "outputs": ["gap", "gap_max"]}
+    )
     assert result.gap.dims == ("density", "sample", "time")
     assert result.initial_gap.spacing == "logarithmic"
     chosen = result.gap_max.sel(density=2)
@@ -83,7 +85,9 @@ def test_attributes(gambol):
         assert file["status"].dtype == np.int8
         for name, variable in file.variables.items():
             assert variable.long_name and variable.units, name
-            assert ("_FillValue" in variable.ncattrs()) == (variable.dtype == float and variable.ndim > 2)
+            assert ("_FillValue" in variable.ncattrs()) == (
+                variable.dtype == float and variable.ndim > 2
+            )
 
 
 def test_the_stored_study_gives_the_same_result(gambol):
@@ -94,12 +98,16 @@ def test_the_stored_study_gives_the_same_result(gambol):
 def test_a_parameter_that_the_model_works_out_follows_the_cases(gambol):
     result = gambol.case({"density": [1000, 3000]}, [0], ["gap"])
     sphere = 2 * np.pi * 0.05 * 1e-4 / 7
-    np.testing.assert_allclose(result.repulsion_pressure, result.density * 4 / 3 * np.pi * 0.05**3 * 9.81 / sphere)
+    np.testing.assert_allclose(
+        result.repulsion_pressure, result.density * 4 / 3 * np.pi * 0.05**3 * 9.81 / sphere
+    )
 
 
 def test_frames_are_padded_to_the_largest_body(gambol):
     parameters = {"shape": ["box", "ellipsoid"], "initial_gap": 0.1, "initial_rotation_x": 1}
-    result = gambol.solve({"parameters": parameters, "time": [0, 0.1], "outputs": ["gap"], "frames": True})
+    result = gambol.solve(
+        {"parameters": parameters, "time": [0, 0.1], "outputs": ["gap"], "frames": True}
+    )
     assert result.node_position.dims == ("shape", "time", "node", "axis")
     box = result.sel(shape="box")
     assert box.node_position.notnull().sum() == 2 * 8 * 3

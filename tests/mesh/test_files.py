@@ -27,9 +27,13 @@ FILES = {
 def test_a_box_from_any_file_moves_like_the_built_in_one(gambol):
     names = [gambol.write(content, name) for name, content in FILES.items()]
     box = gambol.case({**TUMBLE, "shape": "box", "edges": [0.1, 0.075, 0.05]}, 0.1, ["position"])
-    read = gambol.case({**TUMBLE, "shape": "mesh", "mesh": names, "mesh_scale": 0.025}, 0.1, ["position"])
+    read = gambol.case(
+        {**TUMBLE, "shape": "mesh", "mesh": names, "mesh_scale": 0.025}, 0.1, ["position"]
+    )
     for name in names:
-        np.testing.assert_allclose(components(read.sel(mesh=name), "position"), components(box, "position"), atol=1e-8)
+        np.testing.assert_allclose(
+            components(read.sel(mesh=name), "position"), components(box, "position"), atol=1e-8
+        )
 
 
 def mass_of(gambol, mesh):
@@ -43,11 +47,14 @@ def two_cubes(second):
 
 
 def test_a_cavity_is_allowed(gambol):
-    assert mass_of(gambol, gambol.write(two_cubes(CUBE_VERTICES + 1), "hollow.obj")) == pytest.approx(26)
+    assert mass_of(
+        gambol, gambol.write(two_cubes(CUBE_VERTICES + 1), "hollow.obj")
+    ) == pytest.approx(26)
 
 
 @pytest.mark.parametrize(
-    "name", ["angle_block.STL", "negative_indices.obj", "quadknot.obj", "two_objects_mixed_case_names.stl"]
+    "name",
+    ["angle_block.STL", "negative_indices.obj", "quadknot.obj", "two_objects_mixed_case_names.stl"],
 )
 def test_exported_meshes_have_their_published_volume(gambol, name):
     with outside_data("meshes/expected.csv").open() as table:
@@ -56,9 +63,18 @@ def test_exported_meshes_have_their_published_volume(gambol, name):
 
 
 BAD = {
-    "open.obj": (obj_text(CUBE_VERTICES, CUBE_QUADS[1:]), r"open.obj:\d+: the mesh is not closed: it has 4"),
-    "inside.obj": (obj_text(CUBE_VERTICES, [q[::-1] for q in CUBE_QUADS]), "inside.obj:9: the mesh is inside out"),
-    "one.obj": (obj_text(CUBE_VERTICES, [*CUBE_QUADS[:5], CUBE_QUADS[5][::-1]]), "one.obj:14: this face .* inside out"),
+    "open.obj": (
+        obj_text(CUBE_VERTICES, CUBE_QUADS[1:]),
+        r"open.obj:\d+: the mesh is not closed: it has 4",
+    ),
+    "inside.obj": (
+        obj_text(CUBE_VERTICES, [q[::-1] for q in CUBE_QUADS]),
+        "inside.obj:9: the mesh is inside out",
+    ),
+    "one.obj": (
+        obj_text(CUBE_VERTICES, [*CUBE_QUADS[:5], CUBE_QUADS[5][::-1]]),
+        "one.obj:14: this face .* inside out",
+    ),
     "apart.obj": (two_cubes(CUBE_VERTICES + 5), "apart.obj:23: the mesh is inside out"),
     "flat.obj": (obj_text(CUBE_VERTICES, [(0, 1, 2), (2, 1, 0)]), "encloses no volume"),
     "index.obj": (CUBE + "f 1 2 9\n", "index.obj:15: there is no vertex 9"),

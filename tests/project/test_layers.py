@@ -13,7 +13,11 @@ LIBRARIES = {
     "libfyaml": r"libfyaml",
     "zlib": r"zlib",
 }
-ROWS = re.findall(r"^\| `([\w/*]+)` \|[^|]*\|([^|]*)\|([^|]*)\|$", (ROOT / "docs" / "architecture.md").read_text(), re.M)
+ROWS = re.findall(
+    r"^\| `([\w/*]+)` \|[^|]*\|([^|]*)\|([^|]*)\|$",
+    (ROOT / "docs" / "architecture.md").read_text(),
+    re.M,
+)
 LAYERS = {name: (re.findall(r"\w+", below), libraries) for name, below, libraries in ROWS}
 SOURCES = sorted((ROOT / "src").rglob("*.[ch]"))
 

@@ -14,7 +14,9 @@ ELASTIC = {"drive": "rigid", "gap_damping": 0, "initial_gap": 0.2}
 @pytest.mark.parametrize("method", METHODS)
 def test_suffixes_of_a_parabola_cover_the_first_to_the_last_time(gambol, method):
     outputs = [f"gap_{suffix}" for suffix in ("max", "min", "mean", "integral", "final")]
-    result = gambol.case({"initial_gap": 5, "initial_velocity_z": 3}, [0.1, 0.7], outputs, {"method": method})
+    result = gambol.case(
+        {"initial_gap": 5, "initial_velocity_z": 3}, [0.1, 0.7], outputs, {"method": method}
+    )
     height = np.polynomial.Polynomial([5, 3, -G / 2])
     integral = height.integ()(0.7) - height.integ()(0.1)
     expected = [height(3 / G), height(0.7), integral / 0.6, integral, height(0.7)]
@@ -33,16 +35,25 @@ def test_a_short_impact_between_output_times_sets_the_peak(gambol, method):
     assert result.impact_duration.item() < 3e-4
     assert result.gap_min == pytest.approx(gap, rel=1e-6)
     assert result.force_z_max == pytest.approx(MASS * G * (1e-4 / gap) ** 7, rel=1e-5)
-    assert result.force_z_integral == pytest.approx(MASS * (result.velocity_z_final + G * 0.3), rel=1e-6)
+    assert result.force_z_integral == pytest.approx(
+        MASS * (result.velocity_z_final + G * 0.3), rel=1e-6
+    )
 
 
 @pytest.mark.parametrize("method", ["auto", "bdf"])
 def test_peaks_match_dense_sampling(gambol, method):
     """A tumbling box's gap has kinks."""
-    parameters = {"shape": "box", "repulsion_pressure": 1e13, "initial_gap": 0.03, "initial_angular_velocity": [3, 25, 1]}
+    parameters = {
+        "shape": "box",
+        "repulsion_pressure": 1e13,
+        "initial_gap": 0.03,
+        "initial_angular_velocity": [3, 25, 1],
+    }
     names = ["gap", "force_x", "deformation_rate_xz", "kinetic_energy", "dissipation"]
     outputs = [name + suffix for name in names for suffix in ("", "_max", "_min")]
-    result = gambol.case(parameters, {"range": [0.01, 0.3], "count": 100001}, outputs, {"method": method})
+    result = gambol.case(
+        parameters, {"range": [0.01, 0.3], "count": 100001}, outputs, {"method": method}
+    )
     for name in names:
         low, high = result[name].min().item(), result[name].max().item()
         assert -1e-9 <= (result[f"{name}_max"] - high) / (high - low) < 2e-4
@@ -72,7 +83,9 @@ def test_impacts_of_an_elastic_ball(gambol):
 
 
 def test_rest_is_no_impact_and_an_unfinished_one_has_no_end(gambol):
-    result = gambol.case({"initial_velocity_z": [-0.01, 0]}, [0, 0.2], ["impact_time", "impact_duration"])
+    result = gambol.case(
+        {"initial_velocity_z": [-0.01, 0]}, [0, 0.2], ["impact_time", "impact_duration"]
+    )
     assert result.impact_count.values.tolist() == [1, 0]
     assert result.impact_time[0, 0] == 0
     assert result.impact_duration.isnull().all()
@@ -85,4 +98,6 @@ def test_auto_is_implicit_where_the_motion_is_stiff(gambol):
     mild, stiff = result.method_used.sel(solver_method="auto").values
     assert mild == bits["explicit"]
     assert stiff & bits["bdf"]
-    assert (result.steps.sel(solver_method="auto") < 1.5 * result.steps.sel(solver_method="bdf")).all()
+    assert (
+        result.steps.sel(solver_method="auto") < 1.5 * result.steps.sel(solver_method="bdf")
+    ).all()

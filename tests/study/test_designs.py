@@ -17,7 +17,10 @@ DISTRIBUTIONS = {
     "lognormal": ({"lognormal": {"median": 3, "sigma": 0.5}}, stats.lognorm(0.5, scale=3)),
     "triangular": ({"triangular": [1, 2, 5]}, stats.triang(0.25, 1, 4)),
     "ramp": ({"triangular": [1, 1, 5]}, stats.triang(0, 1, 4)),
-    "limited": ({"normal": {"mean": 1, "sd": 2}, "limits": [0, 2]}, stats.truncnorm(-0.5, 0.5, 1, 2)),
+    "limited": (
+        {"normal": {"mean": 1, "sd": 2}, "limits": [0, 2]},
+        stats.truncnorm(-0.5, 0.5, 1, 2),
+    ),
     "tail": ({"normal": {"mean": 0, "sd": 1}, "limits": [9, 12]}, stats.truncnorm(9, 12)),
 }
 
@@ -41,16 +44,22 @@ def test_samples_follow_their_distributions_independently(gambol, design):
     names = [f"couple_offset_{i}{j}" for i in "xyz" for j in "xyz"][: len(DISTRIBUTIONS)]
     parameters = dict(zip(names, (written for written, _ in DISTRIBUTIONS.values())))
     result = start_only(gambol, {"drive": "couple", **parameters}, design={design: 2048})
-    shares = np.array([exact.cdf(result[n].values) for n, (_, exact) in zip(names, DISTRIBUTIONS.values())])
+    shares = np.array(
+        [exact.cdf(result[n].values) for n, (_, exact) in zip(names, DISTRIBUTIONS.values())]
+    )
     for column in shares:
-        assert stats.kstest(column, "uniform").statistic < (0.04 if design == "random" else 1.001 / 2048)
+        assert stats.kstest(column, "uniform").statistic < (
+            0.04 if design == "random" else 1.001 / 2048
+        )
     assert np.abs(np.corrcoef(shares) - np.eye(len(names))).max() < 0.08
 
 
 @given(st.integers(-300, 300), st.integers(1, 40), st.integers(2, 30), st.integers(-6, 3))
 def test_grid_values_are_those_that_a_user_would_type(gambol, first, step, count, exponent):
     typed = [float(f"{first + i * step}e{exponent}") for i in range(count)]
-    result = start_only(gambol, {"initial_velocity_x": {"range": [typed[0], typed[-1]], "count": count}})
+    result = start_only(
+        gambol, {"initial_velocity_x": {"range": [typed[0], typed[-1]], "count": count}}
+    )
     assert result.initial_velocity_x.values.tolist() == typed
 
 
@@ -68,7 +77,9 @@ def test_whole_numbers_are_drawn_evenly(gambol):
 
 
 def test_a_draw_out_of_range_makes_its_case_invalid(gambol):
-    result = start_only(gambol, {"c2": {"normal": {"mean": 1, "sd": 1}}}, design={"lhs": 30}, code=3)
+    result = start_only(
+        gambol, {"c2": {"normal": {"mean": 1, "sd": 1}}}, design={"lhs": 30}, code=3
+    )
     np.testing.assert_array_equal(result.status, np.where(result.c2 < 0, STATUS["invalid"], 0))
     assert "c2" in result.reason.values[result.c2.argmin().item()]
     assert "add limits" in gambol("check", "study.yaml").err

@@ -27,7 +27,10 @@ BAD = [
     (HEAD + "  drive: contration\n", "4:10: .*Did you mean 'contraction'"),
     (HEAD + "  drive: {range: [0, 1], count: 2}\n", "4:10: .*word"),
     (HEAD + "  repulsion_exponent: 6.5\n", "4:23: .*whole number"),
-    (HEAD + "  repulsion_exponent: {range: [4, 7], count: 3}\n", "4:3: .*5.5 is not a whole number"),
+    (
+        HEAD + "  repulsion_exponent: {range: [4, 7], count: 3}\n",
+        "4:3: .*5.5 is not a whole number",
+    ),
     (HEAD + "  spin: 3\n", "4:9: .*three components"),
     (HEAD + "  couple_offset: [1, 2, 3]\n", "4:18: .*three rows"),
     (HEAD + "  c1: {range: [1, 2]}\n", "4:3: .*grid needs a count"),
@@ -37,7 +40,10 @@ BAD = [
     (HEAD + "  spin_x: {log_range: [0, 1], count: 3}\n", "4:23: .*positive"),
     (HEAD + "  spin_x: {normal: {mean: 0}, count: 3}\n", "4:20: .*sd"),
     (HEAD + "  spin_x: {range: [0, 1], limits: [2, 3], count: 3}\n", "4:19: .*leave nothing"),
-    (HEAD + "".join(f"  spin_{i}: {{range: [0, 1], count: 1e5}}\n" for i in "xyz"), r"4:3: .*1e\+15 cases"),
+    (
+        HEAD + "".join(f"  spin_{i}: {{range: [0, 1], count: 1e5}}\n" for i in "xyz"),
+        r"4:3: .*1e\+15 cases",
+    ),
     (HEAD + "  c1: {range: [1, 2], count: 1e15}\n", "4:30: .*count must be"),
     (HEAD + "  gravity: [0, 0, 0]\n", "4:19: .*give repulsion_pressure"),
     (HEAD + "  adhesion_pressure: 1\n  adhesion_exponent: 4\n", "5:3: .*more than twice"),
@@ -72,7 +78,9 @@ def test_a_bad_study(gambol, study, message):
 
 
 def test_all_errors_come_at_once_and_from_one_rank(gambol):
-    study = gambol.write(HEAD + "  c3: 1\n  c2: -1\n  shape: mesh\n  mesh: gone.obj\noutputs: [gapp]\n")
+    study = gambol.write(
+        HEAD + "  c3: 1\n  c2: -1\n  shape: mesh\n  mesh: gone.obj\noutputs: [gapp]\n"
+    )
     message = gambol.refusal("run", study, "-o", "nowhere/x.nc", ranks=3)
     assert sorted(re.findall(r"study.yaml:(\d+)", message)) == ["4", "5", "7", "8"]
     assert message.count("its folder does not exist") == 1
@@ -102,11 +110,16 @@ def test_a_bad_command(gambol, arguments, message):
 
 
 def test_a_missing_study(gambol):
-    assert "gone.yaml: error: cannot read the study: No such file" in gambol.refusal("run", "gone.yaml")
+    assert "gone.yaml: error: cannot read the study: No such file" in gambol.refusal(
+        "run", "gone.yaml"
+    )
 
 
 def test_varying_an_unused_parameter_warns_and_setting_one_does_not(gambol):
     assert gambol("check", gambol.write(HEAD + "  frequency: 3\n  mesh: gone.obj\n")).err == ""
-    assert gambol("check", gambol.write(HEAD + "  frequency: [3, 4]\n  drive: [rigid, couple]\n")).err == ""
+    assert (
+        gambol("check", gambol.write(HEAD + "  frequency: [3, 4]\n  drive: [rigid, couple]\n")).err
+        == ""
+    )
     warning = gambol("check", gambol.write(HEAD + "  frequency: [3, 4]\n")).err
     assert warning.startswith("study.yaml:4:3: warning: frequency is varied, but has no effect")

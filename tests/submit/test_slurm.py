@@ -16,7 +16,13 @@ STUDY = {
     "time": 0.3,
     "solver": {"verify": 0.2},
 }
-LONGER = {**STUDY, "parameters": {"drive": "contraction", "frequency": {"range": [2, 8], "count": 150 if SANITIZED else 1000}}}
+LONGER = {
+    **STUDY,
+    "parameters": {
+        "drive": "contraction",
+        "frequency": {"range": [2, 8], "count": 150 if SANITIZED else 1000},
+    },
+}
 ENDLESS = {"parameters": {"drive": "contraction"}, "time": [0, 1e5], "solver": {"max_steps": 2e9}}
 
 
@@ -26,7 +32,9 @@ class Cluster:
         self.env = {**MPI_ENVIRONMENT, "SLURM_CONF": str(folder / "slurm.conf")}
 
     def __call__(self, *command):
-        done = subprocess.run(command, env={**os.environ, **self.env}, capture_output=True, text=True)
+        done = subprocess.run(
+            command, env={**os.environ, **self.env}, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr
         return done.stdout
 
@@ -40,7 +48,10 @@ class Cluster:
         return "".join(path.read_text() for path in gambol.folder.glob("slurm-*.out"))
 
     def fact(self, job, name):
-        return re.search(rf"\b{name}=(.*)" if name == "Comment" else rf"\b{name}=(\S*)", self("scontrol", "show", "job", job))[1]
+        return re.search(
+            rf"\b{name}=(.*)" if name == "Comment" else rf"\b{name}=(\S*)",
+            self("scontrol", "show", "job", job),
+        )[1]
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +98,9 @@ def test_an_array_with_its_gather(gambol, cluster):
 
 @pytest.mark.parametrize("launcher", ["srun", pytest.param("mpirun", marks=pytest.mark.full)])
 def test_a_signalled_job_requeues_and_finishes(gambol, cluster, launcher):
-    (job,) = cluster.submit(gambol, gambol.write(LONGER), "--nodes", 2, "--threads", 1, site=f"launcher={launcher}")
+    (job,) = cluster.submit(
+        gambol, gambol.write(LONGER), "--nodes", 2, "--threads", 1, site=f"launcher={launcher}"
+    )
     wait_until(gambol.journal_bytes)
     cluster("scancel", "--batch", "--signal=USR1", job)
     log = cluster.finish(gambol)
@@ -114,19 +127,46 @@ def test_a_job_outlives_a_crash(gambol, cluster):
 
 
 def test_srun_without_mpi_is_refused(gambol, cluster):
-    message = gambol.refusal("run", gambol.write(STUDY), launcher=["srun", "-n", 2], env=cluster.env)
+    message = gambol.refusal(
+        "run", gambol.write(STUDY), launcher=["srun", "-n", 2], env=cluster.env
+    )
     assert "use srun --mpi=pmix" in message
 
 
 def test_print_only_prints(gambol):
-    site = (ROOT / "slurm" / "site.sh").read_text().replace("# #SBATCH --acc", "#SBATCH --acc").replace("# module", "module")
+    site = (
+        (ROOT / "slurm" / "site.sh")
+        .read_text()
+        .replace("# #SBATCH --acc", "#SBATCH --acc")
+        .replace("# module", "module")
+    )
     study, env = gambol.write(STUDY), {"GAMBOL_SITE": gambol.write(site, "site.sh")}
     before = gambol.snapshot()
-    script = gambol("submit", study, "--print", "--array", 4, "--threads", 8, "--wall", "2h", "--", "-p", "long", env=env).out
+    script = gambol(
+        "submit",
+        study,
+        "--print",
+        "--array",
+        4,
+        "--threads",
+        8,
+        "--wall",
+        "2h",
+        "--",
+        "-p",
+        "long",
+        env=env,
+    ).out
     assert gambol.snapshot() == before
     subprocess.run(["bash", "-n"], input=script, text=True, check=True)
     lines = script.splitlines()
-    for directive in ("--account=my_project", "--array=0-3", "--cpus-per-task=8", "--time=2:00:00", "-p long"):
+    for directive in (
+        "--account=my_project",
+        "--array=0-3",
+        "--cpus-per-task=8",
+        "--time=2:00:00",
+        "-p long",
+    ):
         assert lines.index(f"#SBATCH {directive}") < lines.index("launcher=srun")
     assert "module load gcc openmpi sundials netcdf-c" in lines
     assert '--cpus-per-task="${SLURM_CPUS_PER_TASK' in script
@@ -134,6 +174,8 @@ def test_print_only_prints(gambol):
 
 
 def test_a_bad_study_is_not_submitted(gambol):
-    assert "no parameter" in gambol.refusal("submit", gambol.write({**STUDY, "parameters": {"c3": 1}}))
+    assert "no parameter" in gambol.refusal(
+        "submit", gambol.write({**STUDY, "parameters": {"c3": 1}})
+    )
     gambol.solve(STUDY)
     assert "time has changed" in gambol.refusal("submit", gambol.write({**STUDY, "time": 1}))

@@ -18,7 +18,16 @@ SANITIZED = os.environ.get("GAMBOL_SANITIZED") == "1"
 STATUS = {
     name: number
     for number, name in enumerate(
-        ["ok", "pending", "invalid", "solver_failed", "step_limit", "timed_out", "non_finite", "crashed"]
+        [
+            "ok",
+            "pending",
+            "invalid",
+            "solver_failed",
+            "step_limit",
+            "timed_out",
+            "non_finite",
+            "crashed",
+        ]
     )
 }
 
@@ -88,7 +97,12 @@ class Gambol:
             [str(word) for word in (*(launcher or []), PROGRAM, *arguments)],
             cwd=self.folder,
             env=environment,
-            **{"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options},
+            **{
+                "stdin": subprocess.DEVNULL,
+                "stdout": subprocess.PIPE,
+                "stderr": subprocess.PIPE,
+                **options,
+            },
             text=True,
             errors="replace",
             start_new_session=True,

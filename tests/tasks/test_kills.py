@@ -39,7 +39,11 @@ def gather_is_writing(gambol):
 
 @pytest.mark.parametrize("kills", [8, pytest.param(50, marks=pytest.mark.full)])
 def test_random_kills_change_no_bit(gambol, kills):
-    study = {**STUDY, "design": {"sobol": (3 if SANITIZED else 25) * kills}, "time": {"range": [0, 0.4], "count": 2001}}
+    study = {
+        **STUDY,
+        "design": {"sobol": (3 if SANITIZED else 25) * kills},
+        "time": {"range": [0, 0.4], "count": 2001},
+    }
     clean, chance = clean_run(gambol, study), random.Random(kills)
     in_gather = kills // 4
     stored = 0
@@ -119,7 +123,9 @@ def test_a_crash_costs_its_case_only(gambol, threads):
     assert process.returncode == -signal.SIGSEGV
     gambol("run", "study.yaml", code=3)
     result = gambol.load()
-    assert sorted(result.status.values) == [STATUS[s] for s in ("step_limit", "step_limit", "timed_out", "crashed")]
+    assert sorted(result.status.values) == [
+        STATUS[s] for s in ("step_limit", "step_limit", "timed_out", "crashed")
+    ]
     assert "segmentation fault" in result.reason.values[result.status.argmax().item()]
 
 
@@ -130,7 +136,11 @@ def without_core_dumps():
 @pytest.mark.parametrize("damage", ["flip", "cut", "zeros", "manifest"])
 def test_damage_costs_only_the_damaged_records(gambol, damage):
     clean = gambol.solve({**STUDY, "design": {"sobol": 10}, "solver": {"verify": 0}})
-    (path,) = [gambol.folder / "study.nc.parts" / "manifest"] if damage == "manifest" else gambol.journals()
+    (path,) = (
+        [gambol.folder / "study.nc.parts" / "manifest"]
+        if damage == "manifest"
+        else gambol.journals()
+    )
     data = bytearray(path.read_bytes())
     if damage == "cut":
         del data[-100:]
@@ -166,7 +176,9 @@ def test_a_write_that_fails_keeps_the_old_result(gambol, stage):
 def test_a_full_disk_keeps_the_old_result(gambol, spare):
     disk = gambol.folder / "disk"
     disk.mkdir()
-    if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "small", disk], capture_output=True).returncode:
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", "size=1m", "small", disk], capture_output=True
+    ).returncode:
         pytest.skip("needs the right to mount a small file system")
     try:
         command = ("run", "study.yaml", "-o", "disk/study.nc")

@@ -41,7 +41,11 @@ def rerun(gambol, study, *arguments, **options):
 @pytest.mark.parametrize("design", ["sobol", "random"])
 def test_growing_runs_only_the_new_cases(gambol, design):
     small = gambol.solve(changed(design={design: 4}))
-    larger = changed(design={design: 7}, parameters__c1=[3e4, 2e4, 1e4, 5e3], parameters__drive=["rigid", "frozen"])
+    larger = changed(
+        design={design: 7},
+        parameters__c1=[3e4, 2e4, 1e4, 5e3],
+        parameters__drive=["rigid", "frozen"],
+    )
     grown = rerun(gambol, larger, ranks=2)
     kept = grown.sel(drive=small.drive, c1=small.c1, sample=small["sample"])
     np.testing.assert_array_equal(kept.seconds, small.seconds)
@@ -51,7 +55,14 @@ def test_growing_runs_only_the_new_cases(gambol, design):
 
 def test_settings_that_do_not_affect_results_may_change(gambol):
     first = gambol.solve(STUDY)
-    study = changed(title="New", allow_failed=1, solver__max_steps=9e5, solver__timeout="1h", solver__retries=2, solver__verify=1)
+    study = changed(
+        title="New",
+        allow_failed=1,
+        solver__max_steps=9e5,
+        solver__timeout="1h",
+        solver__retries=2,
+        solver__verify=1,
+    )
     second = rerun(gambol, study)
     np.testing.assert_array_equal(second.seconds, first.seconds)
     assert second.title == "New"
@@ -66,7 +77,10 @@ def test_settings_that_do_not_affect_results_may_change(gambol):
         ({"parameters__c1": [1e4, 2e4]}, "parameters.c1 has lost the value 30000"),
         ({"parameters__c1": 1e4}, "parameters.c1 has changed"),
         ({"parameters__drive": ["rigid"]}, "parameters.drive has lost the value frozen"),
-        ({"parameters__initial_gap": {"range": [1e-4, 2e-3]}}, "parameters.initial_gap has changed"),
+        (
+            {"parameters__initial_gap": {"range": [1e-4, 2e-3]}},
+            "parameters.initial_gap has changed",
+        ),
         ({"parameters__repulsion_pressure": 1e6}, "parameters.repulsion_pressure has changed"),
         ({"parameters": dict(reversed(STUDY["parameters"].items()))}, "the order of the varied"),
         ({"design": {"sobol": 3}}, "design has shrunk"),
@@ -94,15 +108,26 @@ def test_a_latin_hypercube_cannot_grow(gambol):
 def test_the_content_of_input_files_counts_but_not_their_folder(gambol):
     gambol.write(obj_text(meshes.CUBE_VERTICES, meshes.CUBE_QUADS), "a/body.obj")
     gambol.write("c1\n1\n2\n", "a/cases.csv")
-    gambol.write({"parameters": {"shape": "mesh", "mesh": "body.obj"}, "design": {"table": "cases.csv"}, "time": [0]}, "a/study.yaml")
+    gambol.write(
+        {
+            "parameters": {"shape": "mesh", "mesh": "body.obj"},
+            "design": {"table": "cases.csv"},
+            "time": [0],
+        },
+        "a/study.yaml",
+    )
     gambol("run", "a/study.yaml")
     (gambol.folder / "a").rename(gambol.folder / "b")
     gambol.write("C1\r\n1.0\r\n2\r\n", "b/cases.csv")
     assert "0 to run" in gambol("run", "b/study.yaml").err
     gambol.write(obj_text(2 * meshes.CUBE_VERTICES, meshes.CUBE_QUADS), "b/body.obj")
-    assert "parameters.mesh: the content of 'body.obj' has changed" in gambol.refusal("run", "b/study.yaml")
+    assert "parameters.mesh: the content of 'body.obj' has changed" in gambol.refusal(
+        "run", "b/study.yaml"
+    )
     gambol.write("c1\n1\n3\n", "b/cases.csv")
-    assert re.search("cases.csv:1: error: parameters.c1 has changed", gambol.refusal("run", "b/study.yaml"))
+    assert re.search(
+        "cases.csv:1: error: parameters.c1 has changed", gambol.refusal("run", "b/study.yaml")
+    )
 
 
 def test_failed_cases_run_again_only_on_request(gambol):

@@ -29,4 +29,5 @@ const Model affine_model = {
     .observe = affine_observe,
     .frame = affine_frame,
     .place_nodes = affine_place_nodes,
+    .place_relaxed_nodes = affine_place_relaxed_nodes,
 };

@@ -143,10 +143,24 @@ Frame affine_frame(void *self, Arena *arena) {
                  (const int(*)[3])body->drawn.triangles};
 }
 
-void affine_place_nodes(void *self, const double *y, double *positions) {
-  const Body *body = self;
-  Mat3 H = scaled_columns(mat3_load(y + Y_P), body->shape.stretch);
+INLINE void place(const Body *body, const double *centre, Mat3 map, double *positions) {
+  Mat3 H = scaled_columns(map, body->shape.stretch);
   for (size_t v = 0; v < body->drawn.nvertices; v++)
-    vec3_store(vec3_load(y + Y_C) + apply(H, vec3_load(body->drawn.vertices[v])),
-               positions + 3 * v);
+    vec3_store(vec3_load(centre) + apply(H, vec3_load(body->drawn.vertices[v])), positions + 3 * v);
+}
+
+void affine_place_nodes(void *self, double t, const double *y, double *positions) {
+  (void)t;
+  place(self, y + Y_C, mat3_load(y + Y_P), positions);
+}
+
+// c + G X: about the same centre, but not turned with the body.
+void affine_place_relaxed_nodes(void *self, double t, const double *y, double *positions) {
+  Body *body = self;
+  const int drive = body->params.drive;
+  place(body, y + Y_C,
+        drive == DRIVE_COUPLE        ? mat3_load(y + Y_G)
+        : drive == DRIVE_CONTRACTION ? drive_at(body, t)->G
+                                     : isotropic(1),
+        positions);
 }

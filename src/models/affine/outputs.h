@@ -17,4 +17,5 @@ Objection affine_integrands(void *self, double t, const double *y, double *rates
 Objection affine_observe(void *self, double t, const double *y, const double *integrals,
                          unsigned needs, double *signals);
 Frame affine_frame(void *self, Arena *arena);
-void affine_place_nodes(void *self, const double *y, double *positions);
+void affine_place_nodes(void *self, double t, const double *y, double *positions);
+void affine_place_relaxed_nodes(void *self, double t, const double *y, double *positions);

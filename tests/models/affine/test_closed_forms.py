@@ -27,7 +27,9 @@ def test_a_sliding_sphere_rolls_at_five_sevenths_of_its_speed(gambol):
 
 def test_a_resting_sphere_sags_until_its_stress_carries_it(gambol):
     result = gambol.case({"rest_gap": 1e-4 * RADIUS}, [5], ["deformation_zz", "force_z"])
-    stretch = brentq(lambda x: 2 * (x**2 - 1 / x) * (C1 + C2 / x) + DENSITY * G * RADIUS * x, 0.5, 1)
+    stretch = brentq(
+        lambda x: 2 * (x**2 - 1 / x) * (C1 + C2 / x) + DENSITY * G * RADIUS * x, 0.5, 1
+    )
     assert result.deformation_zz.item() == pytest.approx(stretch, rel=1e-5)
     assert result.force_z.item() == pytest.approx(MASS * G, rel=1e-4)
 
@@ -84,7 +86,9 @@ def test_a_ball_thrown_at_a_ceiling_hits_it(gambol, method, gap):
         "initial_gap": gap,
         "initial_velocity_z": -1,
     }
-    result = gambol.case(parameters, [0, 30], ["impact_speed", "impact_restitution"], {"method": method})
+    result = gambol.case(
+        parameters, [0, 30], ["impact_speed", "impact_restitution"], {"method": method}
+    )
     assert result.impact_count == 1
     start = 1e-4 * 100 ** (1 / 7)  # where the repulsion is 1% of the weight
     speed = np.sqrt(1 - 2 * G * (gap - start + 0.01 * start / 6))

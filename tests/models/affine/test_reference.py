@@ -58,7 +58,12 @@ def random_case(seed):
     drives = [
         {"mode": "frozen"},
         {"mode": "rigid"},
-        {"mode": "G", "log_stretch": (stretch - stretch.mean()).tolist(), "frequency": 6, "spin": vector(9)},
+        {
+            "mode": "G",
+            "log_stretch": (stretch - stretch.mean()).tolist(),
+            "frequency": 6,
+            "spin": vector(9),
+        },
         {**couple, "volume": "fixed"},
         {**couple, "volume": "free"},
     ]
@@ -73,7 +78,9 @@ def random_case(seed):
     if seed % 3 == 0:
         contact.update(sigma_a=100.0, d_a=1.5 * contact["d0"], nu_a=int(random.integers(2, 4)))
     spec = {
-        "shape": {"type": "box", "edges": axes} if seed % 2 else {"type": "ellipsoid", "semi_axes": axes},
+        "shape": {"type": "box", "edges": axes}
+        if seed % 2
+        else {"type": "ellipsoid", "semi_axes": axes},
         "material": {"density": 900.0, "c1": 9e3, "c2": 3e3, "mu": 60.0, "mu_g": 1500.0},
         "gravity": [*vector(2, 2), -9.0],
         "contact": contact,
@@ -88,7 +95,9 @@ def random_case(seed):
     return {"input": spec, "times": [0, 0.01, 0.02, 0.04]}
 
 
-@pytest.mark.parametrize("seed", [*range(5), *(pytest.param(s, marks=pytest.mark.full) for s in range(5, 40))])
+@pytest.mark.parametrize(
+    "seed", [*range(5), *(pytest.param(s, marks=pytest.mark.full) for s in range(5, 40))]
+)
 def test_random_cases_match_the_independent_solver(gambol, seed):
     case = random_case(seed)
     assert_within(solve(gambol, case, rtol=1e-11), Body(case["input"]).solve(case["times"], 1e-10))
