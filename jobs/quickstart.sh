@@ -4,6 +4,7 @@ set -euo pipefail
 jobs=$(cd "$(dirname "$0")" && pwd)
 build=${GAMBOL_BUILD_DIR:-$(dirname "$jobs")/build}
 
-"$jobs/setup.sh" build
+"$jobs/setup.sh" build plot
 "$build/gambol" run "$jobs/affine/crawl_map.yaml" -o "$build/crawl_map.nc"
-echo "The result is $build/crawl_map.nc. Open it with xarray.open_dataset, or: gambol export FILE"
+"$build/gambol" plot "$build/crawl_map.nc" -o "$build/crawl_map.png"
+echo "The result is $build/crawl_map.nc, and its picture $build/crawl_map.png"

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Installs the Debian packages that are missing, saying so first, and builds.
 #
-#   jobs/setup.sh GROUP... [-- CMAKE OPTIONS]      groups: build, test, full, lint
+#   jobs/setup.sh GROUP... [-- CMAKE OPTIONS]      groups: build, plot, test, full, lint
 #
 # Builds in $GAMBOL_BUILD_DIR, by default build/. Installs nothing without apt, or within a conda
 # environment that has SUNDIALS.
@@ -12,8 +12,9 @@ build=${GAMBOL_BUILD_DIR:-$root/build}
 declare -A groups=(
     [build]="gcc libc6-dev make cmake pkg-config libopenmpi-dev openmpi-bin libsundials-dev
              libnetcdf-dev libfyaml-dev zlib1g-dev"
-    [test]="libcmocka-dev python3-pytest python3-hypothesis python3-scipy python3-xarray
-            python3-netcdf4 python3-matplotlib python3-yaml slurm-wlm munge"
+    [plot]="python3-xarray python3-netcdf4 python3-matplotlib"
+    [test]="libcmocka-dev python3-pytest python3-hypothesis python3-scipy python3-meshio
+            python3-pip python3-setuptools python3-wheel git file dpkg-dev slurm-wlm munge"
     [full]="python3-numba qemu-user time"
     [lint]="clang-format clang-tidy libomp-dev mypy shellcheck"
 )

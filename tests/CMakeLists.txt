@@ -14,7 +14,7 @@ endforeach()
 # The first on the PATH may be one without the system's packages.
 find_program(python_on_path python3)
 foreach(candidate ${python_on_path} /usr/bin/python3)
-  execute_process(COMMAND ${candidate} -c "import pytest, hypothesis, scipy, xarray, netCDF4"
+  execute_process(COMMAND ${candidate} -c "import pytest, hypothesis, scipy, xarray, netCDF4, meshio"
     RESULT_VARIABLE lacking ERROR_QUIET)
   if(NOT lacking)
     set(python ${candidate})
@@ -22,7 +22,7 @@ foreach(candidate ${python_on_path} /usr/bin/python3)
   endif()
 endforeach()
 if(NOT python)
-  message(FATAL_ERROR "The tests need Python with pytest, hypothesis, scipy, xarray and netCDF4")
+  message(FATAL_ERROR "The tests need Python with pytest, hypothesis, scipy, xarray, netCDF4 and meshio")
 endif()
 
 file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)

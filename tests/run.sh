@@ -6,7 +6,7 @@ set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 build=${GAMBOL_BUILD_DIR:-$root/build}
 
-groups=(build test)
+groups=(build plot test)
 if [[ ${1:-} == --full ]]; then
     export GAMBOL_TEST_FULL=1
     groups+=(full)

@@ -1,14 +1,39 @@
 #include "tasks/export.h"
 #include "cli/command.h"
+#include "tasks/vtk.h"
 
-static gambol_exit run(const Arguments *a) {
-  Result result;
+static gambol_exit export_frames(const Arguments *a, const Result *result, const char *directory) {
+  const char *chosen = option_text(a, "--case");
+  size_t first = 0;
   Error err;
-  if (result_open(&result, a->operands[0], a->arena, &err))
+  if (chosen && (!parse_count(chosen, &first) || first >= result->ncases)) {
+    error_write(&err, "there is no case %s; the cases are 0 to %zu", chosen, result->ncases - 1);
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
-  int status = export_csv(&result, stdout, &err);
-  result_close(&result);
-  return status ? command_fail(a, GAMBOL_EXIT_ERROR, &err) : GAMBOL_EXIT_OK;
+  }
+  if (vtk_check_frames(result, &err))
+    return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
+  for (size_t number = first; number < (chosen ? first + 1 : result->ncases); number++)
+    if (vtk_write_case(result, number, directory, &err))
+      return command_fail(a, GAMBOL_EXIT_ERROR, &err);
+  fprintf(stderr, "open %s/case%zu.pvd in ParaView\n", directory, first);
+  return GAMBOL_EXIT_OK;
 }
 
-const Command export_command = {"export", {"FILE"}, "Print a result as CSV", .run = run};
+static gambol_exit run(const Arguments *a) {
+  const char *directory = option_text(a, "--vtk");
+  Result result;
+  Error err = {"--case goes with --vtk"};
+  if ((!directory && option_text(a, "--case")) || result_open(&result, a->operands[0], a->arena, &err))
+    return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
+  gambol_exit code = directory                           ? export_frames(a, &result, directory)
+                     : export_csv(&result, stdout, &err) ? command_fail(a, GAMBOL_EXIT_ERROR, &err)
+                                                         : GAMBOL_EXIT_OK;
+  result_close(&result);
+  return code;
+}
+
+static const Option options[] = {{"--vtk", "DIR", .doc = "Write the frames there instead, for ParaView"},
+                                 {"--case", "N", .doc = "Only the frames of this case"},
+                                 {0}};
+
+const Command export_command = {"export", {"FILE"}, "Print a result as CSV, or write its frames as VTK", options, .run = run};

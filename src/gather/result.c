@@ -66,6 +66,10 @@ static void classify(const Result *result, ResultVariable *v, const int *dimensi
     v->role = dimension_is(result, dimensions[n], "time")     ? ROLE_SERIES
               : dimension_is(result, dimensions[n], "impact") ? ROLE_IMPACT
                                                               : ROLE_OTHER;
+  } else if (per_case) {
+    v->role = ROLE_FRAME;
+    for (size_t d = n; d < v->rank; d++)
+      v->width *= v->lengths[d];
   }
 }
 
@@ -204,9 +208,9 @@ int result_read(const Result *result, ResultVariable *v, size_t first, size_t co
   return check(result, status, err);
 }
 
-int result_read_times(const Result *result, const double **times, size_t *count, Error *err) {
+int result_read_times(const Result *result, Arena *arena, const double **times, size_t *count, Error *err) {
   const ResultVariable *v = result_find(result, "time");
-  double *values = ARENA_NEW(result->arena, double, *count = v->lengths[0]);
+  double *values = ARENA_NEW(arena, double, *count = v->lengths[0]);
   *times = values;
   return check(result, nc_get_var_double(result->id, v->id, values), err);
 }

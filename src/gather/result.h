@@ -11,7 +11,8 @@ typedef enum {
   ROLE_CASE,   // a value per case
   ROLE_SERIES, // per case and time
   ROLE_IMPACT, // per case and impact
-  ROLE_OTHER,  // the times, the reasons, the frames
+  ROLE_FRAME,  // per case, with more dimensions of its own
+  ROLE_OTHER,  // the times and the reasons
 } Role;
 
 typedef struct {
@@ -51,7 +52,7 @@ ResultVariable *result_find(const Result *result, const char *name);
 // Gives [count][width] values, for any role but ROLE_OTHER.
 int result_read(const Result *result, ResultVariable *variable, size_t first, size_t count,
                 double *values, Error *err);
-int result_read_times(const Result *result, const double **times, size_t *count, Error *err);
+int result_read_times(const Result *result, Arena *arena, const double **times, size_t *count, Error *err);
 // The text is in the given arena.
 int result_read_reason(const Result *result, size_t number, Arena *arena, const char **reason,
                        Error *err);

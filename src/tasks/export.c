@@ -58,7 +58,7 @@ static int choose_columns(const Result *result, Table *table, Error *err) {
         add_column(table, v, result->arena);
     }
   table->nrows = 1;
-  return has_series ? result_read_times(result, &table->times, &table->nrows, err) : 0;
+  return has_series ? result_read_times(result, result->arena, &table->times, &table->nrows, err) : 0;
 }
 
 static void write_header(const Table *table, FILE *out) {

@@ -88,7 +88,7 @@ def solver(gambol):
         for method, rtol in rtols.items():
             ours = min(seconds[method])
             print(
-                f"  {method}: {1e3 * ours:.1f} ms at rtol {rtol:.0e}, {peer / ours:.1f} times as fast"
+                f"  {method}: {1e3 * ours:.1f} ms at rtol {rtol:.0e}, {peer / ours:.1f}x as fast"
             )
 
 
@@ -118,7 +118,7 @@ def scaling(gambol):
         }
 
     def independent():
-        """The time for the whole at their combined rate, so that a slower core costs them nothing."""
+        """The time for the whole at their combined rate: a slower core costs them nothing."""
         name = gambol.write(sweep(50), "half.yaml")
 
         def half(output):
@@ -134,7 +134,7 @@ def scaling(gambol):
         shares["ranks"].append(peer / run_fresh(gambol, sweep(100), "--threads", 1, ranks=2)[0])
     cost = gambol.load().seconds.median("c1")
     print(
-        f"costs differ {float(cost.max() / cost.min()):.0f}-fold; two independent runs take {peer:.1f} s"
+        f"costs differ {float(cost.max() / cost.min()):.0f}-fold; separate runs take {peer:.1f} s"
     )
     for kind, values in shares.items():
         print(f"  two {kind}: {median(values):.1%} of their throughput, start-up included")
@@ -169,7 +169,7 @@ def engine(gambol):
     own = time.process_time()
     peer = (timed(pool)[1] + time.process_time() - own) / 10**5
     print(
-        f"multiprocessing.Pool, a case per message, nothing saved: {1e6 * peer:.1f} us of CPU per case"
+        f"multiprocessing.Pool, a case per message, nothing saved: {1e6 * peer:.1f} us per case"
     )
     runs = {10**5: [], 10**6: [], 10**7: []}
     for _ in range(3):
@@ -182,7 +182,7 @@ def engine(gambol):
     for count, figures in runs.items():
         wall, cpu, peak = map(median, zip(*figures))
         print(
-            f"  {count:.0e} cases: {wall:.2f} s, {1e6 * cpu / count:.1f} us of CPU per case, peak {peak:.0f} MB"
+            f"  {count:.0e} cases: {wall:.2f} s, {1e6 * cpu / count:.1f} us per case, {peak:.0f} MB"
         )
 
 

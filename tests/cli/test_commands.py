@@ -5,7 +5,9 @@ import json
 import re
 import shlex
 import shutil
+from xml.etree import ElementTree
 
+import meshio
 import numpy as np
 import pandas as pd
 import pytest
@@ -85,7 +87,8 @@ FAILING = {
 def test_the_report_says_where_failures_cluster_and_its_command_replays_the_first(gambol):
     summary = gambol("run", gambol.write(FAILING), code=3).err
     assert summary.startswith(
-        "done: 12 ok, 8 failed (step_limit) -> study.nc\n  all failures have viscous_friction >= 1e+06\n"
+        "done: 12 ok, 8 failed (step_limit) -> study.nc\n"
+"  all failures have viscous_friction >= 1e+06\n"
     )
     shutil.rmtree(gambol.folder / "study.nc.parts")
     assert gambol("report", "study.nc").out == summary
@@ -175,3 +178,26 @@ def test_absurd_values_end_with_a_reason(gambol, parameters):
     result = gambol.case(parameters, 0.01, ["kinetic_energy"], {"max_steps": 1000}, code=3)
     assert result.status > STATUS["pending"]
     assert len(result.reason.item()) > 20
+
+
+def test_export_writes_frames_for_paraview(gambol):
+    parameters = {"shape": ["ellipsoid", "box"], "drive": "contraction"}
+    study = {"parameters": parameters, "time": [0, 0.01, 0.02], "frames": True}
+    box = gambol.solve(study).sel(shape="box").isel(node=slice(8), cell=slice(12))
+    gambol("export", "study.nc", "--vtk", "frames", "--case", 1)
+    listed = ElementTree.parse(gambol.folder / "frames" / "case1.pvd").findall(".//DataSet")
+    assert [float(entry.get("timestep")) for entry in listed] == [0, 0.01, 0.02]
+    mesh = meshio.read(gambol.folder / "frames" / listed[2].get("file"))
+    np.testing.assert_array_equal(mesh.points, box.node_position[2])
+    np.testing.assert_array_equal(mesh.cells_dict["triangle"], box.triangle)
+    np.testing.assert_array_equal(mesh.point_data["node_relaxed_position"], box.node_relaxed_position[2])
+
+    assert "no case 2" in gambol.refusal("export", "study.nc", "--vtk", "more", "--case", 2)
+    gambol.solve({**study, "frames": False})
+    assert "gambol replay" in gambol.refusal("export", "study.nc", "--vtk", "more")
+
+
+def test_without_python_a_study_runs_and_plot_says_what_is_missing(gambol):
+    bare = {"PATH": "/nowhere", "GAMBOL_PYTHON": "/nowhere/python3"}
+    gambol.solve({"time": 0.01}, env=bare)
+    assert "python3-xarray" in gambol("plot", "study.nc", env=bare, code=1).err

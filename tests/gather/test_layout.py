@@ -118,6 +118,13 @@ def test_frames_are_padded_to_the_largest_body(gambol):
         assert np.linalg.det(corners).sum() / 6 == pytest.approx(volume, rel=0.05)
 
 
+def test_frames_hold_the_relaxed_shape(gambol):
+    parameters = {"shape": "box", "drive": "contraction", "spin_y": 0}
+    frame = gambol.solve({"parameters": parameters, "time": [0.05], "frames": True}).isel(time=0)
+    edges = np.ptp(frame.node_relaxed_position.values, axis=0)
+    np.testing.assert_allclose(edges, 0.1 * np.exp([0.2, 0, -0.2]))
+
+
 def test_a_result_larger_than_the_window(gambol):
     axis = {"range": [1, 2], "count": 67}
     parameters = {"initial_velocity": [axis, axis, axis]}

@@ -1,0 +1,28 @@
+# Everything to build, test and plot, without root:
+#   micromamba create -f environment.yml && micromamba activate gambol
+name: gambol
+channels:
+  - conda-forge
+dependencies:
+  - c-compiler
+  - cmake
+  - make
+  - pkg-config
+  - openmpi
+  - sundials >=7,<8
+  - libnetcdf
+  - libfyaml
+  - zlib
+  # Pictures
+  - python >=3.10
+  - xarray
+  - netcdf4
+  - matplotlib-base
+  - pip
+  # Tests
+  - cmocka
+  - pytest
+  - hypothesis
+  - scipy
+  - meshio
+  - setuptools
