@@ -1,0 +1,64 @@
+"""Writes images to a film one at a time, so that a long film needs no more memory."""
+
+import contextlib
+import subprocess
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from PIL import GifImagePlugin, Image
+
+from ._result import Array, spread
+
+COLOURS = 63
+UNCHANGED = COLOURS  # the transparent entry of the palette
+
+Render = Callable[[int], Array]  # a frame's pixels: (row, column, RGB)
+
+
+def write_gif(path: Path, render: Render, count: int, milliseconds: int) -> None:
+    """All frames share a palette, and each stores only the pixels that changed."""
+    examples = Image.fromarray(np.vstack([render(frame) for frame in spread(count, 4)]))
+    palette = examples.quantize(COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    entries = (palette.getpalette() + [0] * 3 * COLOURS)[: 3 * COLOURS]
+    palette.putpalette(entries)
+    previous = None
+    style = {"duration": milliseconds, "disposal": 1, "transparency": UNCHANGED}
+    with path.open("wb") as file:
+        for frame in range(count):
+            image = Image.fromarray(render(frame)).quantize(
+                palette=palette, dither=Image.Dither.NONE
+            )
+            pixels = np.array(image)
+            if previous is not None:
+                image.frombytes(np.where(pixels == previous, np.uint8(UNCHANGED), pixels).tobytes())
+            else:
+                image.putpalette([*entries, 0, 0, 0])
+                file.writelines(GifImagePlugin.getheader(image, info={"loop": 0})[0])
+            file.writelines(GifImagePlugin.getdata(image, **style))
+            previous = pixels
+        file.write(b";")
+
+
+def write_mp4(path: Path, render: Render, count: int, milliseconds: int) -> None:
+    height, width, _ = render(0).shape
+    command = [
+        *f"ffmpeg -y -loglevel error -f rawvideo -pix_fmt rgb24 -s {width}x{height}".split(),
+        *f"-framerate 1000/{milliseconds} -i - -pix_fmt yuv420p".split(),
+        *("-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2:color=white"),  # yuv420p needs even sides
+        str(path.absolute()),
+    ]
+    with tempfile.TemporaryFile("w+", errors="replace") as log:
+        # If ffmpeg stops early, its own message says more than the broken pipe does.
+        ffmpeg = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=log)
+        assert ffmpeg.stdin
+        try:
+            with contextlib.suppress(BrokenPipeError), ffmpeg.stdin:
+                for frame in range(count):
+                    ffmpeg.stdin.write(render(frame).tobytes())
+        finally:
+            ffmpeg.wait()
+        if ffmpeg.returncode != 0:
+            log.seek(0)
+            raise OSError(f"ffmpeg failed: {' '.join(log.read().split())}")

@@ -1,0 +1,75 @@
+"""The words on a picture: names with units, titles and captions."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+
+import numpy as np
+import xarray as xr
+from matplotlib.figure import Figure
+
+from ._errors import listing
+from ._result import PENDING, Array, is_words
+
+SMALL_PRINT = {"fontsize": 9, "color": "0.3", "parse_math": False}
+SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+def units(variable: xr.DataArray) -> str:
+    text = str(variable.attrs.get("units", "1"))
+    raised = re.sub(r"(?<=[A-Za-z])-?\d+(?![.\d])", lambda m: m[0].translate(SUPERSCRIPTS), text)
+    return "" if text == "1" else raised
+
+
+def label(variable: xr.DataArray, name: str | None = None) -> str:
+    return f"{name or variable.name}" + (f" ({units(variable)})" if units(variable) else "")
+
+
+def setting(variable: xr.DataArray) -> str:
+    """`name = value units`, of a single value."""
+    value = variable.values.item()
+    text = value if is_words(variable) or isinstance(value, int) else f"{value:g}"
+    return f"{variable.name} = {text} {units(variable)}".strip()
+
+
+def settings(result: xr.Dataset) -> str:
+    """Where a slice was taken."""
+    return listing([setting(value) for value in result.coords.values() if value.ndim == 0])
+
+
+def time_labels(times: Array) -> list[str]:
+    """With enough decimals to tell the times apart, and one more unless it is always zero."""
+    closest = np.diff(np.sort(times)).min() if times.size > 1 else abs(times[0]) or 1
+    decimals = int(np.clip(np.ceil(-np.log10(closest) - 1e-6), 0, 12))
+    decimals += not np.allclose(times.round(decimals), times, rtol=0, atol=1e-3 * closest)
+    return [f"t = {time:.{decimals}f} s" for time in times]
+
+
+def outcome(status: xr.DataArray) -> str:
+    """How many cases failed, why, and how many are pending; empty if all are well."""
+    codes = status.values
+    meanings = dict(enumerate(status.attrs.get("flag_meanings", "").split()))
+    failed, pending = codes[codes > PENDING], np.count_nonzero(codes == PENDING)
+    why = ", ".join(meanings.get(code, "unknown") for code in np.unique(failed))
+    if codes.size == 1:
+        return f"The case failed ({why})." if why else "The case is pending." if pending else ""
+    parts = [
+        f"Red marks: {failed.size:,} of {codes.size:,} cases failed ({why})."
+        if failed.size
+        else "",
+        f"Grey marks: {pending:,} of {codes.size:,} cases are pending." if pending else "",
+    ]
+    return " ".join(parts).strip()
+
+
+def annotate(figure: Figure, result: xr.Dataset, notes: Iterable[str] = ()) -> None:
+    """Puts the title and slice above the figure, and the failures and notes below it."""
+
+    def wrapped(texts: Iterable[str], per_inch: int) -> str:
+        width = int(figure.get_figwidth() * per_inch)
+        return "\n".join(textwrap.fill(text, width) for text in texts if text)
+
+    heading = wrapped([str(result.attrs.get("title", "")), settings(result)], 10)
+    figure.suptitle(heading, fontsize=12, parse_math=False)
+    if caption := wrapped([outcome(result["status"]), *dict.fromkeys(notes)], 13):
+        figure.supxlabel(caption, **SMALL_PRINT)

@@ -1,0 +1,86 @@
+"""What all panels share: scales, colours, and the marks of cases without a result."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LogNorm, Normalize
+from matplotlib.ticker import MaxNLocator
+
+from ._labels import label
+from ._result import PENDING, Array, is_words
+
+MARKS: dict[str, dict[str, Any]] = {
+    "failed": {"marker": "x", "color": "crimson"},
+    "pending": {"marker": "o", "color": "grey", "markerfacecolor": "none"},
+}
+
+
+def unfinished(status: Array) -> Iterator[tuple[str, Array]]:
+    """Each kind of mark that is needed, with the mask of its cases."""
+    for kind, mask in (("pending", status == PENDING), ("failed", status > PENDING)):
+        if mask.any():
+            yield kind, mask
+
+
+def mark_cases(ax: Axes, status: Array, x: Array, y: Array | None = None) -> None:
+    """With no `y`, the marks go along the bottom edge."""
+    place = {"transform": ax.get_xaxis_transform()} if y is None else {}
+    for kind, mask in unfinished(status):
+        height = np.full(mask.sum(), 0.025) if y is None else y[mask]
+        many = mask.sum() > 1000
+        style = {**MARKS[kind], **place, "markersize": 2 if many else 6, "rasterized": many}
+        ax.plot(x[mask], height, linestyle="none", label=kind, zorder=3, **style)
+
+
+def is_logarithmic(parameter: xr.DataArray) -> bool:
+    """True of a logarithmic range, and of a list such as [1e4, 1e5, 1e6]."""
+    if parameter.attrs.get("spacing") == "logarithmic":
+        return True
+    if parameter.dims != (parameter.name,):
+        return False
+    low, middle, high = np.quantile(parameter.values, [0, 0.5, 1])
+    return bool(0 < 100 * low <= high and 4 * middle < high)
+
+
+def spans_decades(values: Array) -> bool:
+    """Whether a linear scale would hide most of the values."""
+    finite = values[np.isfinite(values)]
+    return bool(finite.size and finite.min() > 0 and finite.max() > 1000 * finite.min())
+
+
+def colour_scale(values: Array, logarithmic: bool) -> ScalarMappable:
+    """No scale holds the red or the grey that mark cases."""
+    finite = values[np.isfinite(values)]
+    low, high = (finite.min(), finite.max()) if finite.size else (0, 1)
+    if low == high:
+        low, high = low - (abs(low) or 1) / 10, high + (abs(high) or 1) / 10
+    return ScalarMappable((LogNorm if logarithmic else Normalize)(low, high), "viridis")
+
+
+def output_scale(values: Array) -> ScalarMappable:
+    """Centred on zero if both signs matter, and logarithmic over many decades."""
+    finite = values[np.isfinite(values)]
+    lesser, greater = sorted([-finite.min(initial=0), finite.max(initial=0)])
+    if lesser > 0.05 * greater:
+        return ScalarMappable(Normalize(-greater, greater), "PuOr_r")
+    return colour_scale(values, spans_decades(values))
+
+
+def lay_along(ax: Axes, side: str, parameter: xr.DataArray) -> Array:
+    """Gives the side "x" or "y" to a parameter, and returns its values' places there."""
+    axis = getattr(ax, f"{side}axis")
+    axis.set_label_text(label(parameter))
+    if is_words(parameter):
+        places = {word: place for place, word in enumerate(dict.fromkeys(parameter.values))}
+        axis.set_ticks(list(places.values()), list(places))
+        ax.set(**{f"{side}lim": (-0.5, len(places) - 0.5)})
+        return np.array([places[word] for word in parameter.values])
+    if is_logarithmic(parameter):
+        ax.set(**{f"{side}scale": "log"})
+    elif parameter.dtype.kind == "i":
+        axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    return np.asarray(parameter.values)

@@ -1,0 +1,104 @@
+"""One case's geometry over time: stored in the result, or else replayed."""
+
+import os
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import xarray as xr
+
+from ._errors import InputError
+from ._result import PENDING, Array, open_result
+
+SMOOTH = 60  # a replay adds frames to a film that would have fewer
+
+
+@dataclass
+class Motion:
+    times: Array
+    nodes: Array  # (time, node, axis); NaN where there is no node
+    relaxed: Array | None  # the same for the stress-free shape, if that changes
+    centres: Array  # (time, axis)
+    triangles: Array  # (cell, corner)
+    exists: Array  # (time, cell)
+
+
+def find_motion(case: xr.Dataset) -> Motion:
+    if "time" not in case.variables:
+        raise InputError("the result has no times, so it has no motion to show")
+    if "node_position" in case and case["status"] != PENDING:
+        return read_motion(case)
+    with tempfile.TemporaryDirectory(prefix="gambol-") as folder:
+        path = Path(folder) / "replay.nc"
+        replay(case, path)
+        with open_result(path) as replayed:
+            if "node_position" not in replayed:
+                raise InputError("the result's model has no geometry to show")
+            wanted = np.atleast_1d(case["time"].values)
+            return read_motion(replayed.isel(time=film_times(replayed["time"].values, wanted)))
+
+
+def replay(case: xr.Dataset, path: Path) -> None:
+    source = case.encoding.get("source")
+    if not source:
+        raise InputError("the dataset has no frames, and no file to replay them from")
+    program = os.environ.get("GAMBOL_PROGRAM") or "gambol"
+    command = [program, "replay", source, str(int(case["case"])), "-o", str(path)]
+    try:
+        run = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    except OSError as error:
+        raise OSError(
+            f"no frames are stored, and '{program}' cannot be run to replay them: "
+            f"{error.strerror}. Set GAMBOL_PROGRAM to the program's path"
+        ) from error
+    if run.returncode not in (0, 3):  # 3: the case failed, but its frames so far are good
+        said = " ".join(run.stderr.replace("gambol: error: ", "").split())
+        kind = InputError if run.returncode == 2 else OSError
+        raise kind(f"cannot replay the case: {said or f'exit status {run.returncode}'}")
+
+
+def film_times(steps: Array, wanted: Array) -> Array:
+    """Indices of the steps at the wanted times, and of more between them if those are few."""
+    parts = -(-SMOOTH // max(wanted.size - 1, 1))
+    between = np.linspace(wanted[:-1], wanted[1:], parts, endpoint=False).ravel()
+    if wanted.size == 1:
+        between = np.linspace(steps[0], wanted[0], SMOOTH)
+    nearest = np.interp([*wanted, *between], steps, np.arange(steps.size))
+    return np.asarray(np.unique(nearest.round()), int)
+
+
+def read_motion(case: xr.Dataset) -> Motion:
+    def per_time(name: str) -> Array:
+        values = case[name].values
+        return np.asarray(values if "time" in case.dims else values[None])
+
+    nodes = per_time("node_position")
+    reached = np.isfinite(nodes).any(axis=(1, 2))
+    if not reached.any():
+        raise InputError("the case failed before its first frame; `gambol report` says why")
+    nodes, times = nodes[reached], per_time("time")[reached]
+
+    if all(f"position_{axis}" in case for axis in "xyz"):
+        centres = np.stack([per_time(f"position_{axis}")[reached] for axis in "xyz"], axis=1)
+    else:
+        centres = np.nanmean(nodes, axis=1)
+
+    relaxed = None
+    if "node_relaxed_position" in case:
+        shape = per_time("node_relaxed_position")[reached]
+        shape = shape - np.nanmean(shape, axis=1, keepdims=True)
+        if np.isfinite(shape).any() and np.nanmax(abs(shape - shape[0])) > 1e-4 * np.nanmax(shape):
+            relaxed = shape
+
+    triangles = case["triangle"].values
+    real = (triangles >= 0).all(axis=1)
+    triangles = triangles[real].astype(int)
+    exists = np.isfinite(nodes).all(axis=2)[:, triangles].all(axis=2)
+    # A NaN fails both comparisons, so it stands for no limit.
+    if "cell_start" in case:
+        exists &= ~(times[:, None] < case["cell_start"].values[real])
+    if "cell_end" in case:
+        exists &= ~(times[:, None] >= case["cell_end"].values[real])
+    return Motion(times, nodes, relaxed, centres, triangles, exists)

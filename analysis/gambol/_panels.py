@@ -1,0 +1,116 @@
+"""The kinds of panel. Each draws one output on one Axes, from data already chosen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import ListedColormap
+
+from ._labels import label, setting
+from ._marks import MARKS, lay_along, mark_cases, unfinished
+from ._result import PENDING, Array, is_words
+
+
+def table(ax: Axes, scalars: Sequence[xr.DataArray]) -> None:
+    ax.set_axis_off()
+    text = "\n".join(setting(scalar) for scalar in scalars)
+    size = min(10, 110 / len(scalars))
+    ax.text(0.05, 0.5, text, va="center", fontsize=size, linespacing=1.5, transform=ax.transAxes)
+
+
+def history(ax: Axes, output: xr.DataArray, status: int, **style: object) -> None:
+    """One case's series or impacts. A cross shows where a failed case ends."""
+    y = output.values
+    if output.dims == ("impact",):
+        steps = np.arange(1, y.size + 1)
+        x = lay_along(ax, "x", xr.DataArray(steps, name="impact"))
+    else:
+        x = lay_along(ax, "x", output["time"])
+    ax.plot(x, y, marker="o" if output.dims == ("impact",) else "", markersize=4, **style)
+    if status > PENDING:
+        last = np.flatnonzero(np.isfinite(y))[-1:]
+        mark_cases(ax, np.full(last.size, status), x[last], y[last])
+
+
+def against(
+    ax: Axes,
+    output: xr.DataArray,
+    status: xr.DataArray,
+    parameter: xr.DataArray,
+    **style: object,
+) -> None:
+    """A scalar against one parameter: a curve along a grid's axis, else points."""
+    x = lay_along(ax, "x", parameter)
+    joined = output.dims != ("sample",) and not is_words(parameter)
+    ax.plot(
+        x,
+        output.values,
+        linestyle="-" if joined else "none",
+        marker="o",
+        markersize=np.clip(60 / np.sqrt(x.size), 1, 5),
+        markeredgewidth=0,
+        rasterized=x.size > 1000,
+        **style,
+    )
+    ax.set_ylabel(label(output))
+    mark_cases(ax, status.values, x)
+
+
+def cloud(
+    ax: Axes,
+    output: xr.DataArray,
+    status: xr.DataArray,
+    plane: Sequence[xr.DataArray],
+    scale: ScalarMappable,
+) -> None:
+    """Samples in the plane of two parameters, coloured by a scalar."""
+    x, y = lay_along(ax, "x", plane[0]), lay_along(ax, "y", plane[1])
+    ax.scatter(
+        x,
+        y,
+        c=output.values,
+        s=np.clip(20000 / x.size, 3, 40),
+        cmap=scale.cmap,
+        norm=scale.norm,
+        edgecolors="0.4",
+        linewidths=0.3 if x.size <= 1000 else 0,
+        rasterized=x.size > 1000,
+    )
+    mark_cases(ax, status.values, x, y)
+
+
+def grid_map(
+    ax: Axes,
+    output: xr.DataArray,
+    status: xr.DataArray,
+    plane: Sequence[xr.DataArray],
+    scale: ScalarMappable,
+) -> None:
+    """A scalar over two axes of a grid, one cell for each case."""
+    x, y = lay_along(ax, "x", plane[0]), lay_along(ax, "y", plane[1])
+    edges = cell_edges(x, ax.get_xscale()), cell_edges(y, ax.get_yscale())
+    for axis, parameter in zip((ax.xaxis, ax.yaxis), plane):
+        if parameter.size <= 5 and not is_words(parameter):
+            axis.set_ticks(parameter.values, [f"{value:.4g}" for value in parameter.values])
+            axis.set_ticks([], minor=True)
+    rows_first = plane[1].name, plane[0].name
+    values, codes = output.transpose(*rows_first).values, status.transpose(*rows_first).values
+    ax.set_facecolor("0.88")  # where there is no value; white may be zero
+    ax.pcolormesh(*edges, values, cmap=scale.cmap, norm=scale.norm, rasterized=True)
+    if max(codes.shape) <= 40:
+        mark_cases(ax, codes, *np.meshgrid(x, y))
+        return
+    for kind, mask in unfinished(codes):  # the cells are too small to hold marks
+        paint = ListedColormap([MARKS[kind]["color"]])
+        cells = np.where(mask, 1, np.nan)
+        ax.pcolormesh(*edges, cells, cmap=paint, label=kind, rasterized=True)
+
+
+def cell_edges(centres: Array, scale: str) -> Array:
+    """Halfway between the centres, as they appear on this scale."""
+    if scale == "log":
+        return np.asarray(np.exp(cell_edges(np.log(centres), "linear")))
+    middles = (centres[1:] + centres[:-1]) / 2
+    return np.array([2 * centres[0] - middles[0], *middles, 2 * centres[-1] - middles[-1]])

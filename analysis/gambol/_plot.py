@@ -1,0 +1,236 @@
+"""Chooses the picture that suits a result, and reads only what it shows."""
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from . import _panels as panels
+from ._errors import InputError, listing
+from ._labels import annotate, label, setting, units
+from ._marks import colour_scale, is_logarithmic, output_scale, spans_decades
+from ._result import (
+    OK,
+    Array,
+    check_layout,
+    find_outputs,
+    is_words,
+    own_axis,
+    sampled_parameters,
+    spread,
+    stored_outputs,
+    whole_name,
+)
+from ._sheet import Block, arrange
+
+MOST_PANELS = 24  # unless outputs are named
+MOST_FACETS = 12
+MOST_CURVES = 25
+MOST_IN_LEGEND = 6
+MOST_POINTS = 20_000
+
+Place = dict[str, int]  # indices along some of the case dimensions
+
+
+def plot(result: xr.Dataset, outputs: str | Sequence[str] | None = None) -> Figure:
+    """Draws series for one case, curves for one axis, maps for two, and facets beyond.
+
+    Scattered designs give scatter plots. `outputs` names what to draw; a vector's name stands
+    for its components. For a slice, pass `result.sel(...)`.
+    """
+    check_layout(result)
+    result = result.squeeze([k for k, size in result.sizes.items() if size == 1 and k != "impact"])
+    if outputs:
+        names = offered = find_outputs(result, [outputs] if isinstance(outputs, str) else outputs)
+    else:
+        names = offered = stored_outputs(result) or ["status"]
+        if result["status"].ndim > 1 or "sample" in result.dims:
+            names = [name for name in names if not own_axis(result, name)] or names
+
+    if result["status"].ndim == 0:
+        blocks, drawn = one_case(result, names), names
+    else:
+        blocks, drawn = [], []
+        for name in names:
+            block = sweep(result, name)
+            count = sum(len(each.panels) for each in [*blocks, block])
+            if blocks and not outputs and count > MOST_PANELS:
+                break
+            blocks.append(block)
+            drawn.append(name)
+    if not blocks:
+        raise InputError("the result has nothing to draw")
+
+    notes = [note for block in blocks for note in block.notes]
+    if left := [name for name in offered if name not in drawn]:
+        notes.append(f"Stored but not drawn: {listing(left)}.")
+    figure = arrange(blocks)
+    annotate(figure, result, notes)
+    return figure
+
+
+def one_case(result: xr.Dataset, names: Sequence[str]) -> list[Block]:
+    """A panel for each series, vector or matrix, and one that lists the scalars."""
+
+    def draw(whole: str, parts: Sequence[xr.DataArray], ax: Axes) -> None:
+        for part in parts:
+            suffix = part.name.removeprefix(whole).lstrip("_") if len(parts) > 1 else None
+            panels.history(ax, part, int(result["status"]), label=suffix)
+        ax.set_ylabel(label(parts[0], whole if len(parts) > 1 else None))
+
+    groups: dict[tuple[str, ...], list[xr.DataArray]] = {}
+    for name in names:
+        if axis := own_axis(result, name):
+            kin = whole_name(name), axis, units(result[name])
+            groups.setdefault(kin, []).append(result[name])
+    blocks = []
+    for (whole, *_), parts in groups.items():
+        title = describe(parts[0]).rsplit(", ", 1)[0] if len(parts) > 1 else describe(parts[0])
+        blocks.append(Block([(title, partial(draw, whole, parts))]))
+    if scalars := [result[name] for name in names if not own_axis(result, name)]:
+        blocks.append(Block([("", partial(panels.table, scalars=scalars))]))
+    return blocks
+
+
+def sweep(result: xr.Dataset, name: str) -> Block:
+    output, status = result[name], result["status"].load()
+    if own_axis(result, name):
+        return histories(result, output, status)
+    output = output.compute()
+    if "sample" in result.dims:
+        return samples(output, status, sampled_parameters(result))
+    if status.ndim == 1:
+        return trends(output, status, [result[status.dims[0]]])
+    plane = [result[axis] for axis in status.dims if axis in main_axes(status)[:2]]
+    return maps(panels.grid_map, output, status, plane)
+
+
+def histories(result: xr.Dataset, output: xr.DataArray, status: xr.DataArray) -> Block:
+    """Curves coloured along one axis, and facets along the others."""
+    axis = "sample" if "sample" in status.dims else main_axes(status)[0]
+    key = sampled_parameters(result)[0] if axis == "sample" else result[axis]
+    order = np.argsort(key.values, kind="stable") if axis == "sample" else np.arange(key.size)
+    chosen = order[spread(key.size, MOST_CURVES)]
+    styles: list[dict[str, object]]
+    colour_bar = None
+    if is_words(key) or key.size <= MOST_IN_LEGEND:
+        texts = [setting(key[index]) for index in chosen]
+        distinct = list(dict.fromkeys(texts))
+        styles = [{"label": text, "color": f"C{distinct.index(text)}"} for text in texts]
+    else:
+        scale = colour_scale(key.values, is_logarithmic(key))
+        styles = [{"color": colour} for colour in scale.to_rgba(key.values[chosen])]
+        colour_bar = scale, label(key)
+
+    def draw(place: Place, ax: Axes) -> None:
+        for index, style in zip(chosen, styles):
+            case = {**place, axis: index}
+            panels.history(ax, output.isel(case), int(status.isel(case)), linewidth=1.2, **style)
+        ax.set_ylabel(label(output))
+
+    block = faceted(output, status, [axis], draw, most=4)
+    block.colour_bar = colour_bar
+    if chosen.size < key.size:
+        block.notes.append(f"Curves for {chosen.size} of {key.size:,} values of {key.name}.")
+    return block
+
+
+def samples(output: xr.DataArray, status: xr.DataArray, varied: list[xr.DataArray]) -> Block:
+    total = status.sizes["sample"]
+    troubled = (status != OK).any([axis for axis in status.dims if axis != "sample"]).values
+    # A few failures must not be thinned away with the rest.
+    kept = np.union1d(thinned(np.flatnonzero(~troubled)), thinned(np.flatnonzero(troubled)))
+    output, status = output.isel(sample=kept), status.isel(sample=kept)
+    varied = [parameter.compute()[kept] for parameter in varied]
+    if len(varied) == 2:
+        block = maps(panels.cloud, output, status, varied)
+    else:
+        block = trends(output, status, varied)
+    if kept.size < total:
+        block.notes.append(f"Points for {kept.size:,} of {total:,} samples.")
+    return block
+
+
+def thinned(indices: Array) -> Array:
+    # At random, since a stride through a Sobol' sequence keeps only a slab of the space.
+    return np.random.default_rng(0).permutation(indices)[:MOST_POINTS]
+
+
+def trends(output: xr.DataArray, status: xr.DataArray, varied: list[xr.DataArray]) -> Block:
+    """A scalar against each parameter in turn, with a colour for each value of any lists."""
+    places, _, notes = facets(status, varied[0].dims, MOST_IN_LEGEND)
+
+    def draw(parameter: xr.DataArray, ax: Axes) -> None:
+        for place in places:
+            name = ", ".join(settings_at(status, place)) or None
+            panels.against(ax, output.isel(place), status.isel(place), parameter, label=name)
+        if spans_decades(output.values):
+            ax.set_yscale("log")
+
+    return Block([(describe(output), partial(draw, each)) for each in varied], notes=notes)
+
+
+def maps(
+    panel: Callable[..., None],
+    output: xr.DataArray,
+    status: xr.DataArray,
+    plane: list[xr.DataArray],
+) -> Block:
+    """A scalar as colour over two parameters, and facets along the other axes."""
+    scale = output_scale(output.values)
+
+    def draw(place: Place, ax: Axes) -> None:
+        panel(ax, output.isel(place), status.isel(place), plane, scale)
+
+    block = faceted(output, status, [each.dims[0] for each in plane], draw, MOST_FACETS)
+    if np.isfinite(output.values).any():
+        block.colour_bar = scale, label(output)
+    return block
+
+
+def faceted(
+    output: xr.DataArray,
+    status: xr.DataArray,
+    inside: Sequence[str],
+    draw: Callable[[Place, Axes], None],
+    most: int,
+) -> Block:
+    places, columns, notes = facets(status, inside, most)
+    titles = ["\n".join(settings_at(status, place)) or describe(output) for place in places]
+    return Block([(t, partial(draw, p)) for t, p in zip(titles, places)], columns, notes=notes)
+
+
+def facets(
+    status: xr.DataArray, inside: Sequence[str], most: int
+) -> tuple[list[Place], int, list[str]]:
+    """Slices along the axes not `inside` a panel, how many make a row, and what is left out."""
+    counts = {axis: min(size, most) for axis, size in status.sizes.items() if axis not in inside}
+    while math.prod(counts.values()) > most:
+        counts[max(counts, key=counts.__getitem__)] -= 1
+    indices = [spread(status.sizes[axis], count) for axis, count in counts.items()]
+    places = [dict(zip(counts, place)) for place in itertools.product(*indices)]
+    notes = [
+        f"Slices at {count} of {status.sizes[axis]:,} values of {axis}."
+        for axis, count in counts.items()
+        if count < status.sizes[axis]
+    ]
+    last = [*counts.values()][-1] if counts else 1
+    return places, last if 1 < last <= 4 else 3 if last in (5, 6, 9) else 4, notes
+
+
+def main_axes(status: xr.DataArray) -> list[str]:
+    """The case dimensions: numbers before words, and the longest first."""
+    return sorted(status.dims, key=lambda axis: (is_words(status[axis]), -status.sizes[axis]))
+
+
+def settings_at(status: xr.DataArray, place: Place) -> list[str]:
+    return [setting(status[axis][index]) for axis, index in place.items()]
+
+
+def describe(output: xr.DataArray) -> str:
+    return str(output.attrs.get("long_name", output.name))

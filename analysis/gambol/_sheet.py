@@ -1,0 +1,79 @@
+"""Arranges blocks of panels on a figure."""
+
+import textwrap
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.figure import Figure
+
+from ._marks import MARKS
+
+
+@dataclass
+class Block:
+    """The panels of one output, which share their scales."""
+
+    panels: list[tuple[str, Callable[[Axes], None]]]  # title, and how to draw
+    columns: int = 4
+    colour_bar: tuple[ScalarMappable, str] | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def arrange(blocks: Sequence[Block]) -> Figure:
+    """Lone panels fill the rows together; a block of several starts a row of its own."""
+    width = max(min(len(block.panels), block.columns) for block in blocks)
+    lone = width == 1
+    if lone:
+        width = len(blocks) if len(blocks) <= 3 else 2 if len(blocks) == 4 else 3
+    cells: list[range] = []
+    end = 0
+    for block in blocks:
+        start = end if lone else -(-end // width) * width
+        end = start + len(block.panels)
+        cells.append(range(start, end))
+    height = -(-end // width)
+
+    across, down = (6.4, 4.2) if end == 1 else (5.2, 3.7) if end == 2 else (4.1, 2.9)
+    figure = Figure((across * width, down * height + 0.6), dpi=110, layout="constrained")
+    figure.get_layout_engine().set(w_pad=0.09, h_pad=0.07)
+    grid = figure.add_gridspec(height, width)
+    for block, places in zip(blocks, cells):
+        first = figure.add_subplot(grid[places[0]])
+        fill(block, [first, *(figure.add_subplot(grid[k], sharey=first) for k in places[1:])])
+    return figure
+
+
+def fill(block: Block, axes: Sequence[Axes]) -> None:
+    for ax, (title, draw) in zip(axes, block.panels):
+        ax.set_title("\n".join(textwrap.fill(line, 46) for line in title.splitlines()), fontsize=10)
+        ax.ticklabel_format(scilimits=(-3, 5))
+        draw(ax)
+        if not ax.collections:
+            ax.grid(color="0.92")
+            ax.set_axisbelow(True)
+    add_legend(axes)
+    if block.colour_bar:
+        scale, name = block.colour_bar
+        aspect = 25 * -(-len(axes) // block.columns)
+        axes[0].figure.colorbar(scale, ax=axes, label=name, pad=0.02, aspect=aspect)
+
+
+def add_legend(axes: Sequence[Axes]) -> None:
+    """One for the block, with each label once. The caption explains the marks."""
+    lines = {line.get_label(): line for ax in axes for line in ax.lines}
+    if named := {
+        name: line for name, line in lines.items() if name[0] != "_" and name not in MARKS
+    }:
+        # The search for the best place visits every point.
+        crowded = any(len(line.get_xdata()) > 5000 for line in axes[0].lines)
+        axes[0].legend(
+            named.values(),
+            named.keys(),
+            fontsize=8,
+            ncols=3 if len(named) > 8 else 1,
+            loc="upper right" if crowded else "best",
+            handlelength=1.2,
+            columnspacing=1,
+        )
