@@ -52,11 +52,17 @@ def spans_decades(values: Array) -> bool:
     return bool(finite.size and finite.min() > 0 and finite.max() > 1000 * finite.min())
 
 
+def is_constant(values: Array) -> bool:
+    """Apart from rounding."""
+    finite = values[np.isfinite(values)]
+    return bool(finite.size == 0 or np.ptp(finite) <= 1e-9 * abs(finite).max())
+
+
 def colour_scale(values: Array, logarithmic: bool) -> ScalarMappable:
     """No scale holds the red or the grey that mark cases."""
     finite = values[np.isfinite(values)]
-    low, high = (finite.min(), finite.max()) if finite.size else (0, 1)
-    if low == high:
+    low, high = (finite.min(), finite.max()) if finite.size else (0, 0)
+    if is_constant(values):
         low, high = low - (abs(low) or 1) / 10, high + (abs(high) or 1) / 10
     return ScalarMappable((LogNorm if logarithmic else Normalize)(low, high), "viridis")
 
@@ -81,6 +87,7 @@ def lay_along(ax: Axes, side: str, parameter: xr.DataArray) -> Array:
         return np.array([places[word] for word in parameter.values])
     if is_logarithmic(parameter):
         ax.set(**{f"{side}scale": "log"})
-    elif parameter.dtype.kind == "i":
-        axis.set_major_locator(MaxNLocator("auto", integer=True, min_n_ticks=1))
+    else:
+        whole = parameter.dtype.kind == "i"
+        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5], integer=whole, min_n_ticks=1))
     return np.asarray(parameter.values)

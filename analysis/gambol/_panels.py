@@ -10,7 +10,7 @@ from matplotlib.colors import ListedColormap
 
 from ._labels import label, setting
 from ._marks import MARKS, lay_along, mark_cases, unfinished
-from ._result import PENDING, Array, is_words
+from ._result import Array, is_words
 
 
 def table(ax: Axes, scalars: Sequence[xr.DataArray]) -> None:
@@ -21,7 +21,7 @@ def table(ax: Axes, scalars: Sequence[xr.DataArray]) -> None:
 
 
 def history(ax: Axes, output: xr.DataArray, status: int, **style: object) -> None:
-    """One case's series or impacts. A cross shows where a failed case ends."""
+    """One case's series or impacts. A mark shows where an unfinished case ends."""
     y = output.values
     if output.dims == ("impact",):
         steps = np.arange(1, y.size + 1)
@@ -29,9 +29,9 @@ def history(ax: Axes, output: xr.DataArray, status: int, **style: object) -> Non
     else:
         x = lay_along(ax, "x", output["time"])
     ax.plot(x, y, marker="o" if output.dims == ("impact",) else "", markersize=4, **style)
-    if status > PENDING:
-        last = np.flatnonzero(np.isfinite(y))[-1:]
-        mark_cases(ax, np.full(last.size, status), x[last], y[last])
+    last = np.flatnonzero(np.isfinite(y))[-1:]
+    mark_cases(ax, np.array([status]), *((x[last], y[last]) if last.size else (x[:1],)))
+    ax.update_datalim([(x[0], 0), (x[-1], 0)], updatey=False)  # also where all is missing
 
 
 def against(

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from . import _panels as panels
 from ._errors import InputError, listing
 from ._labels import annotate, label, setting, units
-from ._marks import colour_scale, is_logarithmic, output_scale, spans_decades
+from ._marks import colour_scale, is_constant, is_logarithmic, output_scale, spans_decades
 from ._result import (
     OK,
     Array,
@@ -33,6 +33,7 @@ MOST_FACETS = 12
 MOST_CURVES = 25
 MOST_IN_LEGEND = 6
 MOST_POINTS = 20_000
+MOST_READ = 10_000_000  # values of a series
 
 Place = dict[str, int]  # indices along some of the case dimensions
 
@@ -45,12 +46,18 @@ def plot(result: xr.Dataset, outputs: str | Sequence[str] | None = None) -> Figu
     """
     check_layout(result)
     result = result.squeeze([k for k, size in result.sizes.items() if size == 1 and k != "impact"])
+    notes = []
     if outputs:
         names = offered = find_outputs(result, [outputs] if isinstance(outputs, str) else outputs)
     else:
         names = offered = stored_outputs(result) or ["status"]
         if result["status"].ndim > 1 or "sample" in result.dims:
-            names = [name for name in names if not own_axis(result, name)] or names
+            if all(own_axis(result, name) for name in names) and is_cheap_to_slice(result):
+                result = result.isel(time=-1)
+                notes.append("Series at their last time. Ask for one by name to see its curves.")
+            scalars = [name for name in names if not own_axis(result, name)]
+            # Not all may fit, so those that vary come first.
+            names = sorted(scalars, key=lambda name: is_constant(result[name].values)) or names
 
     if result["status"].ndim == 0:
         blocks, drawn = one_case(result, names), names
@@ -66,12 +73,17 @@ def plot(result: xr.Dataset, outputs: str | Sequence[str] | None = None) -> Figu
     if not blocks:
         raise InputError("the result has nothing to draw")
 
-    notes = [note for block in blocks for note in block.notes]
+    notes += [note for block in blocks for note in block.notes]
     if left := [name for name in offered if name not in drawn]:
         notes.append(f"Stored but not drawn: {listing(left)}.")
     figure = arrange(blocks)
     annotate(figure, result, notes)
     return figure
+
+
+def is_cheap_to_slice(result: xr.Dataset) -> bool:
+    """Time varies fastest on disk, so reading one time costs about as much as reading all."""
+    return "time" in result.dims and result["status"].size * result.sizes["time"] <= MOST_READ
 
 
 def one_case(result: xr.Dataset, names: Sequence[str]) -> list[Block]:
@@ -133,7 +145,7 @@ def histories(result: xr.Dataset, output: xr.DataArray, status: xr.DataArray) ->
             panels.history(ax, output.isel(case), int(status.isel(case)), linewidth=1.2, **style)
         ax.set_ylabel(label(output))
 
-    block = faceted(output, status, [axis], draw, most=4)
+    block = faceted(output, status, [axis], draw, MOST_FACETS // 2)
     block.colour_bar = colour_bar
     if chosen.size < key.size:
         block.notes.append(f"Curves for {chosen.size} of {key.size:,} values of {key.name}.")

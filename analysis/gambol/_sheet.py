@@ -46,9 +46,10 @@ def arrange(blocks: Sequence[Block]) -> Figure:
 
 
 def fill(block: Block, axes: Sequence[Axes]) -> None:
+    for ax in axes:  # before any is drawn: a shared scale may then be logarithmic
+        ax.ticklabel_format(scilimits=(-3, 5))
     for ax, (title, draw) in zip(axes, block.panels):
         ax.set_title("\n".join(textwrap.fill(line, 46) for line in title.splitlines()), fontsize=10)
-        ax.ticklabel_format(scilimits=(-3, 5))
         draw(ax)
         if not ax.collections:
             ax.grid(color="0.92")
