@@ -13,7 +13,7 @@ cd -- "$folder" || exit 1
 if [[ $launcher == srun ]]; then
     # srun does not inherit --cpus-per-task from the job.
     launch=(srun --mpi=pmix --kill-on-bad-exit=1
-        --cpus-per-task="${SLURM_CPUS_PER_TASK:-$SLURM_CPUS_ON_NODE}")
+        --cpus-per-task="${SLURM_CPUS_PER_TASK:-$((SLURM_CPUS_ON_NODE / ${SLURM_NTASKS_PER_NODE:-1}))}")
 elif [[ $launcher == mpirun ]]; then
     launch=(mpirun --bind-to none)
 else

@@ -6,7 +6,8 @@ add_library(engine STATIC ${sources})
 target_include_directories(engine PUBLIC . ../include)
 target_link_libraries(engine PUBLIC
   SUNDIALS::cvode SUNDIALS::ida SUNDIALS::arkode SUNDIALS::nvecserial
-  MPI::MPI_C OpenMP::OpenMP_C Threads::Threads PkgConfig::netcdf PkgConfig::fyaml ZLIB::ZLIB m)
+  MPI::MPI_C OpenMP::OpenMP_C Threads::Threads PkgConfig::netcdf PkgConfig::fyaml ZLIB::ZLIB
+  Iconv::Iconv m)
 
 # Makes a text file available as `const char symbol[]`.
 function(embed symbol file)

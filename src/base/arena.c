@@ -59,6 +59,16 @@ void *arena_alloc(Arena *arena, size_t count, size_t size) {
   return memset(start, 0, bytes);
 }
 
+static void free_own_block(Arena *arena, const void *start) {
+  ArenaBlock **link = &arena->own;
+  while (*link && (*link)->start != start)
+    link = &(*link)->next;
+  ArenaBlock *block = *link;
+  if (block)
+    *link = block->next;
+  free(block);
+}
+
 // The capacity is implied by the count: it doubles at each power of two.
 void *arena_grow(Arena *arena, void *items, size_t count, size_t size) {
   if (!items)
@@ -66,14 +76,8 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t size) {
   if (count < FIRST_CAPACITY || (count & (count - 1)))
     return items;
   void *larger = memcpy(arena_alloc(arena, 2 * count, size), items, count * size);
-  for (ArenaBlock **link = &arena->own; count * size > LARGEST_SHARED && *link;
-       link = &(*link)->next)
-    if ((*link)->start == items) {
-      ArenaBlock *outgrown = *link;
-      *link = outgrown->next;
-      free(outgrown);
-      break;
-    }
+  if (count * size > LARGEST_SHARED)
+    free_own_block(arena, items);
   return larger;
 }
 

@@ -1,7 +1,7 @@
 // Failures as sentences. A function that takes an Error returns 0, or -1 after filling it.
 #pragma once
 
-#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, format_index + 1)))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 
 typedef struct {
   char text[1024];

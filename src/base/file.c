@@ -68,13 +68,18 @@ uint64_t file_stamp(const char *path) {
   struct stat info;
   if (stat(path, &info))
     return 0;
-  return hash_bytes(hash_random(0, (uint64_t)info.st_size), &info.st_mtim.tv_sec, sizeof(time_t));
+  return hash_bytes(hash_random(0, (uint64_t)info.st_size), &info.st_mtim, sizeof info.st_mtim);
 }
 
 bool file_is_same(const char *first, const char *second) {
   struct stat a, b;
   return stat(first, &a) == 0 && stat(second, &b) == 0 && a.st_dev == b.st_dev &&
          a.st_ino == b.st_ino;
+}
+
+bool file_can_move(const char *from, const char *to) {
+  struct stat a, b;
+  return stat(from, &a) == 0 && stat(to, &b) == 0 && a.st_dev == b.st_dev;
 }
 
 int file_check_writable(const char *path, Error *err) {

@@ -15,6 +15,7 @@ typedef struct {
 int file_read(const char *path, size_t max_size, Arena *arena, Bytes *bytes, Error *err);
 bool file_exists(const char *path);
 bool file_is_same(const char *first, const char *second);
+bool file_can_move(const char *from, const char *to); // between two folders, by renaming
 uint64_t file_stamp(const char *path); // changes when the file does; 0 if there is none
 // Whether a plain file could be put there. Changes nothing.
 int file_check_writable(const char *path, Error *err);

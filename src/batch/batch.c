@@ -128,12 +128,13 @@ static void work(Rank *rank, bool alone) {
     const Record *result = runner_solve(&runner, ticket + TICKET_VALUES, wanted & WORK_CHECK);
     if (wanted & WORK_RESULT)
       save(rank, result);
-    const bool checks = result && result->status == GAMBOL_STATUS_OK && wanted & WORK_CHECK;
+    const bool checks = result && wanted & WORK_CHECK &&
+                        (result->status == GAMBOL_STATUS_OK || wanted == WORK_CHECK);
     const Record *check = checks ? runner_verify(&runner) : NULL;
     guard.in_case = false;
     save(rank, check);
     rank->done += result && (check || !checks);
-    rank->failed += result && result->status != GAMBOL_STATUS_OK;
+    rank->failed += result && wanted & WORK_RESULT && result->status != GAMBOL_STATUS_OK;
   }
   crash_guard_end(&guard);
   runner_free(&runner);

@@ -23,7 +23,8 @@ static gambol_exit run(const Arguments *a) {
   const char *directory = option_text(a, "--vtk");
   Result result;
   Error err = {"--case goes with --vtk"};
-  if ((!directory && option_text(a, "--case")) || result_open(&result, a->operands[0], a->arena, &err))
+  if ((!directory && option_text(a, "--case")) ||
+      result_open(&result, a->operands[0], a->arena, &err))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   gambol_exit code = directory                           ? export_frames(a, &result, directory)
                      : export_csv(&result, stdout, &err) ? command_fail(a, GAMBOL_EXIT_ERROR, &err)
@@ -32,8 +33,10 @@ static gambol_exit run(const Arguments *a) {
   return code;
 }
 
-static const Option options[] = {{"--vtk", "DIR", .doc = "Write the frames there instead, for ParaView"},
-                                 {"--case", "N", .doc = "Only the frames of this case"},
-                                 {0}};
+static const Option options[] = {
+    {"--vtk", "DIR", .doc = "Write the frames there instead, for ParaView"},
+    {"--case", "N", .doc = "Only the frames of this case"},
+    {0}};
 
-const Command export_command = {"export", {"FILE"}, "Print a result as CSV, or write its frames as VTK", options, .run = run};
+const Command export_command = {
+    "export", {"FILE"}, "Print a result as CSV, or write its frames as VTK", options, .run = run};

@@ -21,7 +21,8 @@ static int count(const char *path, Arena *arena, size_t counts[NSTATUSES], Error
   if (ledger_open(&ledger, path, arena, err) ||
       parts_list(&ledger.parts, JOURNAL_SUFFIX, arena, &journals, err))
     return -1;
-  if (!journals.count && ledger_check_replaceable(&ledger, 0, err)) // they have been deleted
+  if (!journals.count &&
+      ledger_check_replaceable(&ledger, 0, arena, &(Gathered){0}, err)) // they have been deleted
     return count_in_file(path, arena, counts, err);
   if (ledger_scan(&ledger, journals, NULL, arena, &index, err))
     return -1;

@@ -57,7 +57,8 @@ static gambol_exit run(const Arguments *a) {
   if (describe_job(a, &job, &err))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   const bool prints = option_text(a, "--print");
-  const Admission admission = {job.study_path, job.result_path, .dry = prints};
+  const Admission admission = {job.study_path, job.result_path, option_text(a, "--fresh"),
+                               .dry = prints};
   if (study_read(job.study_path, NULL, 0, a->arena, &study, &log))
     return GAMBOL_EXIT_BAD_INPUT;
   gambol_exit code = admit(&study, &admission, a->arena, &ledger, &log);
@@ -79,6 +80,7 @@ static const Option options[] = {
     {"--threads", "N", .doc = "Cores per rank"},
     {"--array", "N", .doc = "Split into N jobs of that size, and a gather"},
     {"--wall", "2h", .doc = "Time limit of a job; it requeues itself until it is done"},
+    {"--fresh", .doc = "First discard what is stored for this result"},
     {"--print", .doc = "Only print the script"},
     {0}};
 

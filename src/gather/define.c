@@ -48,6 +48,8 @@ static NcVariable define_variable(NcFile *file, const Field *field, nc_type type
   put_text(file, variable.id, "units", field->units);
   if (field->key)
     put_text(file, variable.id, "study_key", field->key);
+  if (field->automatic)
+    put_text(file, variable.id, "comment", AUTOMATIC_COMMENT);
   if (field->logarithmic)
     put_text(file, variable.id, "spacing", "logarithmic");
   if (field->type == VALUE_FLAG || field->type == VALUE_MASK)

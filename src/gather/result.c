@@ -116,7 +116,9 @@ static int list_variables(Result *result, int status_id) {
     v->id = id;
     v->name = arena_printf(result->arena, "%s", name);
     v->units = units ? units : "1";
-    v->key = text_attribute(result, id, "study_key");
+    const char *comment = text_attribute(result, id, "comment");
+    if (!comment || strcmp(comment, AUTOMATIC_COMMENT) != 0 || !v->rank)
+      v->key = text_attribute(result, id, "study_key");
     read_words(result, v);
     classify(result, v, dimensions, case_dimensions, case_lengths);
   }
@@ -208,7 +210,8 @@ int result_read(const Result *result, ResultVariable *v, size_t first, size_t co
   return check(result, status, err);
 }
 
-int result_read_times(const Result *result, Arena *arena, const double **times, size_t *count, Error *err) {
+int result_read_times(const Result *result, Arena *arena, const double **times, size_t *count,
+                      Error *err) {
   const ResultVariable *v = result_find(result, "time");
   double *values = ARENA_NEW(arena, double, *count = v->lengths[0]);
   *times = values;

@@ -17,7 +17,7 @@ typedef enum {
 
 typedef struct {
   const char *name, *units;
-  const char *key; // NULL unless it is a parameter
+  const char *key; // NULL unless it is a parameter that is fixed, or that the study varies
   Role role;
   size_t width; // values per case
 
@@ -52,7 +52,8 @@ ResultVariable *result_find(const Result *result, const char *name);
 // Gives [count][width] values, for any role but ROLE_OTHER.
 int result_read(const Result *result, ResultVariable *variable, size_t first, size_t count,
                 double *values, Error *err);
-int result_read_times(const Result *result, Arena *arena, const double **times, size_t *count, Error *err);
+int result_read_times(const Result *result, Arena *arena, const double **times, size_t *count,
+                      Error *err);
 // The text is in the given arena.
 int result_read_reason(const Result *result, size_t number, Arena *arena, const char **reason,
                        Error *err);

@@ -4,6 +4,7 @@
 #include "store/field.h"
 
 enum { LAYOUT_VERSION = 1, NSTATUSES = 8, FIXED = -1 };
+#define AUTOMATIC_COMMENT "worked out by the model"
 extern const char *const status_names[NSTATUSES];
 
 typedef struct {

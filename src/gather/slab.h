@@ -28,8 +28,8 @@ static inline bool slabs_next(Slabs *s) {
       continue;
     s->start[d] = rest % s->lengths[d];
     rest /= s->lengths[d];
-    size_t room = s->lengths[d] - s->start[d], fits = (s->end - s->next) / size;
-    s->count[d] = !whole || !fits ? 1 : room < fits ? room : fits;
+    size_t room = s->lengths[d] - s->start[d], fits = whole ? (s->end - s->next) / size : 1;
+    s->count[d] = fits < room ? fits : room;
     size *= s->count[d];
     whole = whole && s->count[d] == s->lengths[d];
   }

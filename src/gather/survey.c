@@ -28,7 +28,7 @@ void survey_add(Survey *survey, const Record *result) {
   const double *values = record_values(result);
   for (size_t f = 0; result->nvalues && f < schema->result.count; f++) {
     const Field *field = &schema->result.items[f];
-    if (field->key && !isnan(*values)) {
+    if (field->automatic && !isnan(*values)) {
       survey->differs[f] |= !isnan(survey->value[f]) && survey->value[f] != *values;
       survey->value[f] = *values;
     }

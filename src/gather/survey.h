@@ -7,7 +7,7 @@
 typedef struct {
   const Schema *schema;
   Record largest; // of each count in a header
-  // Per result field that is a parameter: whether cases differ in it, and its value if not.
+  // Per result field that is automatic: whether cases differ in it, and its value if not.
   bool *differs;
   double *value;
 } Survey;
@@ -17,7 +17,7 @@ void survey_add(Survey *survey, const Record *result);
 
 // A parameter that the model worked out alike in all cases is stored once, like a fixed one.
 static inline bool survey_is_fixed(const Survey *survey, size_t field) {
-  return survey->schema->result.items[field].key && !survey->differs[field];
+  return survey->schema->result.items[field].automatic && !survey->differs[field];
 }
 
 double survey_file_bytes(const Survey *survey); // roughly

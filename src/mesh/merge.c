@@ -73,7 +73,7 @@ Mesh mesh_merge_points(const Mesh *raw, Arena *arena) {
       corners[c] = find_or_add(&grid, raw->vertices[raw->triangles[t][c]]);
     if (corners[0] == corners[1] || corners[1] == corners[2] || corners[2] == corners[0])
       continue;
-    if (mesh.lines)
+    if (mesh.lines && raw->lines)
       mesh.lines[mesh.ntriangles] = raw->lines[t];
     mesh.ntriangles++;
   }

@@ -49,7 +49,7 @@ int obj_parse(Bytes content, MeshBuilder *builder, Error *err) {
     if (keyword && strcasecmp(keyword, "v") == 0 && builder_read_vertex(builder, &line, err))
       return -1;
     if (keyword && strcasecmp(keyword, "f") == 0) {
-      if (length > capacity)
+      if (!corners || length > capacity)
         corners = ARENA_NEW(builder->arena, int, capacity = 2 * length);
       if (read_face(builder, line, corners, err))
         return -1;

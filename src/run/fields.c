@@ -18,6 +18,7 @@ Field setting_field(const Setting *s, Arena *arena) {
                  .words = s->words,
                  .nwords = s->nwords,
                  .key = s->key,
+                 .automatic = setting_is_automatic(s),
                  .logarithmic = (s->fill == FILL_GRID || s->fill == FILL_SAMPLED) &&
                                 (family == LOG_UNIFORM || family == LOG_NORMAL)};
 }

@@ -155,7 +155,7 @@ static double state_difference(const Attempt *a, const Attempt *b) {
   return largest;
 }
 
-// If the tighter solve fails, nothing vouches for the case, and all differences are infinite.
+// If either solve fails, nothing vouches for the case, and all differences are infinite.
 const Record *runner_verify(Runner *runner) {
   const Attempt *base = &runner->latest;
   SolverOptions options = base->problem.options;
@@ -163,12 +163,16 @@ const Record *runner_verify(Runner *runner) {
   options.rtol /= VERIFY_TIGHTENING;
   options.max_steps = (int)fmin((double)options.max_steps * VERIFY_PATIENCE, INT_MAX);
   options.timeout *= VERIFY_PATIENCE;
-  const Attempt tight = attempt(runner, options, true);
+  const Attempt tight =
+      base->solution.status == GAMBOL_STATUS_OK ? attempt(runner, options, true) : *base;
   if (tight.solution.status == GAMBOL_STATUS_PENDING)
     return NULL;
   const size_t noutputs = runner->study->outputs.count;
-  Record *record =
-      new_record(runner, (Record){.kind = RECORD_CHECK, .nvalues = (uint32_t)noutputs + 1}, "");
+  Record *record = new_record(runner,
+                              (Record){.kind = RECORD_CHECK,
+                                       .status = (uint8_t)tight.solution.status,
+                                       .nvalues = (uint32_t)noutputs + 1},
+                              "");
   for (size_t i = 0; i <= noutputs; i++)
     record_values(record)[i] = tight.solution.status != GAMBOL_STATUS_OK ? INFINITY
                                : i < noutputs ? output_difference(base, &tight, i)
@@ -210,8 +214,14 @@ const Record *runner_solve(Runner *runner, const double *values, bool to_be_veri
   } else {
     *a = attempt(runner, runner->binding.options, keeps_states);
     int attempts = 1;
-    for (; attempts <= a->problem.options.retries && worth_retrying(a->solution.status); attempts++)
-      *a = attempt(runner, safer(a), keeps_states);
+    for (Attempt retry = *a;
+         attempts <= a->problem.options.retries && worth_retrying(retry.solution.status);
+         attempts++) {
+      retry = attempt(runner, safer(&retry), keeps_states);
+      if (retry.solution.status == GAMBOL_STATUS_PENDING ||
+          retry.solution.time_reached >= a->solution.time_reached)
+        *a = retry; // of the failures, the one that got furthest tells most
+    }
     if (a->solution.status == GAMBOL_STATUS_PENDING)
       return NULL;
     record = result_record(runner, a, attempts, clock_now() - started);

@@ -31,7 +31,7 @@ Runner runner_create(const Study *study, uint64_t run_id, Arena *arena);
 // NULL if it was interrupted.
 void runner_begin(Runner *runner, size_t sample, const double *values);
 const Record *runner_solve(Runner *runner, const double *values, bool to_be_verified);
-const Record *runner_verify(Runner *runner); // only after a success
+const Record *runner_verify(Runner *runner);
 
 void runner_free(Runner *runner);
 

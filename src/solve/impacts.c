@@ -68,27 +68,40 @@ Impacts impacts_start(Probe *probe) {
                      .gap = gap->index,
                      .velocity = velocity->index + 2,
                      .needs = force->needs | gap->needs | velocity->needs};
-  impacts.phase = presses(&impacts, probe, 0) ? PRESSING : APART;
-  if (impacts.phase == PRESSING && probe->signals[impacts.velocity] < 0)
+  impacts.pressing = presses(&impacts, probe, 0);
+  if (impacts.pressing && probe->signals[impacts.velocity] < 0)
     begin(&impacts, probe, 0);
+  impacts.has_cleared = impacts.has_risen = true;
   return impacts;
 }
 
-void impacts_advance(Impacts *impacts, Probe *probe) {
-  bool pressing = presses(impacts, probe, probe->stepper->t);
-  double gap = probe->signals[impacts->gap];
-  if (pressing && impacts->phase == APART)
-    begin(impacts, probe, find_crossing(impacts, probe, true));
-  if (pressing && impacts->phase == LULL)
+static void touch(Impacts *impacts, Probe *probe) {
+  const double t = find_crossing(impacts, probe, true);
+  const bool falls = probe->signals[impacts->velocity] < 0;
+  if (impacts->has_cleared && impacts->has_risen && (falls || !impacts->count))
+    begin(impacts, probe, t);
+  else
     set_end(impacts, NAN, NAN);
-  if (!pressing && impacts->phase == PRESSING) {
-    double t = find_crossing(impacts, probe, false);
-    set_end(impacts, t, probe->signals[impacts->velocity]);
-    impacts->parting_gap = probe->signals[impacts->gap];
-    impacts->phase = LULL;
-  }
+}
+
+static void part(Impacts *impacts, Probe *probe) {
+  impacts->parting_time = find_crossing(impacts, probe, false);
+  impacts->parting_gap = probe->signals[impacts->gap];
+  impacts->parting_velocity = probe->signals[impacts->velocity];
+  impacts->has_cleared = impacts->has_risen = false;
+}
+
+void impacts_advance(Impacts *impacts, Probe *probe) {
+  const bool pressing = presses(impacts, probe, probe->stepper->t);
+  const double gap = probe->signals[impacts->gap], velocity = probe->signals[impacts->velocity];
+  if (pressing != impacts->pressing)
+    (pressing ? touch : part)(impacts, probe);
+  impacts->pressing = pressing;
   if (pressing)
-    impacts->phase = PRESSING;
-  else if (gap > 2 * impacts->parting_gap)
-    impacts->phase = APART;
+    return;
+  impacts->has_cleared |= gap > 2 * impacts->parting_gap;
+  if (!impacts->has_risen && fmax(velocity, impacts->parting_velocity) > 0) {
+    impacts->has_risen = true;
+    set_end(impacts, impacts->parting_time, impacts->parting_velocity);
+  }
 }

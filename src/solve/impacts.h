@@ -1,7 +1,8 @@
 // Impacts of a body that never overlaps the plane z = 0.
 //
-// One starts when force_z rises above the threshold, and ends when it falls below for good. A lull
-// in which the gap does not double is chatter, and does not end it.
+// One starts when force_z rises above the threshold, and ends when it falls below for good. A soft
+// body's underside rings, and may let go several times in one landing. So a lull is chatter unless
+// the body flies: its gap doubles, and its centre rises and then falls.
 #pragma once
 
 #include "solve/probe.h"
@@ -17,9 +18,11 @@ typedef struct {
 
   size_t force, gap, velocity; // indices of the signals
   unsigned needs;
-  enum { APART, PRESSING, LULL } phase;
-  bool recording;     // the present contact is the last stored impact
-  double parting_gap; // where the lull began
+  bool pressing;
+  bool recording; // the present contact is the last stored impact
+  // Of the present lull.
+  double parting_time, parting_gap, parting_velocity;
+  bool has_cleared, has_risen;
 } Impacts;
 
 // Whether the model has the signals that impacts are found from.

@@ -7,10 +7,13 @@
 // A look costs three right-hand sides. BDF starts at first order, and needs time to find its step.
 enum { STEPS_PER_LOOK = 12, STEPS_TO_SETTLE = 40, VOTES_TO_SWITCH = 2 };
 
-// In step times spectral radius. Dormand-Prince is unstable beyond 3.3.
-// Its steps cost twice BDF's, and are four times as long where stability allows.
-#define TOO_STIFF_FOR_EXPLICIT 2.5
-#define TOO_MILD_FOR_BDF 0.8
+// Stiffness is the step times the spectral radius. Dormand-Prince is unstable beyond 3.3. Well
+// below that, a fast mode that is steadily driven, as in rolling, may hold it back too; only a
+// trial of BDF can tell, so trials are made, ever more rarely while they fail.
+#define TOO_STIFF 2.5
+#define MAYBE_TOO_STIFF 0.3
+enum { FIRST_PATIENCE = 50 };
+#define EXPLICIT_STEP_COST 3.0 // in steps of BDF, with a margin against switching to and fro
 
 #define NUDGE 1e-8 // of each unknown's scale
 #define STIRRING 0.05
@@ -18,8 +21,15 @@ enum { STEPS_PER_LOOK = 12, STEPS_TO_SETTLE = 40, VOTES_TO_SWITCH = 2 };
 Stiffness stiffness_create(const Model *model, void *self, const Layout *layout, Arena *arena) {
   const size_t n = layout->nstate;
   double *work = ARENA_NEW(arena, double, 4 * n);
-  return (Stiffness){model,    self,         layout,       work,
-                     work + n, work + 2 * n, work + 3 * n, .next_look = STEPS_PER_LOOK};
+  return (Stiffness){model,
+                     self,
+                     layout,
+                     work,
+                     work + n,
+                     work + 2 * n,
+                     work + 3 * n,
+                     .next_look = STEPS_PER_LOOK,
+                     .patience = FIRST_PATIENCE};
 }
 
 static double normalise(double *v, size_t n) {
@@ -55,19 +65,32 @@ static double spectral_radius(Stiffness *s, double t, const double *y) {
   return sqrt(growth);
 }
 
+static bool leaves_explicit(Stiffness *s, double stiffness) {
+  s->votes = stiffness < TOO_STIFF ? 0 : s->votes + 1;
+  s->doubts += stiffness > MAYBE_TOO_STIFF;
+  s->explicit_stiffness = fmax(fmin(stiffness, TOO_STIFF), 0.8 * s->explicit_stiffness);
+  if (s->doubts < s->patience || stiffness <= MAYBE_TOO_STIFF)
+    return s->votes == VOTES_TO_SWITCH;
+  s->patience *= 2;
+  return true;
+}
+
+static bool leaves_bdf(Stiffness *s, double stiffness) {
+  s->votes = stiffness * EXPLICIT_STEP_COST < s->explicit_stiffness ? s->votes + 1 : 0;
+  return s->votes == VOTES_TO_SWITCH;
+}
+
 Method stiffness_choose(Stiffness *s, Method method, double t, const double *y) {
   if (++s->steps < s->next_look)
     return method;
+  const bool implicit = method == METHOD_BDF;
   const double stiffness = spectral_radius(s, t, y) * (t - s->looked_at) / s->steps;
-  const bool other_is_better =
-      method == METHOD_BDF ? stiffness < TOO_MILD_FOR_BDF : !(stiffness < TOO_STIFF_FOR_EXPLICIT);
-  s->votes = other_is_better ? s->votes + 1 : 0;
   s->looked_at = t;
   s->steps = 0;
-  s->next_look = method == METHOD_BDF ? 2 * STEPS_PER_LOOK : STEPS_PER_LOOK;
-  if (s->votes < VOTES_TO_SWITCH)
+  s->next_look = implicit ? 2 * STEPS_PER_LOOK : STEPS_PER_LOOK;
+  if (!(implicit ? leaves_bdf : leaves_explicit)(s, stiffness))
     return method;
-  s->votes = 0;
-  s->next_look = method == METHOD_BDF ? STEPS_PER_LOOK : STEPS_TO_SETTLE;
-  return method == METHOD_BDF ? METHOD_EXPLICIT : METHOD_BDF;
+  s->votes = s->doubts = 0;
+  s->next_look = implicit ? STEPS_PER_LOOK : STEPS_TO_SETTLE;
+  return implicit ? METHOD_EXPLICIT : METHOD_BDF;
 }

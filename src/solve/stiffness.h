@@ -11,7 +11,10 @@ typedef struct {
   double *mode, *rate, *trial, *trial_rate; // [nstate]; `mode` tends to the fastest one
   double looked_at;                         // the time of the last look
   int steps, next_look;                     // steps since the last look, and until the next
-  int votes;                                // looks in a row that favoured the other method
+  int doubts,
+      patience; // looks at which the explicit method may have been held back; until a trial of BDF
+  double explicit_stiffness; // at its latest looks
+  int votes;                 // looks in a row that favoured the other method
 } Stiffness;
 
 Stiffness stiffness_create(const Model *model, void *self, const Layout *layout, Arena *arena);

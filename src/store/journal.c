@@ -12,8 +12,11 @@
 
 int journal_create(Journal *journal, const char *directory, const char *label, Arena *arena,
                    Error *err) {
-  const char *path = arena_printf(arena, "%s/%011jd-%016" PRIx64 "%s" JOURNAL_SUFFIX, directory,
-                                  (intmax_t)time(NULL), file_unique_tag(), label);
+  struct timespec now;
+  clock_gettime(CLOCK_REALTIME, &now);
+  const char *path =
+      arena_printf(arena, "%s/%011jd%09ld-%016" PRIx64 "%s" JOURNAL_SUFFIX, directory,
+                   (intmax_t)now.tv_sec, now.tv_nsec, file_unique_tag(), label);
   journal->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
   if (journal->fd < 0)
     return error_set(err, "cannot create '%s': %s", path, strerror(errno));

@@ -100,7 +100,7 @@ static bool has_value(const Setting *axis, const Setting *other, double value) {
   return false;
 }
 
-int study_check_extends(const Study *earlier, const Study *later, Place *place, Error *err) {
+int study_check_agrees(const Study *earlier, const Study *later, Place *place, Error *err) {
   if (check_facts(earlier, later, place, err))
     return -1;
   *place = (Place){later->model_place.file, 0, 0};
@@ -109,6 +109,12 @@ int study_check_extends(const Study *earlier, const Study *later, Place *place, 
              later->ntimes * sizeof(double)) != 0)
     return error_set(err, "time has changed from %.200s to %.200s", earlier->time_text,
                      later->time_text);
+  return 0;
+}
+
+int study_check_extends(const Study *earlier, const Study *later, Place *place, Error *err) {
+  if (study_check_agrees(earlier, later, place, err))
+    return -1;
   for (size_t a = 0; a < later->naxes; a++) {
     const Setting *before = earlier->axes[a], *after = later->axes[a];
     *place = after->place;

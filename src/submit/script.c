@@ -29,7 +29,15 @@ int site_read(Arena *arena, const char **site, Error *err) {
   return 0;
 }
 
+static bool names_array(const char *option) {
+  return strncmp(option, "-a", 2) == 0 || strncmp(option, "--array", 7) == 0;
+}
+
 int job_check(const Job *job, Error *err) {
+  for (char *const *option = job->options; *option; option++)
+    if (names_array(*option) && !job->array)
+      return error_set(err, "sbatch's %s needs --array N before the --, to split the study",
+                       *option);
   for (char *const *option = job->options; *option; option++)
     if (strpbrk(*option, "\n\r"))
       return error_set(err, "an option for sbatch cannot have several lines");
@@ -92,7 +100,11 @@ static void put_directives(FILE *out, const Job *job, bool runs, Arena *arena) {
     fprintf(out, "#SBATCH --time=%ld:%02ld:00\n", minutes / 60, minutes % 60);
   if (runs)
     put_resources(out, job);
+  bool skips = false; // a throttle such as --array=0-99%10 is not for the gather
   for (char *const *option = job->options; *option; option++) {
+    skips = **option == '-' ? !runs && names_array(*option) : skips;
+    if (skips)
+      continue;
     if (**option == '-')
       fputs("#SBATCH", out);
     put_sbatch_word(out, *option);

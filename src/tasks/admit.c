@@ -34,8 +34,8 @@ static Manifest manifest_of(const Study *study, Arena *arena) {
 static int check_continues(const Ledger *stored, const Study *study, Arena *scratch, Place *place,
                            Error *err) {
   Study earlier;
-  if (ledger_parse_study(stored, scratch, &earlier, err) ||
-      study_check_extends(&earlier, study, place, err) ||
+  if (ledger_parse_study(stored, stored->manifest.study, scratch, &earlier, err) ||
+      study_check_agrees(&earlier, study, place, err) ||
       study_check_inputs(study, stored->manifest.inputs, place, err))
     return -1;
   *place = study->model_place;
@@ -43,6 +43,18 @@ static int check_continues(const Ledger *stored, const Study *study, Arena *scra
     return error_set(err, "the model '%s' has been corrected since the stored cases were run",
                      study->model->name);
   return 0;
+}
+
+// The journals may hold cases of files that the study has dropped, and may take up again.
+static const char *add_earlier_inputs(const char *inputs, const char *earlier, Arena *arena) {
+  for (size_t length; *earlier; earlier += length) {
+    length = strcspn(earlier, "\n");
+    length += earlier[length] != 0;
+    const char *line = arena_text(arena, earlier, length);
+    if (!strstr(inputs, line))
+      inputs = arena_printf(arena, "%s%s", inputs, line);
+  }
+  return inputs;
 }
 
 // Records vouch for their study by their checksums, so a lost manifest can be written again.
@@ -57,40 +69,60 @@ static int check_journals_are_ours(const Ledger *ledger, Listing journals, Arena
              : error_set(err, "%s, and the journals beside it are not of this study", cause.text);
 }
 
+// The study must keep every case of the result file, or before there is one, of the manifest. So an
+// extension that was a mistake can be taken back until it is gathered.
+static int check_keeps_cases(const Ledger *ledger, const char *stored_study, bool has_journals,
+                             Arena *scratch, Place *place, Error *err) {
+  Gathered gathered;
+  Study earlier;
+  *place = (Place){0};
+  // Cases that damaged journals have lost are run again, so only the loss of all is refused.
+  if (ledger_check_replaceable(ledger, has_journals ? SIZE_MAX : 0, scratch, &gathered, err))
+    return -1;
+  const char *text = gathered.study ? gathered.study : stored_study;
+  return text && (ledger_parse_study(ledger, text, scratch, &earlier, err) ||
+                  study_check_extends(&earlier, ledger->study, place, err))
+             ? -1
+             : 0;
+}
+
 // Keeps the stored run's identity, if the study continues it.
-static int reconcile(Ledger *ledger, const Admission *a, Arena *scratch, Place *place, Error *err) {
+static int reconcile(Ledger *ledger, const Admission *a, Arena *arena, Arena *scratch, Place *place,
+                     Error *err) {
   Ledger stored = *ledger;
   Listing journals = {0};
   if (file_exists(ledger->parts.directory) &&
       parts_list(&ledger->parts, JOURNAL_SUFFIX, scratch, &journals, err))
     return -1;
   const ManifestState state = manifest_read(&ledger->parts, scratch, &stored.manifest, err);
+  const bool has_result = file_exists(ledger->path);
   if (state == MANIFEST_UNREADABLE)
     return -1;
-  if (state == MANIFEST_FOUND) {
-    ledger->manifest.replaces = stored.manifest.replaces;
-    // Parts that run side by side must agree before any has written a journal.
-    if (journals.count || a->is_part || file_exists(ledger->path)) {
-      if (check_continues(&stored, ledger->study, scratch, place, err))
-        return -1;
-      ledger->manifest.run_id = stored.manifest.run_id;
-    }
-  } else if (journals.count && check_journals_are_ours(ledger, journals, scratch, err)) {
-    return -1;
-  }
-  *place = (Place){0};
-  // Cases that damaged journals have lost are run again, so only the loss of all is refused.
-  if (!journals.count && file_exists(ledger->path) && state != MANIFEST_FOUND)
+  if (state != MANIFEST_FOUND && !journals.count && has_result)
     return error_set(err, "'%s' exists, and there are no journals in '%s' to go on from",
                      ledger->path, ledger->parts.directory);
-  return ledger_check_replaceable(ledger, journals.count ? SIZE_MAX : 0, err);
+  if (state != MANIFEST_FOUND && journals.count &&
+      check_journals_are_ours(ledger, journals, scratch, err))
+    return -1;
+  // Parts that run side by side must agree before any has written a journal.
+  const bool continues = state == MANIFEST_FOUND && (journals.count || a->is_part || has_result);
+  if (continues) {
+    if (check_continues(&stored, ledger->study, scratch, place, err))
+      return -1;
+    ledger->manifest.run_id = stored.manifest.run_id;
+    ledger->manifest.replaces = stored.manifest.replaces;
+    ledger->manifest.inputs =
+        add_earlier_inputs(ledger->manifest.inputs, stored.manifest.inputs, arena);
+  }
+  return check_keeps_cases(ledger, continues ? stored.manifest.study : NULL, journals.count,
+                           scratch, place, err);
 }
 
-static int check_stored(Ledger *ledger, const Admission *a, Diagnostics *log) {
+static int check_stored(Ledger *ledger, const Admission *a, Arena *arena, Diagnostics *log) {
   Arena scratch = {0};
   Place place = {0};
   Error err;
-  int status = reconcile(ledger, a, &scratch, &place, &err);
+  int status = reconcile(ledger, a, arena, &scratch, &place, &err);
   arena_free(&scratch);
   if (status && place.file)
     return refuse(log, place, "%s, so the cases stored for '%s' do not fit. " WAYS_OUT, err.text,
@@ -125,7 +157,7 @@ gambol_exit admit(const Study *study, const Admission *a, Arena *arena, Ledger *
     diagnose_error(log, (Place){0}, "%s", err.text);
     return GAMBOL_EXIT_BAD_INPUT;
   }
-  if (looks_first && check_stored(ledger, a, log))
+  if (looks_first && check_stored(ledger, a, arena, log))
     return GAMBOL_EXIT_BAD_INPUT;
   if (a->dry)
     return GAMBOL_EXIT_OK;
@@ -133,7 +165,7 @@ gambol_exit admit(const Study *study, const Admission *a, Arena *arena, Ledger *
     diagnose_error(log, (Place){0}, "%s", err.text);
     return GAMBOL_EXIT_BAD_INPUT;
   }
-  if (!a->fresh && check_stored(ledger, a, log))
+  if (!a->fresh && check_stored(ledger, a, arena, log))
     return GAMBOL_EXIT_BAD_INPUT;
   if ((a->fresh && discard(ledger, &err)) ||
       manifest_write(&ledger->parts, &ledger->manifest, &err)) {

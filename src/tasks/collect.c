@@ -60,19 +60,20 @@ static const char *list_jobs(Listing journals, Arena *arena) {
   return *list ? arena_text(arena, list + 1, strlen(list) - 2) : "";
 }
 
-static gambol_exit write_result(Ledger *ledger, const char *command, bool must_be_whole,
-                                Arena *arena, Error *err) {
+static gambol_exit write_result(Ledger *ledger, const char *command, bool ends_run, Arena *arena,
+                                Error *err) {
   const Manifest *m = &ledger->manifest;
   Schema schema = schema_of(ledger->study, arena);
   Survey survey = survey_create(&schema, arena);
   Source source = {.study = ledger->study};
   Listing journals;
+  Gathered gathered;
   size_t counts[NSTATUSES];
   if (parts_list(&ledger->parts, JOURNAL_SUFFIX, arena, &journals, err) ||
       ledger_scan(ledger, journals, &survey, arena, &source.index, err))
     return GAMBOL_EXIT_ERROR;
   ledger_count_statuses(ledger, &source.index, counts);
-  if (must_be_whole && counts[GAMBOL_STATUS_PENDING]) {
+  if (ends_run && counts[GAMBOL_STATUS_PENDING]) {
     error_write(err,
                 "%zu finished cases are missing from the journals in '%s'. Is that folder on a "
                 "file system that all nodes share? Run the same command again",
@@ -80,14 +81,23 @@ static gambol_exit write_result(Ledger *ledger, const char *command, bool must_b
     return GAMBOL_EXIT_ERROR;
   }
   if (file_check_writable(ledger->path, err) ||
-      ledger_check_replaceable(ledger, schema.ncases - counts[GAMBOL_STATUS_PENDING], err))
-    return must_be_whole ? GAMBOL_EXIT_ERROR : GAMBOL_EXIT_BAD_INPUT;
+      ledger_check_replaceable(ledger, schema.ncases - counts[GAMBOL_STATUS_PENDING], arena,
+                               &gathered, err))
+    return ends_run ? GAMBOL_EXIT_ERROR : GAMBOL_EXIT_BAD_INPUT;
+  if (ends_run && gathered.study && strcmp(gathered.study, m->study) == 0 &&
+      gathered.nfinished == schema.ncases && gathered.nrecords == source.index.nrecords)
+    return GAMBOL_EXIT_OK;
 
   schema_add_provenance(&schema, ledger->study,
                         (Provenance){m->study, m->directory, m->inputs, command}, arena);
   schema_add_attribute(&schema, "run_id", arena_printf(arena, "%016" PRIx64, m->run_id), arena);
+  schema_add_attribute(&schema, "run_records", arena_printf(arena, "%zu", source.index.nrecords),
+                       arena);
   schema_add_attribute(&schema, "slurm_job_ids", list_jobs(journals, arena), arena);
-  const char *stem = path_join(ledger->parts.directory, "result", arena);
+  // Out of sight, unless the folder is a link to another file system.
+  const char *stem = file_can_move(ledger->parts.directory, path_directory(ledger->path, arena))
+                         ? path_join(ledger->parts.directory, "result", arena)
+                         : ledger->path;
   if (parts_remove(&ledger->parts, ".nc" TEMPORARY_SUFFIX, err) || // of gathers that were killed
       gather_write(&survey, fill, &source, file_temporary_name(stem, ".nc", arena), ledger->path,
                    err))
@@ -95,13 +105,13 @@ static gambol_exit write_result(Ledger *ledger, const char *command, bool must_b
   return GAMBOL_EXIT_OK;
 }
 
-gambol_exit collect(Ledger *ledger, const char *command, bool quiet, bool must_be_whole) {
+gambol_exit collect(Ledger *ledger, const char *command, bool quiet, bool ends_run) {
   Arena arena = {0};
   Error err;
   Findings findings;
   // A slow gather of an earlier state must not land on top of a later one.
   parts_lock(&ledger->parts, LOCK_GATHER, true, INFINITY);
-  gambol_exit code = write_result(ledger, command, must_be_whole, &arena, &err);
+  gambol_exit code = write_result(ledger, command, ends_run, &arena, &err);
   arena_reset(&arena);
   if (!code && findings_read(ledger->path, &arena, &findings, &err))
     code = GAMBOL_EXIT_ERROR;

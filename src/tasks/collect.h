@@ -4,4 +4,5 @@
 #include "tasks/ledger.h"
 
 // Reports to standard error, and returns the exit code. `command` goes into the file's history.
-gambol_exit collect(Ledger *ledger, const char *command, bool quiet, bool must_be_whole);
+// At the end of a run no case may be pending, and a file that is up to date is left alone.
+gambol_exit collect(Ledger *ledger, const char *command, bool quiet, bool ends_run);

@@ -58,7 +58,8 @@ static int choose_columns(const Result *result, Table *table, Error *err) {
         add_column(table, v, result->arena);
     }
   table->nrows = 1;
-  return has_series ? result_read_times(result, result->arena, &table->times, &table->nrows, err) : 0;
+  return has_series ? result_read_times(result, result->arena, &table->times, &table->nrows, err)
+                    : 0;
 }
 
 static void write_header(const Table *table, FILE *out) {
@@ -86,7 +87,7 @@ static void write_case(const Table *table, size_t index, const char *reason, FIL
          column++) {
       const ResultVariable *v = column->variable;
       if (!v)
-        write_cell(NULL, table->times[row], out);
+        write_cell(NULL, table->times ? table->times[row] : NAN, out);
       else if (v->role == ROLE_SERIES)
         write_cell(v, column->values[index * v->width + row], out);
       else

@@ -7,9 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-int ledger_parse_study(const Ledger *ledger, Arena *arena, Study *study, Error *err) {
+int ledger_parse_study(const Ledger *ledger, const char *text, Arena *arena, Study *study,
+                       Error *err) {
   const Manifest *m = &ledger->manifest;
-  const StudySource source = {ledger->parts.directory, m->study, m->directory, m->table, NULL, 0};
+  const StudySource source = {ledger->parts.directory, text, m->directory, m->table, NULL, 0};
   if (study_parse(&source, arena, study, &(Diagnostics){0}))
     return error_set(err, "the study in '%s' needs a newer gambol", ledger->parts.directory);
   return 0;
@@ -23,7 +24,7 @@ int ledger_open(Ledger *ledger, const char *path, Arena *arena, Error *err) {
                      ledger->parts.directory);
   if (manifest_read(&ledger->parts, arena, &ledger->manifest, err) != MANIFEST_FOUND)
     return -1;
-  return ledger_parse_study(ledger, arena, study, err);
+  return ledger_parse_study(ledger, ledger->manifest.study, arena, study, err);
 }
 
 size_t ledger_check_slot(const Study *study, size_t number) {
@@ -69,24 +70,25 @@ void ledger_count_statuses(const Ledger *ledger, const Index *index, size_t coun
     counts[index_status(index, number)]++;
 }
 
-int ledger_check_replaceable(const Ledger *ledger, size_t nfinished, Error *err) {
+int ledger_check_replaceable(const Ledger *ledger, size_t nfinished, Arena *arena,
+                             Gathered *gathered, Error *err) {
+  *gathered = (Gathered){0};
   if (!file_exists(ledger->path) || file_stamp(ledger->path) == ledger->manifest.replaces)
     return 0;
-  Arena scratch = {0};
   Result result;
-  size_t counts[NSTATUSES] = {0};
-  bool ours = false;
-  if (result_open(&result, ledger->path, &scratch, err) == 0) {
-    ours = strtoull(result_attribute(&result, "run_id"), NULL, 16) == ledger->manifest.run_id &&
-           result_count_statuses(&result, counts, err) == 0;
+  size_t counts[NSTATUSES];
+  if (result_open(&result, ledger->path, arena, err) == 0) {
+    if (strtoull(result_attribute(&result, "run_id"), NULL, 16) == ledger->manifest.run_id &&
+        result_count_statuses(&result, counts, err) == 0)
+      *gathered = (Gathered){result_attribute(&result, "study"),
+                             result.ncases - counts[GAMBOL_STATUS_PENDING],
+                             strtoull(result_attribute(&result, "run_records"), NULL, 10)};
     result_close(&result);
   }
-  arena_free(&scratch);
-  if (!ours)
+  if (!gathered->study)
     return error_set(err, "'%s' exists, and is not a readable result of this run", ledger->path);
-  const size_t in_file = result.ncases - counts[GAMBOL_STATUS_PENDING];
-  if (in_file > nfinished)
+  if (gathered->nfinished > nfinished)
     return error_set(err, "'%s' holds %zu finished cases, but the journals in '%s' only %zu",
-                     ledger->path, in_file, ledger->parts.directory, nfinished);
+                     ledger->path, gathered->nfinished, ledger->parts.directory, nfinished);
   return 0;
 }

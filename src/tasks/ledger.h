@@ -18,8 +18,9 @@ typedef struct {
 
 // Opens a run by its result's name alone. The study's input files are not needed.
 int ledger_open(Ledger *ledger, const char *path, Arena *arena, Error *err);
-// The study in the manifest.
-int ledger_parse_study(const Ledger *ledger, Arena *arena, Study *study, Error *err);
+// A resolved study of this run, such as the manifest's.
+int ledger_parse_study(const Ledger *ledger, const char *text, Arena *arena, Study *study,
+                       Error *err);
 
 // The slots of the index are the cases, followed by the checks of those that are verified.
 // `survey`, if given, sees every result that counts.
@@ -28,6 +29,12 @@ int ledger_scan(const Ledger *ledger, Listing journals, Survey *survey, Arena *a
 size_t ledger_check_slot(const Study *study, size_t number);
 void ledger_count_statuses(const Ledger *ledger, const Index *index, size_t counts[NSTATUSES]);
 
-// Fails unless the result file is absent, or is one that --fresh gave up, or came from this run and
-// has no more finished cases than `nfinished`.
-int ledger_check_replaceable(const Ledger *ledger, size_t nfinished, Error *err);
+// What the result file holds of this run.
+typedef struct {
+  const char *study; // NULL if there is no file, or only one that --fresh gave up
+  size_t nfinished, nrecords;
+} Gathered;
+
+// Fails if the file came from elsewhere, or has more finished cases than `nfinished`.
+int ledger_check_replaceable(const Ledger *ledger, size_t nfinished, Arena *arena,
+                             Gathered *gathered, Error *err);

@@ -5,6 +5,7 @@
 #include "run/runner.h"
 #include "study/compare.h"
 #include "tasks/report.h"
+#include "tasks/scan.h"
 #include "tasks/schema.h"
 #include "text/quote.h"
 
@@ -14,7 +15,7 @@
 #define REPLAY_MARK "replay_of"
 
 // "key=value" for each parameter that the study varied.
-static int pin_parameters(const Result *result, size_t number, StudySource *source, Error *err) {
+static int pin_parameters(const Result *result, size_t row, StudySource *source, Error *err) {
   Arena *arena = result->arena;
   static const char *const always[] = {"design=grid", "solver.verify=0", "frames=true"};
   for (size_t i = 0; i < sizeof always / sizeof *always; i++)
@@ -23,7 +24,7 @@ static int pin_parameters(const Result *result, size_t number, StudySource *sour
     double value;
     if (v->role != ROLE_LABEL || !v->key)
       continue;
-    if (result_read(result, v, number, 1, &value, err))
+    if (result_read(result, v, row, 1, &value, err))
       return -1;
     Text text;
     fprintf(text_open(&text), "%s=", v->key);
@@ -52,15 +53,25 @@ static int load_inputs(Study *study, const Result *result, Diagnostics *log) {
   return -1;
 }
 
+// The two differ in a part of a result that was saved from xarray.
+static int find_row(const Result *result, size_t number, size_t *row, Error *err) {
+  CaseScan scan = {result, result_find(result, "case"), .err = err};
+  while (scan_next(&scan))
+    if (scan.value == (double)number) {
+      *row = scan.number;
+      return 0;
+    }
+  return scan.failed ? -1
+                     : error_set(err, "there is no case %zu; the last is %.0f", number, scan.value);
+}
+
 static int read_case(const Result *result, size_t number, Study *study, Diagnostics *log) {
   const Place file = {result->path, 0, 0};
-  if (number >= result->ncases)
-    return refuse(log, file, "there is no case %zu; the cases are 0 to %zu", number,
-                  result->ncases - 1);
   StudySource source = {result->path, result_attribute(result, "study"),
                         .directory = result_attribute(result, "study_directory")};
   Error err;
-  if (pin_parameters(result, number, &source, &err))
+  size_t row;
+  if (find_row(result, number, &row, &err) || pin_parameters(result, row, &source, &err))
     return refuse(log, file, "%s", err.text);
   if (study_parse(&source, result->arena, study, log) || load_inputs(study, result, log))
     return -1;

@@ -26,16 +26,20 @@ typedef struct {
   const char *label; // of this run's journals
 } Plan;
 
+static bool is_due(const Plan *plan, size_t slot) {
+  const gambol_status status = index_status(&plan->index, slot);
+  return status == GAMBOL_STATUS_PENDING ||
+         (status != GAMBOL_STATUS_OK && plan->sweep->retry_failed);
+}
+
 static int work_left(const Plan *plan, size_t number) {
-  const gambol_status status = index_status(&plan->index, number);
-  const bool unchecked =
-      case_is_verified(&plan->study, number) &&
-      index_status(&plan->index, ledger_check_slot(&plan->study, number)) == GAMBOL_STATUS_PENDING;
-  if (status == GAMBOL_STATUS_OK)
-    return unchecked ? WORK_CHECK : 0;
-  if (status != GAMBOL_STATUS_PENDING && !plan->sweep->retry_failed)
-    return 0;
-  return WORK_RESULT | (unchecked ? WORK_CHECK : 0);
+  const int check = case_is_verified(&plan->study, number) &&
+                            is_due(plan, ledger_check_slot(&plan->study, number))
+                        ? WORK_CHECK
+                        : 0;
+  if (is_due(plan, number))
+    return WORK_RESULT | check;
+  return index_status(&plan->index, number) == GAMBOL_STATUS_OK ? check : 0;
 }
 
 static void next_ticket(void *context, double *ticket) {
@@ -109,6 +113,9 @@ static gambol_exit make_plan(Plan *plan, Arena *arena) {
   if (plan->feed.progress.done && !sweep->quiet)
     fprintf(stderr, "resuming: %zu of %zu cases are stored, %zu to run\n", plan->feed.progress.done,
             plan->feed.progress.total, plan->feed.count);
+  if (plan->feed.progress.failed)
+    fprintf(stderr, "%zu stored cases have failed; --retry-failed runs them again\n",
+            plan->feed.progress.failed);
   return GAMBOL_EXIT_OK;
 }
 
@@ -121,7 +128,8 @@ static int share_study(const World *world, Plan *plan, Batch *batch, Arena *aren
   source.directory = world_share_text(world, m->directory, arena);
   source.table_text =
       world_share_text(world, leads ? study_table_digest(&plan->study, arena) : NULL, arena);
-  const char *inputs = world_share_text(world, m->inputs, arena);
+  const char *inputs =
+      world_share_text(world, leads ? study_inputs_text(&plan->study, arena) : NULL, arena);
   const char *run_id = world_share_text(world, arena_printf(arena, "%" PRIx64, m->run_id), arena);
   batch->run_id = strtoull(run_id, NULL, 16);
   batch->journal_label = world_share_text(world, plan->label, arena);

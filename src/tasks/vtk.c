@@ -22,14 +22,18 @@ typedef struct {
 } Frames;
 
 int vtk_check_frames(const Result *result, Error *err) {
-  const ResultVariable *nodes = result_find(result, "node_position"), *triangles = result_find(result, "triangle");
+  const ResultVariable *nodes = result_find(result, "node_position"),
+                       *triangles = result_find(result, "triangle");
   if (nodes && triangles && nodes->role == ROLE_FRAME && triangles->role == ROLE_FRAME)
     return 0;
-  return error_set(err, "'%s' has no frames. Export the file that `gambol replay` writes, or run "
-                        "with `frames: true`", result->path);
+  return error_set(err,
+                   "'%s' has no frames. Export the file that `gambol replay` writes, or run "
+                   "with `frames: true`",
+                   result->path);
 }
 
-static int read_whole(const Result *result, const char *name, size_t number, Arena *arena, double **values, Error *err) {
+static int read_whole(const Result *result, const char *name, size_t number, Arena *arena,
+                      double **values, Error *err) {
   ResultVariable *v = result_find(result, name);
   *values = v ? ARENA_NEW(arena, double, v->width) : NULL;
   return v ? result_read(result, v, number, 1, *values, err) : 0;
@@ -45,7 +49,8 @@ static int read_frames(const Result *result, size_t number, Arena *arena, Frames
   f->stride = result_find(result, "node_position")->width / f->ntimes;
   while (f->nodes && 3 * f->nnodes < f->stride && !isnan(f->nodes[3 * f->nnodes]))
     f->nnodes++;
-  while (f->corners && 3 * f->ntriangles < result_find(result, "triangle")->width && f->corners[3 * f->ntriangles] >= 0)
+  while (f->corners && 3 * f->ntriangles < result_find(result, "triangle")->width &&
+         f->corners[3 * f->ntriangles] >= 0)
     f->ntriangles++;
   return 0;
 }
@@ -60,7 +65,8 @@ static void write_triples(FILE *out, const char *attributes, const double *value
 static void write_frame(FILE *out, const Frames *f, size_t k) {
   fprintf(out, XML_START "<Piece NumberOfPoints=\"%zu\" NumberOfCells=\"%zu\">\n<Points>\n",
           "UnstructuredGrid", "UnstructuredGrid", f->nnodes, f->ntriangles);
-  write_triples(out, "type=\"Float64\" NumberOfComponents=\"3\"", f->nodes + k * f->stride, f->nnodes);
+  write_triples(out, "type=\"Float64\" NumberOfComponents=\"3\"", f->nodes + k * f->stride,
+                f->nnodes);
   fputs("</Points>\n<PointData>\n", out);
   if (f->relaxed)
     write_triples(out, "type=\"Float64\" NumberOfComponents=\"3\" Name=\"node_relaxed_position\"",
@@ -85,7 +91,8 @@ static int finish(FILE *out, const char *path, Error *err) {
   return fclose(out) || failed ? cannot_write(path, err) : 0;
 }
 
-static int write_files(const Frames *f, size_t number, const char *directory, Arena *arena, Error *err) {
+static int write_files(const Frames *f, size_t number, const char *directory, Arena *arena,
+                       Error *err) {
   const char *folder = arena_printf(arena, "%s/case%zu", directory, number);
   if ((mkdir(directory, 0777) && errno != EEXIST) || (mkdir(folder, 0777) && errno != EEXIST))
     return cannot_write(folder, err);
@@ -96,8 +103,9 @@ static int write_files(const Frames *f, size_t number, const char *directory, Ar
   fprintf(list, XML_START, "Collection", "Collection");
   int status = 0;
   // A failed case has frames up to its failure.
-  for (size_t k = 0; !status && k < f->ntimes && f->nnodes && !isnan(f->nodes[k * f->stride]); k++) {
-    const char *name = arena_printf(arena, "case%zu/frame%06zu.vtu", number, k), *path = path_join(directory, name, arena);
+  for (size_t k = 0; !status && k < f->ntimes && f->nodes && !isnan(f->nodes[k * f->stride]); k++) {
+    const char *name = arena_printf(arena, "case%zu/frame%06zu.vtu", number, k),
+               *path = path_join(directory, name, arena);
     FILE *out = fopen(path, "w");
     if (out)
       write_frame(out, f, k);
@@ -112,7 +120,9 @@ static int write_files(const Frames *f, size_t number, const char *directory, Ar
 int vtk_write_case(const Result *result, size_t number, const char *directory, Error *err) {
   Arena arena = {0};
   Frames frames;
-  int status = read_frames(result, number, &arena, &frames, err) ? -1 : write_files(&frames, number, directory, &arena, err);
+  int status = read_frames(result, number, &arena, &frames, err)
+                   ? -1
+                   : write_files(&frames, number, directory, &arena, err);
   arena_free(&arena);
   return status;
 }

@@ -87,9 +87,7 @@ def solver(gambol):
         print(f"{name}: scipy with numba {1e3 * peer:.1f} ms at rtol {their_rtol:.0e}")
         for method, rtol in rtols.items():
             ours = min(seconds[method])
-            print(
-                f"  {method}: {1e3 * ours:.1f} ms at rtol {rtol:.0e}, {peer / ours:.1f}x as fast"
-            )
+            print(f"  {method}: {1e3 * ours:.1f} ms at rtol {rtol:.0e}, {peer / ours:.1f}x as fast")
 
 
 def numpy(gambol):
@@ -168,9 +166,7 @@ def engine(gambol):
 
     own = time.process_time()
     peer = (timed(pool)[1] + time.process_time() - own) / 10**5
-    print(
-        f"multiprocessing.Pool, a case per message, nothing saved: {1e6 * peer:.1f} us per case"
-    )
+    print(f"multiprocessing.Pool, a case per message, nothing saved: {1e6 * peer:.1f} us per case")
     runs = {10**5: [], 10**6: [], 10**7: []}
     for _ in range(3):
         for count, figures in runs.items():

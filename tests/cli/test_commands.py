@@ -88,7 +88,7 @@ def test_the_report_says_where_failures_cluster_and_its_command_replays_the_firs
     summary = gambol("run", gambol.write(FAILING), code=3).err
     assert summary.startswith(
         "done: 12 ok, 8 failed (step_limit) -> study.nc\n"
-"  all failures have viscous_friction >= 1e+06\n"
+        "  all failures have viscous_friction >= 1e+06\n"
     )
     shutil.rmtree(gambol.folder / "study.nc.parts")
     assert gambol("report", "study.nc").out == summary
@@ -190,7 +190,9 @@ def test_export_writes_frames_for_paraview(gambol):
     mesh = meshio.read(gambol.folder / "frames" / listed[2].get("file"))
     np.testing.assert_array_equal(mesh.points, box.node_position[2])
     np.testing.assert_array_equal(mesh.cells_dict["triangle"], box.triangle)
-    np.testing.assert_array_equal(mesh.point_data["node_relaxed_position"], box.node_relaxed_position[2])
+    np.testing.assert_array_equal(
+        mesh.point_data["node_relaxed_position"], box.node_relaxed_position[2]
+    )
 
     assert "no case 2" in gambol.refusal("export", "study.nc", "--vtk", "more", "--case", 2)
     gambol.solve({**study, "frames": False})
@@ -201,3 +203,17 @@ def test_without_python_a_study_runs_and_plot_says_what_is_missing(gambol):
     bare = {"PATH": "/nowhere", "GAMBOL_PYTHON": "/nowhere/python3"}
     gambol.solve({"time": 0.01}, env=bare)
     assert "python3-xarray" in gambol("plot", "study.nc", env=bare, code=1).err
+
+
+def test_parameters_that_the_model_works_out_are_not_blamed_or_replayed(gambol):
+    gambol.case({"gravity_z": [-9.81, -1.62, 0]}, 0.01, ["gap"], code=3)
+    assert "repulsion_pressure >" not in gambol("report", "study.nc").out
+    assert "give repulsion_pressure" in gambol.refusal("replay", "study.nc", 2)
+
+
+def test_replay_finds_its_case_in_a_part_of_a_result(gambol):
+    gambol.case({"c1": [1e4, 2e4, 3e4]}, 0.001, ["gap"]).isel(c1=[1, 2]).to_netcdf(
+        gambol.folder / "part.nc"
+    )
+    gambol("replay", "part.nc", 1)
+    assert gambol.load("part-case1.nc").c1 == 2e4

@@ -98,7 +98,7 @@ TEST(the_chosen_rule_meets_its_tolerance) {
     Placement at = {random_map(aspect), 0, gap};
     at.height = norm(at.H.row[2]) + gap * random_between(0.5, 1.5);
     ring_rule_choose(&rule, &powers, gap, aspect, tolerance);
-    Moments got, wanted;
+    Moments got = {0}, wanted = {0};
     assert_true(rings_integrate(&rule, &at, &powers, &got) &&
                 rings_integrate(&finest, &at, &powers, &wanted));
     assert_moments_near(&got, &wanted, MOMENTS_SECOND, 5 * tolerance);

@@ -60,7 +60,9 @@ def test_the_python_package_installs_with_pip(tmp_path):
     options = ["--no-index", "--no-deps", "--no-build-isolation", "--target", tmp_path / "site"]
     call(sys.executable, "-m", "pip", "install", *options, source)
     shutil.rmtree(source)
-    code = "import gambol, importlib.metadata as m; print('gambol', m.version('gambol'), gambol.plot)"
+    code = (
+        "import gambol, importlib.metadata as m; print('gambol', m.version('gambol'), gambol.plot)"
+    )
     answer = call(sys.executable, "-c", code, cwd=tmp_path / "site")
     assert answer.startswith(call(PROGRAM, "--version").strip() + " <function plot")
 

@@ -101,3 +101,24 @@ def test_auto_is_implicit_where_the_motion_is_stiff(gambol):
     assert (
         result.steps.sel(solver_method="auto") < 1.5 * result.steps.sel(solver_method="bdf")
     ).all()
+
+
+@pytest.mark.parametrize("material", [{}, {"c1": 3e5, "viscosity": 10}])
+def test_a_ringing_body_makes_one_impact_per_bounce(gambol, material):
+    outputs = ["position_z", "impact_time", "impact_duration", "impact_restitution"]
+    result = gambol.case(
+        {"initial_gap": 0.05, **material}, {"range": [0, 0.3], "count": 3001}, outputs
+    )
+    first = result.isel(impact=0)
+    assert result.impact_count <= 2
+    assert 0 < first.impact_restitution < 1
+    flight = result.position_z.sel(time=slice(first.impact_time + first.impact_duration, None))
+    rebound = first.impact_restitution * np.sqrt(2 * G * 0.05)
+    assert flight.max() - flight[0] == pytest.approx(rebound**2 / (2 * G), abs=2e-4)
+
+
+def test_auto_is_not_held_back_by_steady_rolling(gambol):
+    result = gambol.case(
+        {"initial_velocity_x": 1}, [0, 10], ["position_x"], {"method": ["auto", "bdf"]}
+    )
+    assert result.steps[0] < 1.3 * result.steps[1]

@@ -89,9 +89,12 @@ def test_a_job_on_two_nodes_with_awkward_names(gambol, cluster):
 
 
 def test_an_array_with_its_gather(gambol, cluster):
-    _, gather = cluster.submit(gambol, gambol.write(STUDY), "--array", 3, "--wall", "10m")
+    _, gather = cluster.submit(
+        gambol, gambol.write(STUDY), "--array", 3, "--wall", "10m", "--", "--array=0-2%2"
+    )
     log = cluster.finish(gambol)
     assert cluster.fact(gather, "JobState") == "COMPLETED", log
+    assert "ArrayJobId" not in cluster("scontrol", "show", "job", gather)
     assert len(set(gambol.load().slurm_job_ids.split())) == 3
     assert_same_bits(gambol.load(), on_the_laptop(gambol, STUDY))
 

@@ -207,3 +207,43 @@ def test_a_result_held_open_blocks_nothing(gambol):
         gambol("run", "study.yaml", "--fresh")
         assert_same_bits(held.load(), old)
     assert gambol.load().sizes["sample"] == 6
+
+
+def test_an_extension_can_be_taken_back_until_it_is_gathered(gambol):
+    first = gambol.solve(STUDY)
+    mistake = changed(design={"sobol": 10**6}, parameters__c1=[1e4, 3e4, 1])
+    gambol("run", gambol.write(mistake), "--wall", "0.2s", code=75)
+    np.testing.assert_array_equal(rerun(gambol, STUDY).seconds, first.seconds)
+    assert_same_bits(
+        rerun(gambol, changed(design={"sobol": 6})), gambol.solve(changed(design={"sobol": 6}))
+    )
+
+
+def test_a_file_that_was_dropped_and_changed_is_not_taken_up_again(gambol):
+    def study(*names):
+        return gambol.write({"parameters": {"shape": "mesh", "mesh": names}, "time": [0]})
+
+    for name in ("a.obj", "b.obj"):
+        gambol.write(obj_text(meshes.CUBE_VERTICES, meshes.CUBE_QUADS), name)
+    gambol("run", study("a.obj"))
+    gambol("run", study("a.obj", "b.obj"), "--part", "0/1")
+    gambol("run", study("a.obj"), ranks=2)
+    gambol.write(obj_text(2 * meshes.CUBE_VERTICES, meshes.CUBE_QUADS), "b.obj")
+    assert "'b.obj' has changed" in gambol.refusal("run", study("a.obj", "b.obj"))
+
+
+def test_a_run_with_nothing_to_do_leaves_the_file_alone(gambol):
+    gambol.solve(STUDY).assign(mine=1).to_netcdf(gambol.folder / "study.nc")
+    assert "mine" in rerun(gambol, STUDY)
+
+
+def test_without_a_manifest_the_result_still_guards_its_cases(gambol):
+    gambol.solve(STUDY)
+    (gambol.folder / "study.nc.parts" / "manifest").unlink()
+    assert "lost the value" in gambol.refusal("run", gambol.write(changed(parameters__c1=[1, 2])))
+
+
+def test_a_check_that_cannot_be_made_says_so_and_can_be_retried(gambol):
+    gambol.solve(changed(solver__verify=0))
+    assert np.isinf(rerun(gambol, changed(solver__verify=1, solver__max_steps=3)).gap_error).all()
+    assert np.isfinite(rerun(gambol, changed(solver__verify=1), "--retry-failed").gap_error).all()

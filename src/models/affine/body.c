@@ -1,6 +1,5 @@
 #include "models/affine/body.h"
 
-#define STANDARD_GRAVITY 9.81 // m/s2; sets the scale of speeds, whatever the case's gravity
 #define IMPACT_SHARE_OF_WEIGHT 0.01
 
 static int add_power(Powers *powers, int exponent, MomentKind kind) {
@@ -39,11 +38,12 @@ static double rest_area(const Body *body) {
 
 static void set_coefficients(Body *body) {
   AffineParams *p = &body->params;
-  double area = rest_area(body);
+  const double area = rest_area(body), weight = body->mass * norm(vec3_load(p->gravity));
   if (isnan(p->repulsion_pressure))
-    p->repulsion_pressure = body->mass * norm(vec3_load(p->gravity)) / area;
+    p->repulsion_pressure = weight / area;
   if (isnan(p->impact_threshold))
-    p->impact_threshold = IMPACT_SHARE_OF_WEIGHT * p->repulsion_pressure * area;
+    p->impact_threshold =
+        IMPACT_SHARE_OF_WEIGHT * (weight > 0 ? weight : p->repulsion_pressure * area);
 
   ContactLaw *law = &body->law;
   law->coefficient[0] = p->repulsion_pressure;

@@ -2,7 +2,7 @@
 
 #include "models/affine/body.h"
 
-#define FLIGHT_GAP 3.0 // rest gaps; closer in, the error control feels the repulsion
+#define FLIGHT_GAP 3.0 // working gaps; closer in, the error control feels the repulsion
 
 enum { EXTREME_STRETCH = 1, VOLUME_DRIFT = 2 };
 const char *const affine_warnings[] = {"extreme_stretch", "volume_drift", NULL};
@@ -20,7 +20,7 @@ INLINE unsigned find_warnings(const Body *body, const double *y, Mat3 P) {
 INLINE double longest_step(const Body *body, const double *y, Mat3 P) {
   const double gap = y[Y_C + 2] - shape_depth(&body->shape, P);
   const double speed = shape_reach(&body->shape, vec3_load(y + Y_P_DOT + 6)) - y[Y_C_DOT + 2];
-  return gap > FLIGHT_GAP * body->params.rest_gap && speed > 0 ? gap / (3 * speed) : INFINITY;
+  return gap > FLIGHT_GAP * body->shape.working_gap && speed > 0 ? gap / (3 * speed) : INFINITY;
 }
 
 KERNEL double affine_review(void *self, const double *y, unsigned *warnings) {

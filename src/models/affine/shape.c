@@ -31,6 +31,17 @@ static const Solid *unit_cube(Arena *arena) {
   return cube;
 }
 
+// Where repulsion_pressure is given, rest_gap is a mere unit. A sphere of this size then carries
+// 2 pi size d0 A s^(nu - 1) / (nu - 1).
+static double working_gap(const AffineShape *shape, const AffineParams *p) {
+  if (isnan(p->repulsion_pressure))
+    return p->rest_gap;
+  const double order = p->repulsion_exponent - 1,
+               weight = p->density * shape->volume * STANDARD_GRAVITY;
+  const double at_rest_gap = 2 * M_PI * shape->size * p->rest_gap * p->repulsion_pressure / order;
+  return p->rest_gap * pow(at_rest_gap / weight, 1 / order);
+}
+
 void shape_create(AffineShape *shape, const AffineParams *params, const Powers *powers, double rtol,
                   Arena *arena) {
   if (params->shape == SHAPE_ELLIPSOID) {
@@ -49,12 +60,13 @@ void shape_create(AffineShape *shape, const AffineParams *params, const Powers *
   shape->size = cbrt(shape->volume / sphere.volume);
   shape->second = scaled(a[0] * a[1] * a[2], mul(diagonal(a), scaled_columns(unit->second, a)));
 
+  shape->working_gap = working_gap(shape, params);
   if (shape->solid) {
     shape->workspace = facets_workspace(&shape->solid->facets, arena);
     return;
   }
   double aspect = fmax(a[0], fmax(a[1], a[2])) / fmin(a[0], fmin(a[1], a[2]));
-  double gap = fmax(params->rest_gap, params->adhesion_pressure > 0 ? params->adhesion_gap : 0);
+  double gap = fmax(shape->working_gap, params->adhesion_pressure > 0 ? params->adhesion_gap : 0);
   ring_rule_choose(&shape->rule, powers, gap / shape->size, STRETCH_ALLOWANCE * aspect,
                    QUADRATURE_TOLERANCE * rtol);
 }

@@ -5,6 +5,8 @@
 #include "mesh/rings.h"
 #include "models/affine/params.h"
 
+#define STANDARD_GRAVITY 9.81 // m/s2; sets scales, whatever the case's gravity
+
 // A closed mesh about its centroid.
 typedef struct {
   Mesh mesh;
@@ -16,6 +18,7 @@ typedef struct {
   Vec3 stretch;
   double volume;
   double size;        // radius of the sphere of equal volume
+  double working_gap; // about that at which repulsion would carry the weight
   Mat3 second;        // integral of X X^T over the volume
   const Solid *solid; // NULL for an ellipsoid
   FacetSums *workspace;

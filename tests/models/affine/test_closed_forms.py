@@ -109,3 +109,20 @@ def test_a_pancake_gets_a_warning(gambol):
     assert result.warning.flag_meanings.split()[0] == "extreme_stretch"
     assert result.warning.values.tolist() == [1, 0]
     assert "1 of the cases left the model's range" in gambol("report", "study.nc").out
+
+
+def test_with_a_given_pressure_the_rest_gap_is_a_mere_unit(gambol):
+    def land(rest_gap):
+        parameters = {
+            "drive": "rigid",
+            "semi_axes": [0.1, 0.02, 0.01],
+            "initial_rotation": [0.3, 0.5, 0],
+            "initial_gap": 0.03,
+            "repulsion_exponent": 6,
+            "rest_gap": rest_gap,
+            "repulsion_pressure": 1e3 * (0.02 / rest_gap) ** 6,
+        }
+        result = gambol.case(parameters, [0, 0.1], ["force_z_max", "impact_count"])
+        return [result.force_z_max.item(), result.impact_threshold.item()]
+
+    np.testing.assert_allclose(land(1e-6), land(0.02), rtol=1e-6)
