@@ -1,5 +1,7 @@
 #include "store/index.h"
 
+#include "base/file.h"
+#include "base/hash.h"
 #include "store/journal.h"
 
 #include <stdlib.h>
@@ -34,6 +36,7 @@ static int scan_journal(Index *index, const Scan *scan, size_t journal, Error *e
   JournalReader reader;
   if (journal_reader_open(&reader, path, index->run_id, err))
     return -1;
+  index->stamp = hash_random(hash_text(index->stamp, path_name(path)), reader.file_size);
   for (size_t offset = 0, expected = 0; offset < reader.file_size && !reader.error;) {
     const Record *record = journal_read(&reader, offset, LONGEST_READ);
     if (!record) {

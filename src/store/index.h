@@ -18,6 +18,7 @@ typedef struct {
   uint8_t *attempts; // per slot, over all its records
   size_t nrecords;   // intact ones, wanted or not
   size_t damaged_bytes;
+  uint64_t stamp; // of the journals' names and sizes: it changes with every record
 } Index;
 
 // Gives the slot of a record; false if it is not wanted.

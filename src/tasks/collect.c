@@ -85,14 +85,14 @@ static gambol_exit write_result(Ledger *ledger, const char *command, bool ends_r
                                &gathered, err))
     return ends_run ? GAMBOL_EXIT_ERROR : GAMBOL_EXIT_BAD_INPUT;
   if (ends_run && gathered.study && strcmp(gathered.study, m->study) == 0 &&
-      gathered.nfinished == schema.ncases && gathered.nrecords == source.index.nrecords)
+      gathered.journal_stamp == source.index.stamp)
     return GAMBOL_EXIT_OK;
 
   schema_add_provenance(&schema, ledger->study,
                         (Provenance){m->study, m->directory, m->inputs, command}, arena);
   schema_add_attribute(&schema, "run_id", arena_printf(arena, "%016" PRIx64, m->run_id), arena);
-  schema_add_attribute(&schema, "run_records", arena_printf(arena, "%zu", source.index.nrecords),
-                       arena);
+  schema_add_attribute(&schema, "journal_stamp",
+                       arena_printf(arena, "%016" PRIx64, source.index.stamp), arena);
   schema_add_attribute(&schema, "slurm_job_ids", list_jobs(journals, arena), arena);
   // Out of sight, unless the folder is a link to another file system.
   const char *stem = file_can_move(ledger->parts.directory, path_directory(ledger->path, arena))

@@ -82,7 +82,7 @@ int ledger_check_replaceable(const Ledger *ledger, size_t nfinished, Arena *aren
         result_count_statuses(&result, counts, err) == 0)
       *gathered = (Gathered){result_attribute(&result, "study"),
                              result.ncases - counts[GAMBOL_STATUS_PENDING],
-                             strtoull(result_attribute(&result, "run_records"), NULL, 10)};
+                             strtoull(result_attribute(&result, "journal_stamp"), NULL, 16)};
     result_close(&result);
   }
   if (!gathered->study)

@@ -32,7 +32,8 @@ void ledger_count_statuses(const Ledger *ledger, const Index *index, size_t coun
 // What the result file holds of this run.
 typedef struct {
   const char *study; // NULL if there is no file, or only one that --fresh gave up
-  size_t nfinished, nrecords;
+  size_t nfinished;
+  uint64_t journal_stamp;
 } Gathered;
 
 // Fails if the file came from elsewhere, or has more finished cases than `nfinished`.
