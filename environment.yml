@@ -25,4 +25,5 @@ dependencies:
   - hypothesis
   - scipy
   - meshio
+  - salib
   - setuptools

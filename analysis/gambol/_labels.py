@@ -45,7 +45,7 @@ def time_labels(times: Array) -> list[str]:
     return [f"t = {time:.{decimals}f} s" for time in times]
 
 
-def outcome(status: xr.DataArray) -> str:
+def outcome(status: xr.DataArray, marked: bool = True) -> str:
     """How many cases failed, why, and how many are pending; empty if all are well."""
     codes = status.values
     meanings = dict(enumerate(status.attrs.get("flag_meanings", "").split()))
@@ -59,7 +59,8 @@ def outcome(status: xr.DataArray) -> str:
         else "",
         f"Grey marks: {pending:,} of {codes.size:,} cases are pending." if pending else "",
     ]
-    return " ".join(parts).strip()
+    text = " ".join(parts).strip()
+    return text if marked else re.sub(r"\w+ marks: ", "", text)
 
 
 def annotate(figure: Figure, result: xr.Dataset, notes: Iterable[str] = ()) -> None:
@@ -71,5 +72,6 @@ def annotate(figure: Figure, result: xr.Dataset, notes: Iterable[str] = ()) -> N
 
     heading = wrapped([str(result.attrs.get("title", "")), settings(result)], 10)
     figure.suptitle(heading, fontsize=12, parse_math=False)
-    if caption := wrapped([outcome(result["status"]), *dict.fromkeys(notes)], 13):
+    failures = outcome(result["status"], marked="parameter" not in result.coords)
+    if caption := wrapped([failures, *dict.fromkeys(notes)], 13):
         figure.supxlabel(caption, **SMALL_PRINT)

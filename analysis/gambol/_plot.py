@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from . import _panels as panels
 from ._errors import InputError, listing
+from ._indices import index_block, indices_of
 from ._labels import annotate, label, setting, units
 from ._marks import colour_scale, is_constant, is_logarithmic, output_scale, spans_decades
 from ._result import (
@@ -41,8 +42,9 @@ Place = dict[str, int]  # indices along some of the case dimensions
 def plot(result: xr.Dataset, outputs: str | Sequence[str] | None = None) -> Figure:
     """Draws series for one case, curves for one axis, maps for two, and facets beyond.
 
-    Scattered designs give scatter plots. `outputs` names what to draw; a vector's name stands
-    for its components. For a slice, pass `result.sel(...)`.
+    Scattered designs give scatter plots, and sensitivity studies their indices. `outputs` names
+    what to draw; a vector's name stands for its components.
+    For a slice, pass `result.sel(...)`.
     """
     check_layout(result)
     result = result.squeeze([k for k, size in result.sizes.items() if size == 1 and k != "impact"])
@@ -51,7 +53,8 @@ def plot(result: xr.Dataset, outputs: str | Sequence[str] | None = None) -> Figu
         names = offered = find_outputs(result, [outputs] if isinstance(outputs, str) else outputs)
     else:
         names = offered = stored_outputs(result) or ["status"]
-        if result["status"].ndim > 1 or "sample" in result.dims:
+        has_indices = "parameter" in result.coords
+        if not has_indices and (result["status"].ndim > 1 or "sample" in result.dims):
             if all(own_axis(result, name) for name in names) and is_cheap_to_slice(result):
                 result = result.isel(time=-1)
                 notes.append("Series at their last time. Ask for one by name to see its curves.")
@@ -111,6 +114,12 @@ def one_case(result: xr.Dataset, names: Sequence[str]) -> list[Block]:
 
 def sweep(result: xr.Dataset, name: str) -> Block:
     output, status = result[name], result["status"].load()
+    if (indices := indices_of(result, name)) is not None:
+        places, _, notes = facets(status, ["sample"], MOST_FACETS // 2)
+        slices = [(", ".join(settings_at(status, at)), indices.isel(at)) for at in places]
+        block = index_block(output, slices)
+        block.notes += notes
+        return block
     if own_axis(result, name):
         return histories(result, output, status)
     output = output.compute()

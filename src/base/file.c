@@ -96,6 +96,28 @@ int file_check_writable(const char *path, Error *err) {
   return cause ? error_set(err, "cannot write '%s': %s", path, cause) : 0;
 }
 
+static int cannot_write(const char *path, Error *err) {
+  return error_set(err, "cannot write '%s': %s", path, strerror(errno));
+}
+
+int directory_create(const char *path, Error *err) {
+  return (mkdir(path, 0777) && errno != EEXIST) || access(path, W_OK | X_OK)
+             ? cannot_write(path, err)
+             : 0;
+}
+
+FILE *file_create(const char *path, Error *err) {
+  FILE *file = fopen(path, "we");
+  if (!file)
+    cannot_write(path, err);
+  return file;
+}
+
+int file_finish(FILE *file, const char *path, int status, Error *err) {
+  const int failed = ferror(file);
+  return (fclose(file) || failed) && !status ? cannot_write(path, err) : status;
+}
+
 static int flush(const char *path) {
   int fd = open(path, O_RDONLY | O_CLOEXEC);
   if (fd < 0)

@@ -20,6 +20,11 @@ uint64_t file_stamp(const char *path); // changes when the file does; 0 if there
 // Whether a plain file could be put there. Changes nothing.
 int file_check_writable(const char *path, Error *err);
 
+int directory_create(const char *path, Error *err); // unless it exists
+FILE *file_create(const char *path, Error *err);
+// Closes it. Fails if writing did, or if `status` says that something else has, keeping that error.
+int file_finish(FILE *file, const char *path, int status, Error *err);
+
 #define TEMPORARY_SUFFIX ".tmp"
 
 uint64_t file_unique_tag(void); // that no other process on any node will pick

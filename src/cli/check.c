@@ -11,7 +11,7 @@ static void print_shape(const char *path, const Study *study) {
   if (study->design != DESIGN_GRID)
     printf("%s%zu %s samples", before, study->nsamples, design_names[study->design]);
   printf("%s, %zu outputs, %zu times\n", study->naxes || study->design != DESIGN_GRID ? ")" : "",
-         study->outputs.count, study->ntimes);
+         study_count_results(study), study->ntimes);
 }
 
 static gambol_exit run(const Arguments *a) {

@@ -1,5 +1,6 @@
 #include "tasks/export.h"
 #include "cli/command.h"
+#include "tasks/salib.h"
 #include "tasks/vtk.h"
 
 static gambol_exit export_frames(const Arguments *a, const Result *result, const char *directory) {
@@ -19,14 +20,25 @@ static gambol_exit export_frames(const Arguments *a, const Result *result, const
   return GAMBOL_EXIT_OK;
 }
 
+static gambol_exit export_samples(const Arguments *a, const Result *result, const char *directory) {
+  Study study;
+  Error err;
+  if (salib_read_study(result, &study, &err))
+    return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
+  return salib_write(result, &study, directory, &err) ? command_fail(a, GAMBOL_EXIT_ERROR, &err)
+                                                      : GAMBOL_EXIT_OK;
+}
+
 static gambol_exit run(const Arguments *a) {
   const char *directory = option_text(a, "--vtk");
+  const char *salib = option_text(a, "--salib");
   Result result;
-  Error err = {"--case goes with --vtk"};
-  if ((!directory && option_text(a, "--case")) ||
+  Error err = {"--case goes with --vtk, and --salib with neither"};
+  if ((directory ? salib : option_text(a, "--case")) ||
       result_open(&result, a->operands[0], a->arena, &err))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   gambol_exit code = directory                           ? export_frames(a, &result, directory)
+                     : salib                             ? export_samples(a, &result, salib)
                      : export_csv(&result, stdout, &err) ? command_fail(a, GAMBOL_EXIT_ERROR, &err)
                                                          : GAMBOL_EXIT_OK;
   result_close(&result);
@@ -34,9 +46,13 @@ static gambol_exit run(const Arguments *a) {
 }
 
 static const Option options[] = {
+    {"--salib", "DIR", .doc = "Write the samples and outputs there instead, for SALib"},
     {"--vtk", "DIR", .doc = "Write the frames there instead, for ParaView"},
     {"--case", "N", .doc = "Only the frames of this case"},
     {0}};
 
-const Command export_command = {
-    "export", {"FILE"}, "Print a result as CSV, or write its frames as VTK", options, .run = run};
+const Command export_command = {"export",
+                                {"FILE"},
+                                "Print a result as CSV, or write it for another program",
+                                options,
+                                .run = run};

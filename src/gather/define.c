@@ -16,6 +16,12 @@ void nc_note(NcFile *file, int status) {
   file->cause = status ? errno : 0;
 }
 
+// NetCDF calls a full disk "HDF error" or "Permission denied"; errno knows better.
+const char *nc_explain(const NcFile *file) {
+  const bool is_full = file->cause == ENOSPC || file->cause == EDQUOT || file->cause == EFBIG;
+  return is_full ? strerror(file->cause) : nc_strerror(file->status);
+}
+
 static void put_text(NcFile *file, int variable, const char *name, const char *text) {
   NC_TRY(file, nc_put_att_text(file->id, variable, name, strlen(text), text));
 }
@@ -33,9 +39,8 @@ static void put_flags(NcFile *file, int variable, const Field *field, nc_type ty
   put_text(file, variable, "flag_meanings", meanings);
 }
 
-// Dimensions are defined as they are first named.
-static NcVariable define_variable(NcFile *file, const Field *field, nc_type type,
-                                  const Dimension *dimensions, size_t rank) {
+NcVariable define_variable(NcFile *file, const Field *field, int type, const Dimension *dimensions,
+                           size_t rank) {
   NcVariable variable = {.rank = rank};
   int ids[MAX_RANK] = {0};
   for (size_t d = 0; d < rank; d++) {
@@ -194,15 +199,18 @@ CaseVariables define_file(NcFile *file, const Survey *survey) {
   for (size_t d = 0; d < schema->ndimensions; d++)
     NC_TRY(file,
            nc_def_dim(file->id, schema->dimensions[d].name, schema->dimensions[d].length, &unused));
-  const int time = define_variable(file, &(Field){"time", "s", .doc = "Time"}, NC_DOUBLE,
-                                   &(Dimension){"time", schema->ntimes}, 1)
-                       .id;
+  const int time = !schema->has_time
+                       ? 0
+                       : define_variable(file, &(Field){"time", "s", .doc = "Time"}, NC_DOUBLE,
+                                         &(Dimension){"time", schema->ntimes}, 1)
+                             .id;
   CaseVariables variables = define_case_variables(file, survey);
   for (size_t i = 0; i < schema->nlabels; i++)
     ids[i] = define_label(file, schema, &schema->labels[i]);
   NC_TRY(file, nc_enddef(file->id));
 
-  NC_TRY(file, nc_put_var_double(file->id, time, schema->times));
+  if (schema->has_time)
+    NC_TRY(file, nc_put_var_double(file->id, time, schema->times));
   for (size_t i = 0; i < schema->nlabels; i++)
     write_label(file, schema, &schema->labels[i], ids[i]);
   for (size_t f = 0; f < schema->result.count; f++)

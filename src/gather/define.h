@@ -12,6 +12,7 @@ typedef struct {
 } NcFile;
 
 void nc_note(NcFile *file, int status);
+const char *nc_explain(const NcFile *file);
 #define NC_TRY(file, call) ((file)->status ? (void)0 : nc_note(file, call))
 
 typedef struct {
@@ -23,6 +24,10 @@ typedef struct {
   NcVariable status, number, attempts, reason;
   NcVariable *result, *check; // per field; the rank of a fixed one is 0
 } CaseVariables;
+
+// `type` is an nc_type. Dimensions are defined as they are first named.
+NcVariable define_variable(NcFile *file, const Field *field, int type, const Dimension *dimensions,
+                           size_t rank);
 
 // Defines everything, and writes all that does not come from records.
 CaseVariables define_file(NcFile *file, const Survey *survey);

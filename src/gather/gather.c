@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "gambol.h"
 #include "gather/define.h"
+#include "gather/result.h"
 
 #include <errno.h>
 #include <math.h>
@@ -118,12 +119,14 @@ static void write_window(NcFile *file, const Window *w, const NcVariable *reason
                             w->reasons + (s.first - w->first) * w->survey->largest.reason_length));
 }
 
-// NetCDF calls a full disk "HDF error" or "Permission denied"; errno knows better.
-static int explain(const NcFile *file, const Survey *survey, const char *path, Error *err) {
-  if (file->cause == ENOSPC || file->cause == EDQUOT || file->cause == EFBIG)
-    return error_set(err, "cannot write '%s' (about %s): %s", path,
-                     bytes_text(survey_file_bytes(survey)).text, strerror(file->cause));
-  return error_set(err, "cannot write '%s': %s", path, nc_strerror(file->status));
+static int amend(const Schema *schema, const char *path, Arena *arena, Error *err) {
+  Result result;
+  if (result_open_to_amend(&result, path, arena, err) ||
+      schema->amend(schema->context, &result, err))
+    return -1;
+  NcFile file = {.id = result.id};
+  NC_TRY(&file, nc_close(file.id));
+  return file.status ? error_set(err, "cannot write '%s': %s", path, nc_explain(&file)) : 0;
 }
 
 int gather_write(const Survey *survey, FillWindow *fill, void *context, const char *temporary,
@@ -144,9 +147,14 @@ int gather_write(const Survey *survey, FillWindow *fill, void *context, const ch
       write_window(&file, &window, &variables.reason);
   }
   NC_TRY(&file, nc_close(file.id));
+  arena_reset(&arena);
+  if (!status && !file.status && survey->schema->amend)
+    status = amend(survey->schema, temporary, &arena, err);
   arena_free(&arena);
   if (!status && !file.status)
     return file_commit(temporary, path, err);
   unlink(temporary);
-  return status ? -1 : explain(&file, survey, path, err);
+  return status ? -1
+                : error_set(err, "cannot write '%s' (about %s): %s", path,
+                            bytes_text(survey_file_bytes(survey)).text, nc_explain(&file));
 }

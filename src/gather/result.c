@@ -137,27 +137,35 @@ static int inspect(Result *result, Error *err) {
                      version);
   if (check(result, list_variables(result, status_id), err))
     return -1;
-  static const char *const needed[] = {"time", "case", "reason", "warning", "time_reached"};
+  static const char *const needed[] = {"case", "reason", "warning", "time_reached"};
   for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
     const ResultVariable *v = result_find(result, needed[i]);
-    if (!v || v->rank != (i == 0 ? 1 : result->ndimensions + (i == 2)))
+    if (!v || v->rank != result->ndimensions + (i == 1))
       return error_set(err, "'%s' has been altered: its variable '%s' is missing or reshaped",
                        result->path, needed[i]);
   }
   return 0;
 }
 
-int result_open(Result *result, const char *path, Arena *arena, Error *err) {
+static int open_in_mode(Result *result, const char *path, int mode, Arena *arena, Error *err) {
   *result = (Result){.path = path, .arena = arena};
   if (!file_exists(path))
     return error_set(err, "cannot read '%s': No such file or directory", path);
   // Absolute, so that NetCDF cannot take the name for an address.
-  if (check(result, nc_open(path_absolute(path, arena), NC_NOWRITE, &result->id), err))
+  if (check(result, nc_open(path_absolute(path, arena), mode, &result->id), err))
     return -1;
   if (inspect(result, err) == 0)
     return 0;
   result_close(result);
   return -1;
+}
+
+int result_open(Result *result, const char *path, Arena *arena, Error *err) {
+  return open_in_mode(result, path, NC_NOWRITE, arena, err);
+}
+
+int result_open_to_amend(Result *result, const char *path, Arena *arena, Error *err) {
+  return open_in_mode(result, path, NC_WRITE, arena, err);
 }
 
 void result_close(Result *result) {
@@ -210,12 +218,28 @@ int result_read(const Result *result, ResultVariable *v, size_t first, size_t co
   return check(result, status, err);
 }
 
+int result_read_whole(const Result *result, const ResultVariable *v, size_t count, double **values,
+                      Error *err) {
+  size_t size = 1;
+  for (size_t d = 0; d < v->rank; d++)
+    size *= v->lengths[d];
+  if (size != count)
+    return error_set(err, "'%s' has been altered: its variable '%s' is reshaped", result->path,
+                     v->name);
+  *values = ARENA_NEW(result->arena, double, count);
+  return check(result, nc_get_var_double(result->id, v->id, *values), err);
+}
+
+int result_read_words(const Result *result, ResultVariable *v, Error *err) {
+  return check(result, v->is_text && v->rank <= 1 ? load_cache(result, v, 0) : NC_EBADTYPE, err);
+}
+
 int result_read_times(const Result *result, Arena *arena, const double **times, size_t *count,
                       Error *err) {
   const ResultVariable *v = result_find(result, "time");
-  double *values = ARENA_NEW(arena, double, *count = v->lengths[0]);
+  double *values = ARENA_NEW(arena, double, *count = !v ? 0 : v->rank ? v->lengths[0] : 1);
   *times = values;
-  return check(result, nc_get_var_double(result->id, v->id, values), err);
+  return v ? check(result, nc_get_var_double(result->id, v->id, values), err) : 0;
 }
 
 int result_read_reason(const Result *result, size_t number, Arena *arena, const char **reason,

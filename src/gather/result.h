@@ -33,17 +33,18 @@ typedef struct {
   size_t cache_start, cache_count;
 } ResultVariable;
 
-typedef struct {
+struct Result {
   const char *path;
   int id;
   Arena *arena;
   size_t ncases, ndimensions;
   ResultVariable *variables; // in the file's order
   size_t nvariables;
-} Result;
+};
 
 // Fails on anything but a result file that this version can read.
 int result_open(Result *result, const char *path, Arena *arena, Error *err);
+int result_open_to_amend(Result *result, const char *path, Arena *arena, Error *err);
 void result_close(Result *result);
 
 const char *result_attribute(const Result *result, const char *name); // "" if there is none
@@ -52,6 +53,11 @@ ResultVariable *result_find(const Result *result, const char *name);
 // Gives [count][width] values, for any role but ROLE_OTHER.
 int result_read(const Result *result, ResultVariable *variable, size_t first, size_t count,
                 double *values, Error *err);
+// All values of any variable, which must have `count`; and the words of a coordinate of text.
+int result_read_whole(const Result *result, const ResultVariable *variable, size_t count,
+                      double **values, Error *err);
+int result_read_words(const Result *result, ResultVariable *variable, Error *err);
+// The count is 0 if the file has no times.
 int result_read_times(const Result *result, Arena *arena, const double **times, size_t *count,
                       Error *err);
 // The text is in the given arena.

@@ -1,10 +1,13 @@
 // What a result file holds. docs/results.md describes the layout.
 #pragma once
 
+#include "base/error.h"
 #include "store/field.h"
 
+typedef struct Result Result;
+
 enum { LAYOUT_VERSION = 1, NSTATUSES = 8, FIXED = -1 };
-#define AUTOMATIC_COMMENT "worked out by the model"
+#define AUTOMATIC_COMMENT "worked out in each case"
 extern const char *const status_names[NSTATUSES];
 
 typedef struct {
@@ -29,10 +32,14 @@ typedef struct {
   size_t ndimensions, ncases;
   const double *times;
   size_t ntimes;
+  bool has_time;
+  size_t least_reason_length; // of reasons that the records do not hold
 
   Label *labels;
   size_t nlabels;
   double (*draw)(const void *context, const void *source, size_t index);
+  // Optional: adds to the file once its cases are in it.
+  int (*amend)(const void *context, const Result *result, Error *err);
   const void *context;
 
   Fields result, check; // of the two kinds of record; no check fields if nothing is verified

@@ -10,6 +10,7 @@ Survey survey_create(const Schema *schema, Arena *arena) {
                                .ntriangles = 1}, // 0 would mean unlimited
                    .differs = ARENA_NEW(arena, bool, schema->result.count),
                    .value = ARENA_NEW(arena, double, schema->result.count)};
+  survey.largest.reason_length += (uint32_t)schema->least_reason_length;
   for (size_t f = 0; f < schema->result.count; f++)
     survey.value[f] = NAN;
   return survey;

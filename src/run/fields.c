@@ -12,16 +12,20 @@ Field setting_field(const Setting *s, Arena *arena) {
   return (Field){.name = s->name,
                  .units = s->param->units,
                  .doc = shape_doc(s->param->doc, s->param->shape, s->component, arena),
-                 .type = setting_has_words(s)              ? VALUE_WORD
-                         : s->param->type == PARAM_INTEGER ? VALUE_INTEGER
-                                                           : VALUE_REAL,
+                 .type = setting_has_words(s) ? VALUE_WORD
+                         : s->param->type == PARAM_INTEGER && !setting_is_computed(s)
+                             ? VALUE_INTEGER
+                             : VALUE_REAL,
                  .words = s->words,
                  .nwords = s->nwords,
                  .key = s->key,
-                 .automatic = setting_is_automatic(s),
+                 .automatic = setting_is_computed(s),
                  .logarithmic = (s->fill == FILL_GRID || s->fill == FILL_SAMPLED) &&
                                 (family == LOG_UNIFORM || family == LOG_NORMAL)};
 }
+
+static const Extent extents[] = {
+    [SPAN_CASE] = PER_CASE, [SPAN_TIME] = PER_TIME, [SPAN_IMPACT] = PER_IMPACT};
 
 Fields result_fields(const Study *study, Arena *arena) {
   static const char *const methods[] = {"bdf", "ida", "adams", "explicit", NULL};
@@ -41,14 +45,11 @@ Fields result_fields(const Study *study, Arena *arena) {
   for (size_t f = 0; f < COMMON_FIELDS; f++)
     *ARENA_PUSH(arena, fields.items, fields.count) = common[f];
   for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
-    if (setting_is_automatic(s))
+    if (setting_is_computed(s))
       *ARENA_PUSH(arena, fields.items, fields.count) = setting_field(s, arena);
   for (const Output *o = study->outputs.items; o < study->outputs.items + study->outputs.count; o++)
     *ARENA_PUSH(arena, fields.items, fields.count) =
-        (Field){o->name, o->units, o->doc,
-                .extent = o->kind == OUTPUT_SERIES    ? PER_TIME
-                          : o->kind == OUTPUT_IMPACTS ? PER_IMPACT
-                                                      : PER_CASE};
+        (Field){o->name, o->units, o->doc, .extent = extents[output_span(o)]};
   if (study->frames) {
     *ARENA_PUSH(arena, fields.items, fields.count) =
         (Field){"node_position", "m", "Positions of the surface's nodes", .extent = PER_NODE};
@@ -60,6 +61,14 @@ Fields result_fields(const Study *study, Arena *arena) {
         (Field){"triangle", "1", "Nodes of the surface's triangles, from 0", VALUE_INTEGER,
                 .extent = PER_TRIANGLE};
   }
+  return fields;
+}
+
+Fields file_fields(const Study *study, Arena *arena) {
+  Fields fields = result_fields(study, arena);
+  for (const Derived *d = study->derived; d && d < study->derived + study->nderived; d++)
+    *ARENA_PUSH(arena, fields.items, fields.count) =
+        (Field){d->source.owner, "1", d->source.formula.text, .extent = extents[d->span]};
   return fields;
 }
 

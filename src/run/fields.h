@@ -4,10 +4,12 @@
 #include "store/field.h"
 #include "study/study.h"
 
-// A result starts with these; the automatic parameters, the outputs and the frames follow.
+// A result starts with these; the computed settings, the outputs and the frames follow.
 enum { FIELD_STEPS, FIELD_SECONDS, FIELD_TIME_REACHED, FIELD_WARNING, FIELD_METHOD, COMMON_FIELDS };
 
 Fields result_fields(const Study *study, Arena *arena);
+// Those, and the derived outputs.
+Fields file_fields(const Study *study, Arena *arena);
 // One per output, then the difference of the states.
 Fields check_fields(const Study *study, Arena *arena);
 

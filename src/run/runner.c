@@ -50,6 +50,9 @@ static Attempt attempt(Runner *runner, SolverOptions options, bool keeps_states)
                         .keeps_steps = runner->keeps_steps,
                         .interrupted = runner->interrupted,
                         .context = runner->context};
+  a.solution = (Solution){.reason = "", .time_reached = study->times[study->ntimes - 1]};
+  if (!study->has_model)
+    return a;
   a.problem.self = model->create(a.params, options.rtol, &runner->arena, &a.problem.layout);
   a.solution = solve(&a.problem, &runner->arena);
   return a;
@@ -122,8 +125,9 @@ static Record *result_record(Runner *runner, const Attempt *a, int attempts, dou
   out[FIELD_METHOD] = solution->methods_used;
   out += COMMON_FIELDS;
   for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
-    if (setting_is_automatic(s))
-      *out++ = param_load_real(s->param, s->component, a->params);
+    if (setting_is_computed(s))
+      *out++ = s->fill == FILL_FORMULA ? runner->binding.values[s - study->settings]
+                                       : param_load_real(s->param, s->component, a->params);
   for (size_t i = 0; i < study->outputs.count; out += output_length(a, i++))
     memcpy(out, solution->values[i], output_length(a, i) * sizeof *out);
   if (study->frames)

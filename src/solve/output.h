@@ -23,6 +23,14 @@ typedef struct {
   unsigned needs;
 } Output;
 
+typedef enum { SPAN_CASE = 0, SPAN_TIME = 1, SPAN_IMPACT = 2 } Span;
+
+static inline Span output_span(const Output *output) {
+  return output->kind == OUTPUT_SERIES    ? SPAN_TIME
+         : output->kind == OUTPUT_IMPACTS ? SPAN_IMPACT
+                                          : SPAN_CASE;
+}
+
 typedef struct {
   Output *items;
   size_t count;

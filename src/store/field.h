@@ -22,7 +22,7 @@ typedef struct {
   const char *const *words;
   size_t nwords;
   const char *key;  // of a parameter: where a study sets it
-  bool automatic;   // a parameter that the model works out in each case
+  bool automatic;   // a parameter that is worked out in each case
   bool logarithmic; // its values are evenly spaced in their logarithm
 } Field;
 

@@ -15,12 +15,6 @@ Parts parts_of(const char *result_path, Arena *arena) {
   return (Parts){arena_printf(arena, "%s.parts", result_path), -1};
 }
 
-int parts_create(const Parts *parts, Error *err) {
-  if ((mkdir(parts->directory, 0777) && errno != EEXIST) || access(parts->directory, W_OK | X_OK))
-    return error_set(err, "cannot write '%s': %s", parts->directory, strerror(errno));
-  return 0;
-}
-
 static int open_lock_file(const Parts *parts, int flags) {
   char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/lock", parts->directory);

@@ -15,7 +15,6 @@ typedef struct {
 typedef enum { LOCK_RUN, LOCK_MANIFEST, LOCK_GATHER } Lock;
 
 Parts parts_of(const char *result_path, Arena *arena);
-int parts_create(const Parts *parts, Error *err);
 
 // False if another process still holds it after `patience` seconds.
 bool parts_lock(Parts *parts, Lock lock, bool exclusive, double patience);

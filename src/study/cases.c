@@ -11,12 +11,17 @@ enum { ORDER_RUNS = 65536, MAX_RUN_LENGTH = 1024 };
 static double draw(const Study *study, const Setting *setting, size_t sample, size_t column) {
   if (setting->fill == FILL_TABLE)
     return setting->values[sample];
+  if (study->design == DESIGN_LOCAL) // the start, then two rows for each parameter
+    return setting->values[sample && (sample - 1) / 2 == column ? 1 + (sample - 1) % 2 : 0];
   const Distribution *d = &setting->distribution;
-  double u = sampler_draw(&study->sampler, sample, column);
+  const double u = study->design == DESIGN_SALTELLI ? saltelli_draw(&study->blocks, sample, column)
+                   : study->design == DESIGN_MORRIS
+                       ? morris_draw(&study->blocks, sample, column)
+                       : sampler_draw(&study->blocks.sampler, sample, column);
   if (setting->param->type != PARAM_INTEGER)
     return distribution_quantile(d, u);
   if (d->family == UNIFORM) // every whole number of the range equally often
-    return ceil(d->low) + floor(u * (floor(d->high) - ceil(d->low) + 1));
+    return fmin(ceil(d->low) + floor(u * (floor(d->high) - ceil(d->low) + 1)), floor(d->high));
   return fmin(fmax(round(distribution_quantile(d, u)), ceil(d->low)), floor(d->high));
 }
 
@@ -86,8 +91,11 @@ size_t cases_verified_before(const Study *study, size_t number) {
   return (size_t)((double)number * study->verify * (1 + 1e-14)); // 100 x 0.29 must give 29
 }
 
-static void bind(Binding *binding, const Setting *setting, double value) {
-  void *target = setting->of_solver ? &binding->options : binding->params;
+static void bind(Binding *binding, const Study *study, const Setting *setting, double value) {
+  binding->values[setting - study->settings] = value;
+  if (setting->section == SECTION_VARIABLES)
+    return;
+  void *target = setting->section == SECTION_SOLVER ? &binding->options : binding->params;
   if (setting->param->type != PARAM_FILE)
     param_store(setting->param, setting->component, value, target);
   else if (setting->files)
@@ -95,23 +103,36 @@ static void bind(Binding *binding, const Setting *setting, double value) {
 }
 
 Binding binding_create(const Study *study, Arena *arena) {
-  Binding binding = {.params = arena_alloc(arena, 1, study->model->params_size)};
+  Binding binding = {.params = arena_alloc(arena, 1, study->model->params_size),
+                     .values = ARENA_NEW(arena, double, study->nsettings)};
   for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
     if (s->fill == FILL_FIXED)
-      bind(&binding, s, s->values[0]);
+      bind(&binding, study, s, s->values[0]);
   return binding;
+}
+
+// Values that the study lists have been checked already.
+static int check_and_bind(Binding *binding, const Study *study, const Setting *s, double value,
+                          const char **culprit, Error *err) {
+  if ((s->fill == FILL_SAMPLED || s->fill == FILL_FORMULA) &&
+      param_check(s->param, s->bounds, value, err)) {
+    *culprit = s->name;
+    return error_prefix(err, "%s", s->name);
+  }
+  bind(binding, study, s, value);
+  return 0;
 }
 
 int binding_set(Binding *binding, const Study *study, const double *values, const char **culprit,
                 Error *err) {
-  for (size_t v = 0; v < study->nvaried; v++) {
-    const Setting *setting = study->varied[v];
-    if (setting->fill == FILL_SAMPLED &&
-        param_check(setting->param, setting->bounds, values[v], err)) {
-      *culprit = setting->name;
-      return error_prefix(err, "%s", setting->name);
-    }
-    bind(binding, setting, values[v]);
+  for (size_t v = 0; v < study->nvaried; v++)
+    if (check_and_bind(binding, study, study->varied[v], values[v], culprit, err))
+      return -1;
+  for (size_t i = 0; i < study->nformulas && study->formula_order[i] < study->nsettings; i++) {
+    const Setting *s = &study->settings[study->formula_order[i]];
+    if (check_and_bind(binding, study, s, formula_evaluate(&s->formula.formula, binding->values),
+                       culprit, err))
+      return -1;
   }
   return study->model->check(binding->params, culprit, err);
 }

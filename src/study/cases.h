@@ -29,6 +29,7 @@ static inline bool case_is_verified(const Study *study, size_t number) {
 typedef struct {
   void *params;
   SolverOptions options;
+  double *values; // of every setting
 } Binding;
 
 // With the fixed values. The study's inputs must be loaded.

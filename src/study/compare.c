@@ -24,7 +24,7 @@ static void add_fact(Facts *facts, const char *key, const char *value, Place pla
 
 // The limits of a case decide only whether it finishes, and `verify` adds to its results.
 static bool may_change(const Setting *s) {
-  return s->of_solver && strcmp(s->name, "solver_method") != 0 &&
+  return s->section == SECTION_SOLVER && strcmp(s->name, "solver_method") != 0 &&
          strcmp(s->name, "solver_rtol") != 0;
 }
 
@@ -44,19 +44,25 @@ static const char *setting_fact(const Setting *s, Arena *arena) {
   return arena_printf(arena, "a column of the table with the checksum %016" PRIx64, hash);
 }
 
-// Two studies of one model give the same keys in the same order.
+// Two studies of one model and with the same variables give the same keys in the same order.
 static Facts list_facts(const Study *study, Arena *arena) {
   Facts facts = {.arena = arena};
   const Place file = {study->model_place.file, 0, 0};
-  const char *design = design_names[study->design];
+  const char *design =
+      arena_printf(arena, "%s%s", design_names[study->design], design_options_text(study, arena));
   if (study->design == DESIGN_LHS || study->design == DESIGN_TABLE) // these cannot grow
     design = arena_printf(arena, "%s of %zu", design, study->nsamples);
-  const bool draws = study->design != DESIGN_GRID && study->design != DESIGN_TABLE;
+  const bool draws = design_draws(study->design);
   add_fact(&facts, "model", study->model->name, study->model_place);
   add_fact(&facts, "design", design, study->design_place.file ? study->design_place : file);
   add_fact(&facts, "seed", arena_printf(arena, "%zu", draws ? study->seed : 0), file);
   add_fact(&facts, "outputs", outputs_text(study, arena), file);
   add_fact(&facts, "frames", study->frames ? "true" : "false", file);
+  const char *variables = "";
+  for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
+    if (s->section == SECTION_VARIABLES)
+      variables = arena_printf(arena, "%s%s%s", variables, *variables ? ", " : "", s->name);
+  add_fact(&facts, "variables", *variables ? variables : "none", file);
   for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
     add_fact(&facts, s->key, setting_fact(s, arena), s->order ? s->place : file);
   const char *order = "";
@@ -107,8 +113,9 @@ int study_check_agrees(const Study *earlier, const Study *later, Place *place, E
   if (earlier->ntimes != later->ntimes ||
       memcmp((const void *)earlier->times, (const void *)later->times,
              later->ntimes * sizeof(double)) != 0)
-    return error_set(err, "time has changed from %.200s to %.200s", earlier->time_text,
-                     later->time_text);
+    return error_set(err, "time has changed from %.200s to %.200s",
+                     earlier->time_text ? earlier->time_text : "none",
+                     later->time_text ? later->time_text : "none");
   return 0;
 }
 

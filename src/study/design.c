@@ -7,29 +7,55 @@
 
 #define RARE 1e-9 // a share of draws too small to warn of
 
-const char *const design_names[] = {"grid", "random", "lhs", "sobol", "table", NULL};
+const char *const design_names[] = {"grid",  "random",   "lhs",    "sobol",
+                                    "table", "saltelli", "morris", "local"};
+
+enum { DEFAULT_LEVELS = 4, MAX_LEVELS = 1000 };
+
+static void read_design_options(Reader *r, const Node *node) {
+  Study *study = r->study;
+  const char *keys[] = {design_names[study->design],
+                        design_has_blocks(study->design) ? "max_lost" : NULL,
+                        study->design == DESIGN_MORRIS ? "levels" : "second_order", NULL};
+  yaml_check_keys(node, keys, "this design", r->log);
+  const Node *second_order = yaml_find(node, "second_order"), *levels = yaml_find(node, "levels");
+  const Node *max_lost = yaml_find(node, "max_lost");
+  study->blocks.second_order = second_order && yaml_switch(second_order, r->log);
+  study->blocks.levels = DEFAULT_LEVELS;
+  if (levels &&
+      yaml_whole_number(levels, "levels", 2, MAX_LEVELS, &study->blocks.levels, r->log) == 0 &&
+      study->blocks.levels % 2)
+    diagnose_error(r->log, levels->place, "levels must be even");
+  study->max_lost = max_lost ? yaml_share(max_lost, r->log) : DEFAULT_MAX_LOST;
+}
 
 void read_design(Reader *r, const Node *node) {
   Study *study = r->study;
   study->design_place = node->place;
-  if (strcmp(node->text, "grid") == 0)
+  study->design = strcmp(node->text, "local") == 0 ? DESIGN_LOCAL : DESIGN_GRID;
+  if (strcmp(node->text, design_names[study->design]) == 0)
     return;
-  if (node->kind == NODE_MAP)
-    yaml_check_keys(node, design_names, "design", r->log);
-  for (Design design = DESIGN_RANDOM; design <= DESIGN_TABLE && node->count == 1; design++) {
-    const Node *entry = yaml_find(node, design_names[design]);
-    if (!entry || (design == DESIGN_TABLE && !*entry->text))
+  Suggestion suggestion = {.wrong = node->kind == NODE_MAP && node->count ? node->items[0].key
+                                                                          : node->text};
+  for (study->design = DESIGN_RANDOM; study->design < DESIGN_LOCAL; study->design++) {
+    const Node *entry = yaml_find(node, design_names[study->design]);
+    if (node->kind == NODE_MAP)
+      suggestion_offer(&suggestion, design_names[study->design]);
+    if (!entry || (study->design == DESIGN_TABLE && !*entry->text))
       continue;
-    study->design = design;
-    if (design == DESIGN_TABLE)
+    if (study->design == DESIGN_TABLE)
       study->table_path = entry->text;
     else
-      yaml_whole_number(entry, "the number of samples", 1, MAX_CASES, &study->nsamples, r->log);
+      yaml_whole_number(entry, "the number of samples", design_has_blocks(study->design) ? 2 : 1,
+                        MAX_CASES, &study->nsamples, r->log);
+    read_design_options(r, node);
     return;
   }
   study->design = DESIGN_RANDOM; // so that no complaints about a grid follow
   diagnose_error(r->log, node->place,
-                 "design must be one of grid, {random: N}, {lhs: N}, {sobol: N} and {table: FILE}");
+                 "design must be one of grid, {random: N}, {lhs: N}, {sobol: N}, "
+                 "{table: FILE}, {saltelli: N}, {morris: N} and local%s",
+                 suggestion_hint(&suggestion));
 }
 
 static void fit_to_design(Reader *r, Setting *s) {
@@ -49,7 +75,7 @@ static void fit_to_design(Reader *r, Setting *s) {
     if (s->count)
       diagnose_warning(r->log, s->place, "%s: count is ignored, since the design draws the values",
                        s->name);
-    if (s->param->type != PARAM_INTEGER &&
+    if (s->param->type != PARAM_INTEGER && r->study->design != DESIGN_LOCAL &&
         (param_check(s->param, s->bounds, distribution_quantile(d, RARE), &err) ||
          param_check(s->param, s->bounds, distribution_quantile(d, 1 - RARE), &err)))
       diagnose_warning(r->log, s->place,
@@ -87,13 +113,32 @@ static int count_cases(Reader *r) {
   if (longest && study->naxes > MAX_AXES)
     return refuse(r->log, longest->place, "the study has %zu dimensions; the limit is %d",
                   study->naxes, MAX_AXES);
-  if (longest && ncases > MAX_CASES)
-    return refuse(r->log, longest->place,
+  if (ncases > MAX_CASES)
+    return refuse(r->log, longest ? longest->place : study->design_place,
                   "the study has %.3g cases, too many: the limit is %.0e. Use fewer values, or a "
                   "design such as {sobol: N}",
                   ncases, (double)MAX_CASES);
   study->ncases = (size_t)ncases;
   return 0;
+}
+
+static void create_sampler(Reader *r) {
+  Study *study = r->study;
+  const size_t ndrawn = study->nvaried - study->naxes,
+               each = design_has_blocks(study->design) ? 2 : 1;
+  if (!ndrawn && !r->log->errors)
+    diagnose_warning(r->log, study->design_place,
+                     "no parameter has a range, so all samples are alike");
+  SamplerKind kind = study->design == DESIGN_SOBOL || study->design == DESIGN_SALTELLI
+                         ? SAMPLER_SOBOL
+                     : study->design == DESIGN_LHS ? SAMPLER_LHS
+                                                   : SAMPLER_RANDOM;
+  if (kind == SAMPLER_SOBOL && each * ndrawn > SOBOL_MAX_COLUMNS)
+    diagnose_error(r->log, study->design_place, "this design can draw %zu parameters at most",
+                   SOBOL_MAX_COLUMNS / each);
+  else
+    study->blocks.sampler =
+        sampler_create(kind, study->seed, study->nsamples, each * ndrawn, r->arena);
 }
 
 void apply_design(Reader *r) {
@@ -103,13 +148,17 @@ void apply_design(Reader *r) {
   for (Setting *s = study->settings; s < study->settings + study->nsettings; s++) {
     if (s->fill == FILL_SAMPLED)
       fit_to_design(r, s);
-    if (s->fill != FILL_FIXED)
+    if (s->section == SECTION_VARIABLES && !s->order)
+      diagnose_error(r->log, s->place, "%s: the value is missing", s->name);
+    if (s->fill != FILL_FIXED && s->fill != FILL_FORMULA)
       study->varied[study->nvaried++] = s;
   }
   qsort((void *)study->varied, study->nvaried, sizeof(Setting *), by_order);
   for (size_t v = 0; v < study->nvaried; v++)
     if (setting_is_axis(study->varied[v]))
       study->axes[study->naxes++] = study->varied[v];
+  if (design_has_blocks(study->design))
+    arrange_blocks(r);
   if (count_cases(r))
     return;
   for (size_t a = 0; a < study->naxes; a++) {
@@ -118,19 +167,6 @@ void apply_design(Reader *r) {
       lay_out_grid(r, axis);
   }
 
-  if (study->design == DESIGN_GRID || study->design == DESIGN_TABLE)
-    return;
-  const size_t ncolumns = study->nvaried - study->naxes;
-  if (!ncolumns && !r->log->errors)
-    diagnose_warning(r->log, study->design_place,
-                     "no parameter has a range, so all samples are alike");
-  if (ncolumns > SOBOL_MAX_COLUMNS) {
-    diagnose_error(r->log, study->design_place, "more than %d parameters are drawn",
-                   SOBOL_MAX_COLUMNS);
-    return;
-  }
-  SamplerKind kind = study->design == DESIGN_SOBOL ? SAMPLER_SOBOL
-                     : study->design == DESIGN_LHS ? SAMPLER_LHS
-                                                   : SAMPLER_RANDOM;
-  study->sampler = sampler_create(kind, study->seed, study->nsamples, ncolumns, r->arena);
+  if (design_draws(study->design))
+    create_sampler(r);
 }

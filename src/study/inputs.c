@@ -24,6 +24,16 @@ static bool is_used(const Study *study, const Setting *setting, Arena *scratch) 
   return false;
 }
 
+static bool is_named_in_formula(const Study *study, const Setting *setting) {
+  for (size_t i = 0; i < study->nformulas; i++) {
+    const Formula *formula = &study_formula_in(study, study->formula_order[i])->formula;
+    for (size_t n = 0; n < formula->nnames; n++)
+      if (strcmp(formula->names[n].name, setting->name) == 0)
+        return true;
+  }
+  return false;
+}
+
 static void load_files(const Study *study, Setting *setting, Arena *arena, Diagnostics *log) {
   setting->files = ARENA_NEW(arena, InputFile, setting->nwords);
   for (size_t i = 0; i < setting->nwords; i++) {
@@ -61,8 +71,7 @@ static void try_cases(Study *study, Arena *scratch, Diagnostics *log) {
   }
   if (valid)
     return;
-  const Setting *setting =
-      study_find_setting(study, arena_printf(scratch, "parameters.%s", culprit));
+  const Setting *setting = study_setting_named(study, culprit);
   diagnose_error(log, setting ? setting->place : study->model_place, "%s", err.text);
 }
 
@@ -70,7 +79,8 @@ int study_load_inputs(Study *study, Arena *arena, Diagnostics *log) {
   Arena scratch = {0};
   for (Setting *s = study->settings; s < study->settings + study->nsettings; s++) {
     const bool used = is_used(study, s, &scratch);
-    if (!used && s->fill != FILL_FIXED && !log->errors)
+    if (!used && s->fill != FILL_FIXED && s->fill != FILL_FORMULA &&
+        !is_named_in_formula(study, s) && !log->errors)
       diagnose_warning(log, s->place, "%s is varied, but has no effect: it is used only with %s",
                        s->name, s->param->used_when);
     if (used && s->param->type == PARAM_FILE && !s->order)

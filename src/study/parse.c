@@ -4,14 +4,13 @@
 #include "study/reader.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum { GRAMMAR_VERSION = 1 };
 #define MAX_SEED 9007199254740991.0 // the largest that a double holds exactly
 
-static const char *const keys[] = {"title",  "model",        "parameters", "design",
-                                   "seed",   "time",         "outputs",    "solver",
-                                   "frames", "allow_failed", "version",    NULL};
+static const char *const keys[] = {"title",   "model",     "parameters", "design", "seed",
+                                   "time",    "outputs",   "solver",     "frames", "allow_failed",
+                                   "version", "variables", "derived",    NULL};
 
 static void read_outputs(Reader *r, const Node *node) {
   Study *study = r->study;
@@ -26,18 +25,10 @@ static void read_outputs(Reader *r, const Node *node) {
     const Node *item = is_list ? &node->items[i] : node;
     if (!*item->text)
       diagnose_error(r->log, item->place, "outputs: expected a list of names");
-    else if (outputs_add(&study->outputs, study->model, item->text, r->arena, &err))
+    else if (!study_derived_named(study, item->text) &&
+             outputs_add(&study->outputs, study->model, item->text, r->arena, &err))
       diagnose_error(r->log, item->place, "%s", err.text);
   }
-}
-
-static bool read_switch(Reader *r, const Node *node) {
-  static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
-  for (size_t i = 0; i < sizeof words / sizeof *words; i++)
-    if (strcasecmp(node->text, words[i]) == 0)
-      return i % 2;
-  diagnose_error(r->log, node->place, "%s must be true or false", node->key);
-  return false;
 }
 
 static void read_plain_entry(Reader *r, const Node *entry) {
@@ -60,23 +51,27 @@ static void read_plain_entry(Reader *r, const Node *entry) {
   } else if (strcmp(entry->key, "time") == 0) {
     read_time(r, entry);
   } else if (strcmp(entry->key, "frames") == 0) {
-    study->frames = read_switch(r, entry);
+    study->frames = yaml_switch(entry, r->log);
+    if (study->frames && study->model == &no_model)
+      diagnose_error(r->log, entry->place, "frames need a model");
   } else if (strcmp(entry->key, "allow_failed") == 0) {
-    if (yaml_number(entry, "allow_failed", &study->allow_failed, r->log) == 0 &&
-        (study->allow_failed < 0 || study->allow_failed > 1))
-      diagnose_error(r->log, entry->place, "allow_failed is a share, so it must be from 0 to 1");
+    study->allow_failed = yaml_share(entry, r->log);
   }
 }
 
 static int read_model(Reader *r, const Node *root) {
-  const Node *node = yaml_find(root, "model");
+  Study *study = r->study;
+  const Node *node = yaml_find(root, "model"), *derived = yaml_find(root, "derived");
   Error err;
-  if (!node || !*node->text)
-    return refuse(r->log, node ? node->key_place : root->place,
-                  "the study needs a model's name, as in 'model: %s'", catalog_models[0]->name);
-  r->study->model_place = node->key_place;
-  r->study->model = catalog_find(node->text, &err);
-  if (!r->study->model)
+  if (node ? !*node->text : !derived || !derived->count)
+    return refuse(
+        r->log, node ? node->key_place : root->place,
+        "the study needs a model's name, as in 'model: %s', or else formulas under 'derived'",
+        catalog_models[0]->name);
+  study->has_model = node;
+  study->model_place = node ? node->key_place : root->place;
+  study->model = node ? catalog_find(node->text, &err) : &no_model;
+  if (node && !study->model)
     return refuse(r->log, node->place, "%s", err.text);
   read_defaults(r);
   return 0;
@@ -92,15 +87,22 @@ static void check_whole(Reader *r, const Node *root) {
   size_t nvalues = 0;
   for (size_t i = 0; i < study->outputs.count; i++)
     nvalues += study->outputs.items[i].kind == OUTPUT_SERIES ? study->ntimes : 1;
-  if (!time)
+  for (size_t i = 0; i < study->nderived; i++)
+    nvalues += study->derived[i].span == SPAN_TIME ? study->ntimes : 1;
+  if (!time && study->has_model)
     diagnose_error(r->log, study->model_place, "the study needs output times, as in 'time: 1.5'");
-  else if (nvalues > MAX_VALUES_PER_CASE)
+  else if (time && nvalues > MAX_VALUES_PER_CASE)
     diagnose_error(r->log, time->place, "a case would store %zu values; the limit is %d", nvalues,
                    MAX_VALUES_PER_CASE);
 }
 
 int study_parse(const StudySource *source, Arena *arena, Study *study, Diagnostics *log) {
-  *study = (Study){.title = "", .directory = source->directory, .nsamples = 1};
+  static const double only_the_start[] = {0};
+  *study = (Study){.title = "",
+                   .directory = source->directory,
+                   .nsamples = 1,
+                   .times = only_the_start,
+                   .ntimes = 1};
   Reader reader = {source, study, arena, log, 0};
   const int errors = log->errors;
   Node root;
@@ -113,19 +115,24 @@ int study_parse(const StudySource *source, Arena *arena, Study *study, Diagnosti
   for (size_t i = 0; i < source->noverrides; i++)
     yaml_override(&root, source->overrides[i], arena, log);
   yaml_check_keys(&root, keys, "a study", log);
-  const bool has_model = read_model(&reader, &root) == 0;
-  for (size_t i = 0; i < root.count; i++) {
-    const Node *entry = &root.items[i];
-    if (strcmp(entry->key, "parameters") != 0 && strcmp(entry->key, "solver") != 0)
+  const bool knows_model = read_model(&reader, &root) == 0;
+  for (const Node *entry = root.items; entry && entry < root.items + root.count; entry++) {
+    Section section = SECTION_PARAMETERS;
+    while (section < NSECTIONS && strcmp(entry->key, section_names[section]) != 0)
+      section++;
+    if (section == NSECTIONS)
       read_plain_entry(&reader, entry);
-    else if (has_model)
-      read_settings(&reader, entry);
+    else if (knows_model)
+      read_settings(&reader, entry, section);
   }
-  if (!has_model)
+  if (!knows_model)
     return -1;
-  read_outputs(&reader, yaml_find(&root, "outputs"));
   if (study->design == DESIGN_TABLE)
     read_table(&reader);
+  if (yaml_find(&root, "derived"))
+    read_derived(&reader, yaml_find(&root, "derived"));
+  read_outputs(&reader, yaml_find(&root, "outputs"));
+  resolve_formulas(&reader);
   apply_design(&reader);
   check_whole(&reader, &root);
   return log->errors > errors ? -1 : 0;

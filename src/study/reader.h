@@ -14,8 +14,9 @@ typedef struct {
 
 // Gives every parameter of the model and the solver its default.
 void read_defaults(Reader *reader);
-// `section` is "parameters" or "solver".
-void read_settings(Reader *reader, const Node *section);
+bool is_section(Reader *reader,
+                const Node *node); // a map with entries; reports what else is not empty
+void read_settings(Reader *reader, const Node *node, Section section);
 // A value, a list or a distribution.
 void read_value(Reader *reader, const Node *node, Setting *setting);
 // A number or word. A new file name joins the setting's words.
@@ -27,5 +28,13 @@ void read_design(Reader *reader, const Node *node);
 void read_table(Reader *reader);
 // Lists the varied settings, counts the cases and lays out the grids.
 void apply_design(Reader *reader);
+
+void arrange_blocks(Reader *reader);
+
+Setting *add_variable(Reader *reader, const char *name, Place place); // NULL if the name is bad
+int read_formula(Reader *reader, const Node *node, const char *owner, PlacedFormula *formula);
+void read_derived(Reader *reader, const Node *section);
+// Once all names are known.
+void resolve_formulas(Reader *reader);
 
 void read_time(Reader *reader, const Node *node);

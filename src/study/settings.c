@@ -1,21 +1,23 @@
-// The sections `parameters` and `solver`: from names to settings.
+// The sections `parameters`, `solver` and `variables`: from names to settings.
 #include "study/reader.h"
 
 #include <math.h>
 #include <string.h>
 
-static void add_defaults(Reader *r, const Param *table, bool of_solver) {
+const char *const section_names[] = {"parameters", "solver", "variables"};
+
+static void add_defaults(Reader *r, const Param *table, Section section) {
   Study *study = r->study;
   for (const Param *param = table; param->name; param++)
     for (int c = 0; c < (int)param->shape; c++) {
       const char *name = arena_printf(r->arena, "%s%s", param->name, shape_suffix(param->shape, c));
       Setting *setting = ARENA_PUSH(r->arena, study->settings, study->nsettings);
       *setting = (Setting){
-          .name = of_solver ? arena_printf(r->arena, "solver_%s", name) : name,
-          .key = arena_printf(r->arena, "%s.%s", of_solver ? "solver" : "parameters", name),
+          .name = section == SECTION_SOLVER ? arena_printf(r->arena, "solver_%s", name) : name,
+          .key = arena_printf(r->arena, "%s.%s", section_names[section], name),
           .param = param,
           .component = c,
-          .of_solver = of_solver,
+          .section = section,
           .bounds = param_bounds(param),
           .place = study->model_place,
           .values = ARENA_NEW(r->arena, double, 1),
@@ -27,14 +29,23 @@ static void add_defaults(Reader *r, const Param *table, bool of_solver) {
 }
 
 void read_defaults(Reader *r) {
-  add_defaults(r, r->study->model->params, false);
-  add_defaults(r, solver_params, true);
+  add_defaults(r, r->study->model->params, SECTION_PARAMETERS);
+  add_defaults(r, solver_params, SECTION_SOLVER);
   study_find_setting(r->study, "solver.rtol")->values[0] = r->study->model->default_rtol;
+  if (!r->study->has_model)
+    study_find_setting(r->study, "solver.verify")->values[0] = 0;
 }
 
 Setting *study_find_setting(const Study *study, const char *key) {
   for (size_t i = 0; i < study->nsettings; i++)
     if (strcmp(study->settings[i].key, key) == 0)
+      return &study->settings[i];
+  return NULL;
+}
+
+Setting *study_setting_named(const Study *study, const char *name) {
+  for (size_t i = 0; i < study->nsettings; i++)
+    if (strcmp(study->settings[i].name, name) == 0)
       return &study->settings[i];
   return NULL;
 }
@@ -73,12 +84,12 @@ static void assign_components(Reader *r, const Node *entry, Setting *first) {
            first + c);
 }
 
-static void read_entry(Reader *r, const Node *entry, bool of_solver) {
+static void read_entry(Reader *r, const Node *entry, Section section) {
   Study *study = r->study;
   Suggestion suggestion = {.wrong = entry->key};
   for (Setting *s = study->settings; s < study->settings + study->nsettings; s++) {
     const char *name = strchr(s->key, '.') + 1;
-    if (s->of_solver != of_solver)
+    if (s->section != section)
       continue;
     if (strcmp(entry->key, name) == 0) {
       assign(r, entry, entry, s);
@@ -91,7 +102,7 @@ static void read_entry(Reader *r, const Node *entry, bool of_solver) {
     suggestion_offer(&suggestion, s->param->name);
     suggestion_offer(&suggestion, name);
   }
-  if (of_solver)
+  if (section == SECTION_SOLVER)
     diagnose_error(r->log, entry->key_place, "solver has no key '%s'%s", entry->key,
                    suggestion_hint(&suggestion));
   else
@@ -99,10 +110,31 @@ static void read_entry(Reader *r, const Node *entry, bool of_solver) {
                    study->model->name, entry->key, suggestion_hint(&suggestion));
 }
 
-void read_settings(Reader *r, const Node *section) {
-  if (section->kind == NODE_LIST || *section->text)
-    diagnose_error(r->log, section->place, "%s: expected indented lines of the form 'name: value'",
-                   section->key);
-  for (size_t i = 0; section->kind == NODE_MAP && i < section->count; i++)
-    read_entry(r, &section->items[i], strcmp(section->key, "solver") == 0);
+bool is_section(Reader *r, const Node *node) {
+  if (node->kind == NODE_LIST || *node->text)
+    diagnose_error(r->log, node->place, "%s: expected indented lines of the form 'name: value'",
+                   node->key);
+  return node->kind == NODE_MAP && node->count;
+}
+
+// A variable may go without a value if the table gives it one.
+static void read_variable(Reader *r, const Node *entry) {
+  Setting *variable = add_variable(r, entry->key, entry->key_place);
+  if (variable && (entry->kind != NODE_TEXT || *entry->text))
+    assign(r, entry, entry, variable);
+}
+
+void read_settings(Reader *r, const Node *node, Section section) {
+  if (!is_section(r, node))
+    return;
+  if (section != SECTION_VARIABLES && !r->study->has_model) {
+    diagnose_error(r->log, node->key_place, "'%s' needs a model; without one, use 'variables'",
+                   node->key);
+    return;
+  }
+  for (const Node *entry = node->items; entry < node->items + node->count; entry++)
+    if (section == SECTION_VARIABLES)
+      read_variable(r, entry);
+    else
+      read_entry(r, entry, section);
 }

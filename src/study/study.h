@@ -2,11 +2,12 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "methods/blocks.h"
 #include "methods/distribution.h"
-#include "methods/sampler.h"
 #include "param/param.h"
 #include "solve/options.h"
 #include "solve/output.h"
+#include "text/formula.h"
 
 enum { MAX_CASES = 1000000000, MAX_AXIS_LENGTH = 10000000, MAX_AXES = 24 };
 enum { MAX_VALUES_PER_CASE = 50000000, MAX_STUDY_BYTES = 16000000 };
@@ -18,28 +19,46 @@ typedef enum {
   FILL_GRID,    // an axis, from the distribution
   FILL_SAMPLED, // drawn from the distribution
   FILL_TABLE,
+  FILL_FORMULA, // follows other settings
 } Fill;
+
+typedef enum { SECTION_PARAMETERS, SECTION_SOLVER, SECTION_VARIABLES, NSECTIONS } Section;
+extern const char *const section_names[NSECTIONS];
+
+typedef struct {
+  Formula formula;
+  const char *owner; // the name of what it gives
+  Place place;
+} PlacedFormula;
+
+typedef struct {
+  PlacedFormula source;
+  Span span;
+} Derived;
 
 typedef struct {
   uint64_t hash; // of the content
   const void *data;
 } InputFile;
 
-// One scalar parameter, of the model or of the solver.
+// One scalar: a parameter of the model or of the solver, or a variable.
 typedef struct {
   const char *name; // in the result file: "spin_y", "solver_rtol"
   const char *key;  // in the study: "parameters.spin_y", "solver.rtol"
   const Param *param;
   int component;
-  bool of_solver;
+  Section section;
   Bounds bounds;
 
   int order; // of its appearance in the study, from 1; 0 if it keeps its default
   Place place;
   Fill fill;
-  double *values; // one if fixed, one per point of an axis or row of the table
+  double *values; // one if fixed; one per point of an axis or row of the table; three if `local`
   size_t count;
   Distribution distribution;
+  const char *group; // NULL if none
+  double start;      // NaN if none
+  PlacedFormula formula;
 
   // The value of a choice or file is an index into these.
   const char **words;
@@ -47,16 +66,33 @@ typedef struct {
   InputFile *files; // per word, once loaded; NULL if unused
 } Setting;
 
-typedef enum { DESIGN_GRID, DESIGN_RANDOM, DESIGN_LHS, DESIGN_SOBOL, DESIGN_TABLE } Design;
+typedef enum {
+  DESIGN_GRID,
+  DESIGN_RANDOM,
+  DESIGN_LHS,
+  DESIGN_SOBOL,
+  DESIGN_TABLE,
+  DESIGN_SALTELLI,
+  DESIGN_MORRIS,
+  DESIGN_LOCAL
+} Design;
 extern const char *const design_names[];
+static inline bool design_has_blocks(Design design) {
+  return design >= DESIGN_SALTELLI;
+}
+static inline bool design_draws(Design design) {
+  return design != DESIGN_GRID && design != DESIGN_TABLE && design != DESIGN_LOCAL;
+}
+#define DEFAULT_MAX_LOST 0.05
 
 typedef struct {
   const char *title;
   const char *directory; // that paths are relative to
   const Model *model;
+  bool has_model; // else `model` is a stand-in
   Place model_place;
 
-  Setting *settings; // the model's, then the solver's
+  Setting *settings; // the model's, then the solver's, then the variables
   size_t nsettings;
   Setting **varied; // in the study's order
   size_t nvaried;
@@ -68,15 +104,21 @@ typedef struct {
   size_t seed;
   const char *table_path, *table_text;
   size_t nsamples; // 1 for a grid
-  Sampler sampler;
+  Blocks blocks;   // its sampler serves all designs that draw
+  const char **factor_names;
+  double max_lost; // share of the blocks, beyond which indices are withheld
   size_t ncases;
   bool has_large_cases; // that can keep several threads busy; known once the inputs are loaded
 
   const double *times;
   size_t ntimes;
   double reduce_from;    // the first output time; a replay adds earlier ones
-  const char *time_text; // as YAML
+  const char *time_text; // as YAML; NULL if the study has no times
   Outputs outputs;
+  Derived *derived;
+  size_t nderived;
+  size_t *formula_order; // slots, each after those that it uses
+  size_t nformulas;
   bool frames;
   double allow_failed, verify;
 } Study;
@@ -105,6 +147,29 @@ char *study_inputs_text(const Study *study, Arena *arena);
 char *study_table_digest(const Study *study, Arena *arena);
 
 Setting *study_find_setting(const Study *study, const char *key);
+Setting *study_setting_named(const Study *study, const char *name);
+Derived *study_derived_named(const Study *study, const char *name);
+double study_noise(const Study *study); // relative, of the outputs
+
+// The outputs and then the derived ones.
+static inline size_t study_count_results(const Study *study) {
+  return study->outputs.count + study->nderived;
+}
+static inline const char *study_result_name(const Study *study, size_t i) {
+  return i < study->outputs.count ? study->outputs.items[i].name
+                                  : study->derived[i - study->outputs.count].source.owner;
+}
+
+// What formulas read is one array: the settings, the time, the derived outputs, the outputs.
+static inline size_t slot_of_time(const Study *study) {
+  return study->nsettings;
+}
+static inline size_t slot_of_derived(const Study *study, size_t i) {
+  return study->nsettings + 1 + i;
+}
+static inline size_t slot_of_output(const Study *study, size_t i) {
+  return slot_of_derived(study, study->nderived) + i;
+}
 
 static inline bool setting_is_axis(const Setting *s) {
   return s->fill == FILL_LIST || s->fill == FILL_GRID;
@@ -114,6 +179,11 @@ static inline bool setting_has_words(const Setting *s) {
 }
 // Whether the model works out its value in each case.
 static inline bool setting_is_automatic(const Setting *s) {
-  return !s->of_solver && s->fill == FILL_FIXED && !s->order && !s->param->fallback &&
-         !setting_has_words(s);
+  return s->section == SECTION_PARAMETERS && s->fill == FILL_FIXED && !s->order &&
+         !s->param->fallback && !setting_has_words(s);
 }
+// Whether its value is known only once a case has been set up, and so is stored with the case.
+static inline bool setting_is_computed(const Setting *s) {
+  return s->fill == FILL_FORMULA || setting_is_automatic(s);
+}
+PlacedFormula *study_formula_in(const Study *study, size_t slot); // NULL if it holds none

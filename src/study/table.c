@@ -7,14 +7,17 @@
 
 #include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_TABLE_ERRORS = 50 };
 
+// The exact name if there is one, since variables may differ in their letter case alone.
 static Setting *setting_named(const Study *study, const char *name) {
-  for (size_t i = 0; i < study->nsettings; i++)
-    if (strcmp(study->settings[i].name, name) == 0)
+  Setting *exact = study_setting_named(study, name);
+  for (size_t i = 0; !exact && i < study->nsettings; i++)
+    if (strcasecmp(study->settings[i].name, name) == 0)
       return &study->settings[i];
-  return NULL;
+  return exact;
 }
 
 static bool is_setting(const void *study, const char *name) {
@@ -134,6 +137,14 @@ void read_table(Reader *r) {
   for (const char *c = csv.rest; *c; c++)
     max_rows += *c == '\n';
   const Place header = {path, csv.line, 0};
+  // With no model, a column can only be a variable, so it need not be declared.
+  Study declared = *study;
+  declared.settings = memcpy(ARENA_NEW(r->arena, Setting, study->nsettings), study->settings,
+                             study->nsettings * sizeof(Setting));
+  for (size_t c = 0; !study->has_model && c < csv.ncolumns; c++)
+    if (*csv.columns[c].name && !is_setting(&declared, csv.columns[c].name) &&
+        !add_variable(r, csv.columns[c].name, header))
+      return;
   Setting **columns = ARENA_NEW(r->arena, Setting *, csv.ncolumns);
   for (size_t c = 0; c < csv.ncolumns; c++)
     if (*csv.columns[c].name)

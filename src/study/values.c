@@ -100,8 +100,8 @@ static const Node *find_family(Reader *r, const Node *node, Setting *setting) {
 
 // The count stays 0 if none is given. The design settles the fill.
 static void read_distribution(Reader *r, const Node *node, Setting *setting) {
-  static const char *const keys[] = {"range",      "log_range", "normal", "lognormal",
-                                     "triangular", "count",     "limits", NULL};
+  static const char *const keys[] = {"range", "log_range", "normal", "lognormal", "triangular",
+                                     "count", "limits",    "group",  "start",     NULL};
   if (setting_has_words(setting)) {
     diagnose_error(r->log, node->place, "%s takes a word or a list of words", setting->name);
     return;
@@ -125,13 +125,30 @@ static void read_distribution(Reader *r, const Node *node, Setting *setting) {
     diagnose_error(r->log, shape->place, "%s: %s", setting->name, err.text);
     return;
   }
+  const Node *group = yaml_find(node, "group"), *start = yaml_find(node, "start");
+  setting->group = group ? group->text : NULL;
+  setting->start = NAN;
+  if (group && !*group->text)
+    diagnose_error(r->log, group->key_place, "%s: a group needs a name", setting->name);
+  if (start && read_item(r, start, setting, &setting->start) == 0 &&
+      (setting->start < d->low || setting->start > d->high))
+    diagnose_error(r->log, start->place, "%s: start is outside its range", setting->name);
   setting->fill = FILL_SAMPLED;
   setting->count = npoints;
+}
+
+static void read_dependence(Reader *r, const Node *node, Setting *setting) {
+  if (node->count > 1)
+    diagnose_error(r->log, node->place,
+                   "%s: a formula stands alone; put it in quotes if it has commas", setting->name);
+  else if (read_formula(r, yaml_find(node, "formula"), setting->name, &setting->formula) == 0)
+    setting->fill = FILL_FORMULA;
 }
 
 void read_value(Reader *r, const Node *node, Setting *setting) {
   setting->fill = FILL_FIXED;
   setting->count = 1;
+  setting->group = NULL;
   if (setting->param->type == PARAM_FILE) {
     setting->words = NULL;
     setting->nwords = 0;
@@ -140,6 +157,8 @@ void read_value(Reader *r, const Node *node, Setting *setting) {
     read_item(r, node, setting, setting->values);
   else if (node->kind == NODE_LIST)
     read_list(r, node, setting);
+  else if (yaml_find(node, "formula") && !setting_has_words(setting))
+    read_dependence(r, node, setting);
   else
     read_distribution(r, node, setting);
 }

@@ -27,6 +27,12 @@ static void write_distribution(FILE *out, const Setting *s) {
   if (isfinite(d->limits[0]))
     fprintf(out, ", limits: [%s, %s]", number_text(d->limits[0]).text,
             number_text(d->limits[1]).text);
+  if (s->group) {
+    fputs(", group: ", out);
+    quote_json(out, s->group);
+  }
+  if (!isnan(s->start))
+    fprintf(out, ", start: %s", number_text(s->start).text);
   if (s->fill == FILL_GRID)
     fprintf(out, ", count: %zu", s->count);
   fputc('}', out);
@@ -45,6 +51,10 @@ char *setting_text(const Setting *s, Arena *arena) {
       write_value(out, s, s->values[i]);
     }
     fputc(']', out);
+  } else if (s->fill == FILL_FORMULA) {
+    fputs("{formula: ", out);
+    quote_json(out, s->formula.formula.text);
+    fputc('}', out);
   } else {
     write_distribution(out, s);
   }
@@ -54,27 +64,65 @@ char *setting_text(const Setting *s, Arena *arena) {
 char *outputs_text(const Study *study, Arena *arena) {
   Text text;
   FILE *out = text_open(&text);
+  fputc('[', out);
   for (size_t i = 0; i < study->outputs.count; i++)
-    fprintf(out, "%s%s", i ? ", " : "[", study->outputs.items[i].name);
+    fprintf(out, "%s%s", i ? ", " : "", study->outputs.items[i].name);
   fputc(']', out);
   return text_close(&text, arena);
 }
 
 static void write_setting(FILE *out, const Setting *s, Arena *arena) {
   const char *value = setting_text(s, arena);
-  if (value)
-    fprintf(out, "  %s: %s\n", strchr(s->key, '.') + 1, value);
+  if (value || s->section == SECTION_VARIABLES)
+    fprintf(out, "  %s: %s\n", strchr(s->key, '.') + 1, value ? value : "");
 }
 
-// The varied settings come first, since their order is that of the dimensions.
-static void write_section(FILE *out, const Study *study, bool of_solver, Arena *arena) {
-  fputs(of_solver ? "solver:\n" : "parameters:\n", out);
-  for (size_t v = 0; v < study->nvaried; v++)
-    if (study->varied[v]->of_solver == of_solver)
+// Varied parameters come first, since their order is that of the dimensions. Variables are in the
+// study's order as they are.
+static void write_section(FILE *out, const Study *study, Section section, Arena *arena) {
+  const bool in_order = section == SECTION_VARIABLES;
+  if (in_order ? study->settings[study->nsettings - 1].section != section : !study->has_model)
+    return;
+  fprintf(out, "%s:\n", section_names[section]);
+  for (size_t v = 0; !in_order && v < study->nvaried; v++)
+    if (study->varied[v]->section == section)
       write_setting(out, study->varied[v], arena);
   for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
-    if (s->of_solver == of_solver && s->fill == FILL_FIXED)
+    if (s->section == section && (in_order || s->fill == FILL_FIXED || s->fill == FILL_FORMULA))
       write_setting(out, s, arena);
+}
+
+static void write_sections(FILE *out, const Study *study, Arena *arena) {
+  bool written[NSECTIONS] = {0};
+  for (size_t i = 0; i < study->nvaried + NSECTIONS; i++) {
+    const Section section =
+        i < study->nvaried ? study->varied[i]->section : (Section)(i - study->nvaried);
+    if (!written[section])
+      write_section(out, study, section, arena);
+    written[section] = true;
+  }
+}
+
+char *design_options_text(const Study *study, Arena *arena) {
+  if (study->design == DESIGN_MORRIS)
+    return arena_printf(arena, ", levels: %zu", study->blocks.levels);
+  return arena_printf(arena, "%s", study->blocks.second_order ? ", second_order: true" : "");
+}
+
+static void write_design(FILE *out, const Study *study, Arena *arena) {
+  const char *name = design_names[study->design];
+  if (study->design == DESIGN_TABLE) {
+    fputs("{table: ", out);
+    quote_json(out, study->table_path);
+    fputc('}', out);
+  } else if (!design_draws(study->design)) {
+    fputs(name, out);
+  } else if (design_has_blocks(study->design)) {
+    fprintf(out, "{%s: %zu%s, max_lost: %s}", name, study->nsamples / study->blocks.rows,
+            design_options_text(study, arena), number_text(study->max_lost).text);
+  } else {
+    fprintf(out, "{%s: %zu}", name, study->nsamples);
+  }
 }
 
 char *study_resolved_text(const Study *study, Arena *arena) {
@@ -82,21 +130,23 @@ char *study_resolved_text(const Study *study, Arena *arena) {
   FILE *out = text_open(&text);
   fputs("version: 1\ntitle: ", out);
   quote_json(out, study->title);
-  fprintf(out, "\nmodel: %s\n", study->model->name);
-  const bool solver_first = study->nvaried && study->varied[0]->of_solver;
-  write_section(out, study, solver_first, arena);
-  write_section(out, study, !solver_first, arena);
-  if (study->design == DESIGN_GRID) {
-    fputs("design: grid", out);
-  } else if (study->design == DESIGN_TABLE) {
-    fputs("design: {table: ", out);
-    quote_json(out, study->table_path);
-    fputc('}', out);
-  } else {
-    fprintf(out, "design: {%s: %zu}", design_names[study->design], study->nsamples);
+  fputc('\n', out);
+  if (study->has_model)
+    fprintf(out, "model: %s\n", study->model->name);
+  write_sections(out, study, arena);
+  fputs("design: ", out);
+  write_design(out, study, arena);
+  fprintf(out, "\nseed: %zu\n", study->seed);
+  if (study->time_text)
+    fprintf(out, "time: %s\n", study->time_text);
+  if (study->outputs.count)
+    fprintf(out, "outputs: %s\n", outputs_text(study, arena));
+  for (size_t i = 0; i < study->nderived; i++) {
+    fprintf(out, "%s  %s: ", i ? "" : "derived:\n", study->derived[i].source.owner);
+    quote_json(out, study->derived[i].source.formula.text);
+    fputc('\n', out);
   }
-  fprintf(out, "\nseed: %zu\ntime: %s\noutputs: %s\nframes: %s\nallow_failed: %s\n", study->seed,
-          study->time_text, outputs_text(study, arena), study->frames ? "true" : "false",
+  fprintf(out, "frames: %s\nallow_failed: %s\n", study->frames ? "true" : "false",
           number_text(study->allow_failed).text);
   return text_close(&text, arena);
 }

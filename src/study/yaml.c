@@ -5,6 +5,7 @@
 #include <libfyaml.h>
 #include <math.h>
 #include <string.h>
+#include <strings.h>
 
 enum { MAX_DEPTH = 32, MAX_KEYS = 10000 };
 
@@ -243,4 +244,20 @@ int yaml_numbers(const Node *node, const char *what, size_t count, double *value
   for (size_t i = 0; i < count; i++)
     status |= yaml_number(&node->items[i], what, &values[i], log);
   return status;
+}
+
+bool yaml_switch(const Node *entry, Diagnostics *log) {
+  static const char *const words[] = {"false", "true", "no", "yes", "off", "on"};
+  for (size_t i = 0; i < sizeof words / sizeof *words; i++)
+    if (strcasecmp(entry->text, words[i]) == 0)
+      return i % 2;
+  diagnose_error(log, entry->place, "%s must be true or false", entry->key);
+  return false;
+}
+
+double yaml_share(const Node *entry, Diagnostics *log) {
+  double share = 0;
+  if (yaml_number(entry, entry->key, &share, log) == 0 && (share < 0 || share > 1))
+    diagnose_error(log, entry->place, "%s is a share, so it must be from 0 to 1", entry->key);
+  return share;
 }

@@ -40,3 +40,6 @@ int yaml_whole_number(const Node *node, const char *what, double least, double m
                       Diagnostics *log);
 int yaml_numbers(const Node *node, const char *what, size_t count, double *values,
                  Diagnostics *log);
+// These two take entries of a map.
+bool yaml_switch(const Node *entry, Diagnostics *log);
+double yaml_share(const Node *entry, Diagnostics *log); // from 0 to 1

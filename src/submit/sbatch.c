@@ -12,10 +12,11 @@
 enum { MAX_REPLY = 4096 };
 
 static int save(const char *script, const char *path, Error *err) {
-  FILE *file = fopen(path, "w");
-  if (!file || (fputs(script, file) < 0) | fclose(file))
-    return error_set(err, "cannot write '%s': %s", path, strerror(errno));
-  return 0;
+  FILE *file = file_create(path, err);
+  if (!file)
+    return -1;
+  fputs(script, file);
+  return file_finish(file, path, 0, err);
 }
 
 // Runs it without a shell. Its standard error is ours.

@@ -137,7 +137,7 @@ static int discard(Ledger *ledger, Error *err) {
 }
 
 static int take_locks(Ledger *ledger, const Admission *a, Error *err) {
-  if (parts_create(&ledger->parts, err))
+  if (directory_create(ledger->parts.directory, err))
     return -1;
   if (!parts_lock(&ledger->parts, LOCK_RUN, !a->is_part, LOCK_PATIENCE))
     return error_set(err, "another run is writing '%s'; wait for it, or use -o for another file",

@@ -2,8 +2,8 @@
 
 #include "batch/signals.h"
 #include "gather/gather.h"
+#include "run/derive.h"
 #include "store/journal.h"
-#include "study/cases.h"
 #include "tasks/report.h"
 #include "tasks/schema.h"
 
@@ -13,6 +13,7 @@
 
 typedef struct {
   const Study *study;
+  Deriver deriver;
   Index index;
   Window *window;
   bool stopped;
@@ -22,7 +23,8 @@ static void put_record(void *context, size_t slot, const Record *record) {
   Source *source = context;
   size_t number;
   if (record->kind == RECORD_RESULT)
-    window_put_result(source->window, slot, record, source->index.attempts[slot]);
+    window_put_result(source->window, slot, derive(&source->deriver, slot, record),
+                      source->index.attempts[slot]);
   else if (case_from_keys(source->study, record_keys(record), &number) &&
            index_status(&source->index, number) == GAMBOL_STATUS_OK)
     window_put_check(source->window, number, record);
@@ -65,7 +67,7 @@ static gambol_exit write_result(Ledger *ledger, const char *command, bool ends_r
   const Manifest *m = &ledger->manifest;
   Schema schema = schema_of(ledger->study, arena);
   Survey survey = survey_create(&schema, arena);
-  Source source = {.study = ledger->study};
+  Source source = {ledger->study, .deriver = deriver_create(ledger->study, arena)};
   Listing journals;
   Gathered gathered;
   size_t counts[NSTATUSES];
@@ -98,11 +100,12 @@ static gambol_exit write_result(Ledger *ledger, const char *command, bool ends_r
   const char *stem = file_can_move(ledger->parts.directory, path_directory(ledger->path, arena))
                          ? path_join(ledger->parts.directory, "result", arena)
                          : ledger->path;
-  if (parts_remove(&ledger->parts, ".nc" TEMPORARY_SUFFIX, err) || // of gathers that were killed
+  const bool failed =
+      parts_remove(&ledger->parts, ".nc" TEMPORARY_SUFFIX, err) || // of killed gathers
       gather_write(&survey, fill, &source, file_temporary_name(stem, ".nc", arena), ledger->path,
-                   err))
-    return source.stopped ? GAMBOL_EXIT_STOPPED : GAMBOL_EXIT_ERROR;
-  return GAMBOL_EXIT_OK;
+                   err);
+  deriver_free(&source.deriver);
+  return !failed ? GAMBOL_EXIT_OK : source.stopped ? GAMBOL_EXIT_STOPPED : GAMBOL_EXIT_ERROR;
 }
 
 gambol_exit collect(Ledger *ledger, const char *command, bool quiet, bool ends_run) {

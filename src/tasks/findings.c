@@ -85,7 +85,8 @@ int findings_read(const char *path, Arena *arena, Findings *f, Error *err) {
   int status = result_count_statuses(&result, f->counts, err);
   f->nfailed = count_failures(f->counts);
   if (status || (f->nfailed && describe_failures(&result, f, err)) ||
-      count_warnings(&result, f, err) || review_checks(&result, f, err))
+      count_warnings(&result, f, err) || review_checks(&result, f, err) ||
+      rankings_read(&result, &f->rankings, err))
     status = -1;
   result_close(&result);
   return status;
@@ -95,6 +96,8 @@ bool findings_need_attention(const Findings *f) {
   bool warned = false;
   for (size_t w = 0; w < f->nwarnings; w++)
     warned |= f->warnings[w].count > 0;
+  for (size_t i = 0; i < f->rankings.count; i++)
+    warned |= f->rankings.items[i].blocks_used < f->rankings.items[i].nblocks;
   return warned || f->nfailed || f->nsensitive;
 }
 

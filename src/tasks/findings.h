@@ -1,8 +1,8 @@
-// What a result file says of its failures, warnings and accuracy.
+// What a result file says of its failures, warnings, accuracy and indices.
 #pragma once
 
 #include "gambol.h"
-#include "gather/result.h"
+#include "tasks/ranking.h"
 
 enum { SENSITIVE_CASES_NAMED = 10 };
 #define SENSITIVE_ABOVE 1e-3 // of the state's scale
@@ -35,6 +35,8 @@ typedef struct {
   size_t nverified, nunverifiable, nsensitive, sensitive[SENSITIVE_CASES_NAMED];
   WorstError *worst;
   size_t nworst;
+
+  Rankings rankings;
 } Findings;
 
 int findings_read(const char *path, Arena *arena, Findings *findings, Error *err);

@@ -71,8 +71,9 @@ Estimate pilot_estimate(const Study *study, size_t ncases, Arena *arena) {
   Record typical = survey.largest;
   typical.nkeys = (uint8_t)case_nkeys(study);
   typical.reason_length = 0;
-  e.journal_bytes = total * (double)(record_size(&typical) +
-                                     8 * fields_length(schema.result, schema.ntimes, &typical));
+  e.journal_bytes =
+      total * (double)(record_size(&typical) +
+                       8 * fields_length(result_fields(study, arena), schema.ntimes, &typical));
   e.file_bytes = survey_file_bytes(&survey);
   return e;
 }

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "gather/gather.h"
+#include "run/derive.h"
 #include "run/runner.h"
 #include "study/compare.h"
 #include "tasks/report.h"
@@ -17,9 +18,7 @@
 // "key=value" for each parameter that the study varied.
 static int pin_parameters(const Result *result, size_t row, StudySource *source, Error *err) {
   Arena *arena = result->arena;
-  static const char *const always[] = {"design=grid", "solver.verify=0", "frames=true"};
-  for (size_t i = 0; i < sizeof always / sizeof *always; i++)
-    *ARENA_PUSH(arena, source->overrides, source->noverrides) = always[i];
+  *ARENA_PUSH(arena, source->overrides, source->noverrides) = "design=grid";
   for (ResultVariable *v = result->variables; v < result->variables + result->nvariables; v++) {
     double value;
     if (v->role != ROLE_LABEL || !v->key)
@@ -75,6 +74,8 @@ static int read_case(const Result *result, size_t number, Study *study, Diagnost
     return refuse(log, file, "%s", err.text);
   if (study_parse(&source, result->arena, study, log) || load_inputs(study, result, log))
     return -1;
+  study->verify = 0;
+  study->frames = study->has_model;
   if (study->nvaried)
     return refuse(log, file, "the file has been altered: the values of %s are missing",
                   study->varied[0]->name);
@@ -142,10 +143,12 @@ static int write_replay(Study *study, const char *origin, const char *replay_pat
   const Provenance from = {study_resolved_text(study, arena),
                            path_absolute(study->directory, arena), study_inputs_text(study, arena),
                            command};
-  add_step_times(study, arena);
+  if (study->has_model)
+    add_step_times(study, arena);
   Runner runner = runner_create(study, 0, arena);
   runner_begin(&runner, 0, NULL);
-  const Record *record = runner_solve(&runner, NULL, false);
+  Deriver deriver = deriver_create(study, arena);
+  const Record *record = derive(&deriver, 0, runner_solve(&runner, NULL, false));
   Schema schema = schema_of(study, arena);
   schema_add_provenance(&schema, study, from, arena);
   schema_add_attribute(&schema, REPLAY_MARK, origin, arena);
@@ -153,6 +156,7 @@ static int write_replay(Study *study, const char *origin, const char *replay_pat
   survey_add(&survey, record);
   int status = gather_write(&survey, put_the_case, (void *)record,
                             file_temporary_name(replay_path, "", arena), replay_path, err);
+  deriver_free(&deriver);
   runner_free(&runner);
   return status;
 }

@@ -1,6 +1,5 @@
 #include "tasks/report.h"
 
-#include "base/number.h"
 #include "text/quote.h"
 
 #include <math.h>
@@ -90,10 +89,7 @@ void report_print(FILE *out, const Findings *f) {
               w->count, w->name);
   if (f->nverified)
     print_checks(out, f);
-}
-
-static void json_number(FILE *out, double value) {
-  fputs(isfinite(value) ? number_text(value).text : "null", out);
+  rankings_print(out, f->rankings);
 }
 
 void report_print_json(FILE *out, const Findings *f) {
@@ -107,7 +103,7 @@ void report_print_json(FILE *out, const Findings *f) {
   fputs("],\n \"first_failure\": ", out);
   if (f->nfailed) {
     fprintf(out, "{\"case\": %zu, \"time\": ", f->first_failure);
-    json_number(out, f->first_time);
+    quote_json_number(out, f->first_time);
     fputs(", \"reason\": ", out);
     quote_json(out, f->first_reason);
   }
@@ -123,7 +119,9 @@ void report_print_json(FILE *out, const Findings *f) {
     fputs(w ? ", " : "", out);
     quote_json(out, f->worst[w].output);
     fputs(": ", out);
-    json_number(out, f->worst[w].value);
+    quote_json_number(out, f->worst[w].value);
   }
-  fputs("}}\n", out);
+  fputs("},\n \"indices\": ", out);
+  rankings_print_json(out, f->rankings);
+  fputs("}\n", out);
 }

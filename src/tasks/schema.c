@@ -2,9 +2,9 @@
 
 #include "batch/world.h"
 #include "gambol.h"
-#include "run/fields.h"
+#include "run/derive.h"
 #include "solve/solve.h"
-#include "study/cases.h"
+#include "tasks/indices.h"
 
 #include <math.h>
 #include <time.h>
@@ -27,9 +27,12 @@ Schema schema_of(const Study *study, Arena *arena) {
   Schema schema = {.ncases = study->ncases,
                    .times = study->times,
                    .ntimes = study->ntimes,
+                   .has_time = study->time_text,
+                   .least_reason_length = derive_longest_reason(study),
                    .draw = draw,
+                   .amend = design_has_blocks(study->design) ? indices_add : NULL,
                    .context = study,
-                   .result = result_fields(study, arena)};
+                   .result = file_fields(study, arena)};
   if (cases_verified_before(study, study->ncases))
     schema.check = check_fields(study, arena);
   for (size_t a = 0; a < study->naxes; a++) {
@@ -45,7 +48,8 @@ Schema schema_of(const Study *study, Arena *arena) {
         add_label(&schema, study->varied[v], sample, arena);
   }
   for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
-    if (s->fill == FILL_FIXED && !isnan(s->values[0]))
+    if (s->fill == FILL_FIXED && !isnan(s->values[0]) &&
+        (study->has_model || s->section != SECTION_SOLVER))
       add_label(&schema, s, FIXED, arena);
   return schema;
 }

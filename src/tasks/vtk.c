@@ -3,10 +3,7 @@
 #include "base/file.h"
 #include "base/number.h"
 
-#include <errno.h>
 #include <math.h>
-#include <string.h>
-#include <sys/stat.h>
 
 enum { VTK_TRIANGLE = 5 };
 #define XML_START "<?xml version=\"1.0\"?>\n<VTKFile type=\"%s\" version=\"0.1\">\n<%s>\n"
@@ -82,39 +79,29 @@ static void write_frame(FILE *out, const Frames *f, size_t k) {
   fputs("</DataArray>\n</Cells>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>\n", out);
 }
 
-static int cannot_write(const char *path, Error *err) {
-  return error_set(err, "cannot write '%s': %s", path, strerror(errno));
-}
-
-static int finish(FILE *out, const char *path, Error *err) {
-  int failed = ferror(out);
-  return fclose(out) || failed ? cannot_write(path, err) : 0;
-}
-
 static int write_files(const Frames *f, size_t number, const char *directory, Arena *arena,
                        Error *err) {
   const char *folder = arena_printf(arena, "%s/case%zu", directory, number);
-  if ((mkdir(directory, 0777) && errno != EEXIST) || (mkdir(folder, 0777) && errno != EEXIST))
-    return cannot_write(folder, err);
+  if (directory_create(directory, err) || directory_create(folder, err))
+    return -1;
   const char *list_path = arena_printf(arena, "%s.pvd", folder);
-  FILE *list = fopen(list_path, "w");
+  FILE *list = file_create(list_path, err);
   if (!list)
-    return cannot_write(list_path, err);
+    return -1;
   fprintf(list, XML_START, "Collection", "Collection");
   int status = 0;
   // A failed case has frames up to its failure.
   for (size_t k = 0; !status && k < f->ntimes && f->nodes && !isnan(f->nodes[k * f->stride]); k++) {
     const char *name = arena_printf(arena, "case%zu/frame%06zu.vtu", number, k),
                *path = path_join(directory, name, arena);
-    FILE *out = fopen(path, "w");
+    FILE *out = file_create(path, err);
     if (out)
       write_frame(out, f, k);
-    status = out ? finish(out, path, err) : cannot_write(path, err);
+    status = out ? file_finish(out, path, 0, err) : -1;
     fprintf(list, "<DataSet timestep=\"%s\" file=\"%s\"/>\n", number_text(f->times[k]).text, name);
   }
   fputs("</Collection>\n</VTKFile>\n", list);
-  Error later;
-  return finish(list, list_path, status ? &later : err) || status ? -1 : 0;
+  return file_finish(list, list_path, status, err);
 }
 
 int vtk_write_case(const Result *result, size_t number, const char *directory, Error *err) {

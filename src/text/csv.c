@@ -2,7 +2,6 @@
 
 #include "base/number.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum { MAX_COLUMNS = 4096, HEADER_SEARCH_LINES = 100, MAX_NUMBER_LENGTH = 64 };
@@ -74,7 +73,7 @@ static CsvColumn read_column(char *cell) {
   }
   char *name = trim(cell);
   for (char *c = name; *c; c++)
-    *c = (char)(*c == ' ' || *c == '-' ? '_' : tolower((unsigned char)*c));
+    *c = (char)(*c == ' ' || *c == '-' ? '_' : *c);
   return (CsvColumn){name, unit};
 }
 

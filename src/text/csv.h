@@ -7,7 +7,7 @@
 #include <stdbool.h>
 
 typedef struct {
-  const char *name; // in lower case, with underscores for spaces; "" if the column has none
+  const char *name; // with underscores for spaces; "" if the column has none
   const char *unit; // from "name [unit]" or "name (unit)"; else ""
 } CsvColumn;
 

@@ -1,6 +1,9 @@
 #include "text/quote.h"
 
+#include "base/number.h"
+
 #include <ctype.h>
+#include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -15,6 +18,10 @@ void quote_json(FILE *out, const char *text) {
       fputc(*c, out);
   }
   fputc('"', out);
+}
+
+void quote_json_number(FILE *out, double value) {
+  fputs(isfinite(value) ? number_text(value).text : "null", out);
 }
 
 static void enclose(FILE *out, const char *text, char quote, const char *escaped_quote) {

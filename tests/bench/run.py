@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Benchmarks, each beside its peer in the same run. Build with tests/run.sh --full first.
 
-tests/bench/run.py [solver] [numpy] [scaling] [mesh] [engine] [dispatcher] [journals]
+tests/bench/run.py [solver] [numpy] [scaling] [mesh] [engine] [dispatcher] [journals] [sobol]
 """
 
 import json
@@ -18,7 +18,7 @@ from statistics import median
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from bench import affine_baseline as baseline
-from support import cases, meshes
+from support import cases, meshes, salib
 from support.program import MPI_ENVIRONMENT, PROGRAM, Gambol
 
 SCENES = ["drop", "crawl", "crawl_stiff"]
@@ -204,7 +204,34 @@ def journals(gambol, count=10_000, ncases=10**6):
     print(f"gathering {ncases:.0e} cases: {one:.1f} s from one journal, {many:.1f} s from {count}")
 
 
-BENCHMARKS = {f.__name__: f for f in (solver, numpy, scaling, mesh, engine, dispatcher, journals)}
+def sobol(gambol):
+    """Outputs are added to a study whose cases are stored, and the gather is timed."""
+    variables = {f"x{j}": {"range": [0, 1]} for j in range(8)}
+    study = {"model": None, "variables": variables, "design": {"saltelli": 2**14}}
+
+    def gather_cpu(design, count):
+        derived = {f"y{k}": f"x0 * x1 + {k} * x2" for k in range(count)}
+        run_fresh(gambol, {**study, "design": design, "derived": derived})
+        return min(timed(lambda: gambol("gather", "study.nc"))[1] for _ in range(ROUNDS))
+
+    # Less what the same outputs cost in a design of as many cases that has no indices.
+    plain, blocks = {"sobol": 10 * 2**14}, study["design"]
+    storing = gather_cpu(plain, 101) - gather_cpu(plain, 1)
+    ours = (gather_cpu(blocks, 101) - gather_cpu(blocks, 1) - storing) / 100
+    peer = salib.analyse(gambol, "sobol", "y0")["cpu_seconds"]
+    print(f"S1 and ST with intervals: SALib {peer:.2f} s per output, ours {1e3 * ours:.1f} ms")
+    print(f"  {peer / ours:.0f} times as fast; storing an output takes {10 * storing:.1f} ms")
+
+    derived = {f"y{k}": f"x{k} * time + x7" for k in range(3)}
+    series = {**study, "time": {"range": [0, 1], "count": 1000}, "derived": derived}
+    wall, _ = run_fresh(gambol, series, launcher=["/usr/bin/time", "-f%M", "-opeak"])
+    peak = int((gambol.folder / "peak").read_text()) / 1000
+    print(f"  three series of 1,000 times: {wall:.0f} s, {peak:.0f} MB")
+
+
+BENCHMARKS = {
+    f.__name__: f for f in (solver, numpy, scaling, mesh, engine, dispatcher, journals, sobol)
+}
 
 if __name__ == "__main__":
     if not set(sys.argv[1:]) <= set(BENCHMARKS):

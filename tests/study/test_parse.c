@@ -7,7 +7,10 @@ static const char sample[] =
     "parameters:\n  drive: [rigid, couple]\n  spin: [0, [1, 2], {range: [0, 1]}]\n"
     "  c1: {lognormal: {median: 8e3, sigma: 0.5}, limits: [1e3, 1e5]}\n"
     "  c2: {triangular: [1, 2, 4]}\n  couple_offset: [[1, 0, 0], [0, 1, 0], [0, 0, 1]]\n"
-    "design: {sobol: 12}\nseed: 3\ntime: {range: [0, 1.5], count: 4}\n"
+    "  density: {formula: \"1e3 * max(k, 2)\"}\nvariables: {k: {range: [1, 3], group: g, start: "
+    "2}}\n"
+    "derived: {d: -k^2 + gap / time}\ndesign: {saltelli: 12}\nseed: 3\ntime: {range: [0, 1.5], "
+    "count: 4}\n"
     "outputs: [position_max, impact_time]\nframes: true\n";
 
 static int parse(const char *text, Arena *arena, Study *study) {

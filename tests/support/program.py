@@ -75,11 +75,13 @@ class Gambol:
         self.processes = []
 
     def write(self, study, name="study.yaml"):
-        """A dict is written as JSON, which is YAML too."""
+        """A dict is written as JSON, which is YAML too. The model is affine unless it is None."""
         path = self.folder / name
         path.parent.mkdir(exist_ok=True)
-        text = json.dumps({"model": "affine", **study}) if isinstance(study, dict) else study
-        path.write_bytes(text if isinstance(text, bytes) else text.encode())
+        if isinstance(study, dict):
+            keys = {"model": "affine", **study}
+            study = json.dumps({key: value for key, value in keys.items() if value is not None})
+        path.write_bytes(study if isinstance(study, bytes) else study.encode())
         return name
 
     def start(self, *arguments, ranks=None, launcher=None, env=None, **options):

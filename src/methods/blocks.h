@@ -1,0 +1,31 @@
+// Designs for sensitivity, whose rows come in blocks, in the order that SALib uses. A factor is a
+// parameter, or a group of them that moves as one.
+#pragma once
+
+#include "methods/sampler.h"
+
+#include <stdbool.h>
+
+typedef struct {
+  Sampler sampler; // Saltelli: Sobol', with two columns per parameter. Morris: random, likewise
+  size_t ncolumns, nfactors;
+  const size_t *factors; // per column
+  size_t rows;           // per block
+  bool second_order;     // Saltelli
+  size_t levels;         // Morris
+} Blocks;
+
+// A block is A, then A with each factor from B, for second order B with each from A, and B.
+double saltelli_draw(const Blocks *blocks, size_t sample, size_t column);
+
+// A block is a path on a grid that includes 0 and 1. Each step moves one factor by half the levels.
+double morris_draw(const Blocks *blocks, size_t sample, size_t column);
+// The row that the factor's step leads to.
+size_t morris_step_row(const Blocks *blocks, size_t block, size_t factor);
+// The signed length of the column's step.
+double morris_step(const Blocks *blocks, size_t block, size_t column);
+
+// The slope at 0 of the parabola through (0, y0), (a, ya) and (b, yb); central if b = -a.
+static inline double three_point_slope(double y0, double a, double ya, double b, double yb) {
+  return ((ya - y0) * b / a - (yb - y0) * a / b) / (b - a);
+}

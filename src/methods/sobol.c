@@ -1,0 +1,60 @@
+// First order after Saltelli (2010), total order after Jansen (1999), second order after Saltelli
+// (2002): the estimators that SALib uses.
+#include "methods/estimator.h"
+
+#include <math.h>
+
+enum { POOLED, SQUARES, PER_FACTOR };
+
+static void centres(const Estimator *e, size_t block, const double *y, double *mean) {
+  (void)block;
+  *mean = 0;
+  for (size_t row = 0; row < e->blocks->rows; row++)
+    *mean += y[row];
+  *mean /= (double)e->blocks->rows;
+}
+
+static void terms(const Estimator *e, size_t block, const double *y, const double *mean,
+                  double *out) {
+  (void)block;
+  const size_t d = e->blocks->nfactors;
+  const double A = y[0] - *mean, B = y[e->blocks->rows - 1] - *mean, *AB = y + 1, *BA = y + 1 + d;
+  out[POOLED] = (A + B) / 2;
+  out[SQUARES] = (A * A + B * B) / 2;
+  double *first = out + PER_FACTOR, *total = first + d, *pair = total + d;
+  for (size_t j = 0; j < d; j++) {
+    const double change = AB[j] - y[0];
+    first[j] = B * change;
+    total[j] = change * change / 2;
+    for (size_t k = j + 1; e->blocks->second_order && k < d; k++)
+      *pair++ = (BA[j] - *mean) * (AB[k] - *mean) - A * B;
+  }
+}
+
+static void indices(const Estimator *e, const double *means, double count, const double *mean,
+                    double *out) {
+  (void)count;
+  const size_t d = e->blocks->nfactors;
+  const double variance = means[SQUARES] - means[POOLED] * means[POOLED];
+  const bool constant = variance <= (e->noise * *mean) * (e->noise * *mean);
+  const double share = constant ? NAN : 1 / variance, *pair = means + PER_FACTOR + 2 * d;
+  double *S1 = out + 1, *S2 = S1 + 2 * d;
+  out[0] = constant ? 0 : variance;
+  for (size_t i = 0; i < 2 * d; i++)
+    S1[i] = share * means[PER_FACTOR + i];
+  for (size_t j = 0; e->blocks->second_order && j < d; j++)
+    for (size_t k = 0; k < d; k++)
+      S2[j * d + k] = k > j ? share * *pair++ - S1[j] - S1[k] : NAN;
+}
+
+Estimator sobol_estimator(const Blocks *blocks, double noise) {
+  const size_t d = blocks->nfactors, second = blocks->second_order;
+  return (Estimator){blocks,
+                     noise,
+                     1,
+                     PER_FACTOR + 2 * d + second * d * (d - 1) / 2,
+                     1 + 2 * d + second * d * d,
+                     centres,
+                     terms,
+                     indices};
+}

@@ -1,0 +1,23 @@
+// Derived outputs. They are worked out from the stored records when the file is written, so a study
+// may change them without running anything again.
+#pragma once
+
+#include "run/fields.h"
+#include "study/cases.h"
+
+typedef struct {
+  const Study *study;
+  Fields stored, all;
+  double *varied, *slots;
+  const double **sources; // per slot: its values in the record being made
+  Arena arena;            // of that record
+} Deriver;
+
+Deriver deriver_create(const Study *study, Arena *arena);
+void deriver_free(Deriver *deriver);
+
+// The record with the derived outputs appended; valid until the next call. If one is not finite
+// though all that it uses is, the status becomes `non_finite`.
+const Record *derive(Deriver *deriver, size_t number, const Record *record);
+
+size_t derive_longest_reason(const Study *study);

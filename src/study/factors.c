@@ -1,0 +1,72 @@
+// The designs for sensitivity: their factors, and the size of their blocks.
+#include "study/reader.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+static size_t factor_named(Reader *r, const char *name) {
+  Study *study = r->study;
+  size_t factor = 0;
+  while (factor < study->blocks.nfactors && strcmp(study->factor_names[factor], name) != 0)
+    factor++;
+  if (factor == study->blocks.nfactors)
+    *ARENA_PUSH(r->arena, study->factor_names, study->blocks.nfactors) = name;
+  return factor;
+}
+
+// The error of a central difference is least where the step is the cube root of the noise. At the
+// edge of a parameter's range, both points lie on the one side.
+static void choose_steps(Reader *r, Setting *s) {
+  const Distribution *d = &s->distribution;
+  if (s->param->type == PARAM_INTEGER)
+    diagnose_error(r->log, s->place, "%s is a whole number, so it has no derivative", s->name);
+  const double start = isnan(s->start) ? distribution_quantile(d, 0.5) : s->start;
+  const double spread = (distribution_quantile(d, 0.84) - distribution_quantile(d, 0.16)) / 2;
+  const bool one_sign = d->low > 0 || d->high < 0 || d->family == LOG_NORMAL;
+  const double step = cbrt(study_noise(r->study)) * fmax(fabs(start), one_sign ? DBL_MIN : spread);
+  Error err;
+  const bool up = !param_check(s->param, s->bounds, start + step, &err);
+  const bool down = !param_check(s->param, s->bounds, start - step, &err);
+  s->values = ARENA_NEW(r->arena, double, 3);
+  s->values[0] = start;
+  s->values[1] = up ? start + step : start - 2 * step;
+  s->values[2] = down ? start - step : start + 2 * step;
+}
+
+double study_noise(const Study *study) {
+  const Setting *rtol = study_find_setting(study, "solver.rtol");
+  if (!study->has_model)
+    return 16 * DBL_EPSILON;
+  if (rtol->fill == FILL_SAMPLED || (rtol->fill == FILL_GRID && !rtol->values))
+    return rtol->distribution.high;
+  return rtol->fill == FILL_FORMULA ? study->model->default_rtol : rtol->values[rtol->count - 1];
+}
+
+void arrange_blocks(Reader *r) {
+  Study *study = r->study;
+  Blocks *b = &study->blocks;
+  size_t *factors = ARENA_NEW(r->arena, size_t, study->nvaried);
+  for (size_t v = 0; v < study->nvaried; v++) {
+    Setting *s = study->varied[v];
+    if (setting_is_axis(s))
+      continue;
+    factors[b->ncolumns++] =
+        factor_named(r, s->group && study->design != DESIGN_LOCAL ? s->group : s->name);
+    if (study->design == DESIGN_LOCAL)
+      choose_steps(r, s);
+    const Distribution *d = &s->distribution;
+    if (study->design == DESIGN_MORRIS &&
+        (isinf(d->high) || (d->family == LOG_NORMAL && d->low == 0)))
+      diagnose_error(r->log, s->place,
+                     "%s: morris goes to the ends of a distribution, so it needs limits", s->name);
+  }
+  if (!b->ncolumns && !r->log->errors)
+    diagnose_error(r->log, study->design_place,
+                   "this design needs a parameter with a range or distribution");
+  b->factors = factors;
+  b->rows = study->design == DESIGN_LOCAL    ? 1 + 2 * b->nfactors
+            : study->design == DESIGN_MORRIS ? 1 + b->nfactors
+                                             : 2 + (b->second_order ? 2U : 1U) * b->nfactors;
+  study->nsamples *= b->rows;
+}

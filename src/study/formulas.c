@@ -1,0 +1,242 @@
+// Variables, settings that follow a formula, and derived outputs: their names and their order.
+#include "study/reader.h"
+
+#include <string.h>
+
+static const Param variable = {"", 0, PARAM_REAL, SCALAR, "1", .doc = "Variable of the study"};
+
+// The result file's own names, and those that xarray's .sel() takes as options.
+static const char *const reserved[] = {"time",
+                                       "case",
+                                       "status",
+                                       "sample",
+                                       "reason",
+                                       "attempts",
+                                       "steps",
+                                       "seconds",
+                                       "warning",
+                                       "time_reached",
+                                       "method_used",
+                                       "reason_length",
+                                       "verify_difference",
+                                       "impact",
+                                       "parameter",
+                                       "parameter_2",
+                                       "node",
+                                       "axis",
+                                       "cell",
+                                       "corner",
+                                       "triangle",
+                                       "node_position",
+                                       "node_relaxed_position",
+                                       "method",
+                                       "tolerance",
+                                       "drop",
+                                       "pi",
+                                       NULL};
+
+// What the result file may append to the name of an output.
+static const char *const suffixes[] = {
+    "",          "_error",       "_S1",           "_S1_conf",
+    "_ST",       "_ST_conf",     "_S2",           "_S2_conf",
+    "_mu",       "_mu_star",     "_mu_star_conf", "_morris_sigma",
+    "_variance", "_blocks_used", "_half_change",  "_derivative",
+    NULL};
+
+enum { MAX_NAME_LENGTH = 200 };
+
+static int check_name(Reader *r, const char *name, Place place) {
+  if (!*name || name[formula_name_length(name)] || strlen(name) > MAX_NAME_LENGTH)
+    return refuse(r->log, place,
+                  "'%s' cannot be a name: use letters, digits and _, and start with a letter",
+                  name);
+  for (const char *const *word = reserved; *word; word++)
+    if (strcmp(name, *word) == 0)
+      return refuse(r->log, place, "the name '%s' is reserved; choose another", name);
+  const Setting *other = study_setting_named(r->study, name);
+  if (other)
+    return refuse(r->log, place, "the name '%s' is taken by %s", name, other->key);
+  return 0;
+}
+
+Setting *add_variable(Reader *r, const char *name, Place place) {
+  if (check_name(r, name, place))
+    return NULL;
+  Setting *s = ARENA_PUSH(r->arena, r->study->settings, r->study->nsettings);
+  *s = (Setting){name,
+                 arena_printf(r->arena, "variables.%s", name),
+                 &variable,
+                 .section = SECTION_VARIABLES,
+                 .bounds = param_bounds(&variable),
+                 .place = place,
+                 .values = ARENA_NEW(r->arena, double, 1),
+                 .count = 1};
+  s->values[0] = param_default(&variable, 0);
+  return s;
+}
+
+static Place place_within(Place place, size_t offset) {
+  place.column += place.column ? (int)offset : 0;
+  return place;
+}
+
+int read_formula(Reader *r, const Node *node, const char *owner, PlacedFormula *out) {
+  size_t offset;
+  Error err;
+  *out = (PlacedFormula){.owner = owner, .place = node->place};
+  if (!*node->text)
+    return refuse(r->log, node->kind == NODE_TEXT ? node->key_place : node->place,
+                  "%s: expected a formula", owner);
+  if (formula_parse(node->text, r->arena, &out->formula, &offset, &err) == 0)
+    return 0;
+  out->formula = (Formula){0};
+  return refuse(r->log, place_within(node->place, offset), "%s: %s", owner, err.text);
+}
+
+void read_derived(Reader *r, const Node *section) {
+  Study *study = r->study;
+  const size_t count = is_section(r, section) ? section->count : 0;
+  for (size_t i = 0; i < count; i++) {
+    const Node *entry = &section->items[i];
+    if (check_name(r, entry->key, entry->key_place))
+      continue;
+    Derived *derived = ARENA_PUSH(r->arena, study->derived, study->nderived);
+    read_formula(r, entry, entry->key, &derived->source);
+  }
+}
+
+Derived *study_derived_named(const Study *study, const char *name) {
+  for (size_t i = 0; i < study->nderived; i++)
+    if (strcmp(study->derived[i].source.owner, name) == 0)
+      return &study->derived[i];
+  return NULL;
+}
+
+// An output that a formula names is stored too.
+static bool find_output(Reader *r, const char *name, size_t *index, Error *err) {
+  Study *study = r->study;
+  if (outputs_add(&study->outputs, study->model, name, r->arena, err))
+    return false;
+  for (*index = 0; *index < study->outputs.count; ++*index)
+    if (strcmp(study->outputs.items[*index].name, name) == 0)
+      return true;
+  error_write(err, "'%s' has several components; name one", name);
+  return false;
+}
+
+static int explain_unknown(const Study *study, const char *name, bool in_derived, Error *err) {
+  Suggestion suggestion = {.wrong = name};
+  for (size_t i = 0; i < study->nsettings; i++)
+    suggestion_offer(&suggestion, study->settings[i].name);
+  for (size_t i = 0; in_derived && i < study->nderived; i++)
+    suggestion_offer(&suggestion, study->derived[i].source.owner);
+  if (in_derived && study->has_model &&
+      (strstr(err->text, "several") || (!*suggestion.best && strstr(err->text, "Did you"))))
+    return -1; // the model's own message is the better one
+  return error_set(err, "unknown name '%s'%s%s", name,
+                   in_derived ? "" : " (only parameters and variables may be used here)",
+                   suggestion_hint(&suggestion));
+}
+
+static int resolve_name(Reader *r, FormulaName *name, bool in_derived, Error *err) {
+  const Study *study = r->study;
+  const Setting *s = study_setting_named(study, name->name);
+  const Derived *derived = in_derived ? study_derived_named(study, name->name) : NULL;
+  size_t output;
+  if (s && setting_has_words(s))
+    return error_set(err, "'%s' is not a number", s->name);
+  if (s && !in_derived && setting_is_automatic(s))
+    return error_set(err, "'%s' is worked out by the model later; give it a value", s->name);
+  if (s)
+    name->slot = (size_t)(s - study->settings);
+  else if (derived)
+    name->slot = slot_of_derived(study, (size_t)(derived - study->derived));
+  else if (in_derived && strcmp(name->name, "time") == 0)
+    name->slot = slot_of_time(study);
+  else if (in_derived && find_output(r, name->name, &output, err))
+    name->slot = slot_of_output(study, output);
+  else
+    return explain_unknown(study, name->name, in_derived, err);
+  return name->slot == slot_of_time(study) && !study->time_text
+             ? error_set(err, "the study has no 'time'")
+             : 0;
+}
+
+PlacedFormula *study_formula_in(const Study *study, size_t slot) {
+  if (slot < study->nsettings)
+    return study->settings[slot].fill == FILL_FORMULA ? &study->settings[slot].formula : NULL;
+  const size_t index = slot - slot_of_derived(study, 0);
+  return slot > slot_of_time(study) && index < study->nderived ? &study->derived[index].source
+                                                               : NULL;
+}
+
+static Span span_of(const Study *study, size_t slot) {
+  if (slot <= slot_of_time(study))
+    return slot == slot_of_time(study) ? SPAN_TIME : SPAN_CASE;
+  if (slot < slot_of_output(study, 0))
+    return study->derived[slot - slot_of_derived(study, 0)].span;
+  return output_span(&study->outputs.items[slot - slot_of_output(study, 0)]);
+}
+
+enum { UNSEEN, OPEN, ORDERED };
+
+// Depth first, so that each formula comes after those that it uses.
+static void put_in_order(Reader *r, size_t slot, char *states) {
+  Study *study = r->study;
+  PlacedFormula *f = study_formula_in(study, slot);
+  if (!f || states[slot] != UNSEEN)
+    return;
+  states[slot] = OPEN;
+  unsigned span = SPAN_CASE;
+  for (FormulaName *name = f->formula.names; name && name < f->formula.names + f->formula.nnames;
+       name++) {
+    Error err;
+    int status = resolve_name(r, name, slot >= study->nsettings, &err);
+    if (!status && study_formula_in(study, name->slot) && states[name->slot] == OPEN)
+      status = error_set(&err, "a cycle: '%s' in turn depends on '%s'", name->name, f->owner);
+    if (status) {
+      diagnose_error(r->log, place_within(f->place, name->offset), "%s: %s", f->owner, err.text);
+      continue;
+    }
+    put_in_order(r, name->slot, states);
+    span |= span_of(study, name->slot);
+  }
+  if (span == (SPAN_TIME | SPAN_IMPACT))
+    diagnose_error(r->log, f->place, "%s: a formula cannot mix series with per-impact values",
+                   f->owner);
+  else if (slot >= study->nsettings)
+    study->derived[slot - slot_of_derived(study, 0)].span = (Span)span;
+  states[slot] = ORDERED;
+  *ARENA_PUSH(r->arena, study->formula_order, study->nformulas) = slot;
+}
+
+static void check_clash(Reader *r, const char *name, Place place) {
+  const Study *study = r->study;
+  for (size_t i = 0; i < study->outputs.count + study->nderived; i++) {
+    const bool is_derived = i >= study->outputs.count;
+    const char *output = is_derived ? study->derived[i - study->outputs.count].source.owner
+                                    : study->outputs.items[i].name;
+    if (strncmp(name, output, strlen(output)) != 0)
+      continue;
+    // A derived output has no _error, and only a sensitivity study has indices.
+    for (size_t s = is_derived ? 2 : 0; suffixes[s] && (s < 2 || design_has_blocks(study->design));
+         s++)
+      if (strcmp(name + strlen(output), suffixes[s]) == 0)
+        diagnose_error(r->log, place,
+                       "the name '%s' is taken by the output '%s' in the result file", name,
+                       output);
+  }
+}
+
+void resolve_formulas(Reader *r) {
+  const Study *study = r->study;
+  const size_t nslots = slot_of_output(study, 0);
+  char *states = ARENA_NEW(r->arena, char, nslots);
+  for (size_t slot = 0; slot < nslots; slot++)
+    put_in_order(r, slot, states);
+  for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
+    if (s->section == SECTION_VARIABLES)
+      check_clash(r, s->name, s->place);
+  for (size_t i = 0; i < study->nderived; i++)
+    check_clash(r, study->derived[i].source.owner, study->derived[i].source.place);
+}

@@ -1,0 +1,189 @@
+#include "tasks/indices.h"
+
+#include "gather/amend.h"
+#include "methods/bootstrap.h"
+
+#include <math.h>
+#include <string.h>
+
+// An output that varies by less than this many times the noise, relative to its size, is constant.
+#define NOISE_MARGIN 10
+
+typedef struct {
+  const Study *study;
+  const Result *result;
+  ResultVariable *output;
+  size_t nlists; // combinations of the lists' values
+  size_t list;   // being read
+  Arena arena;   // of this output
+  Error *err;
+} Analysis;
+
+static int read_rows(void *context, size_t first, size_t count, double *values, Error *err) {
+  const Analysis *a = context;
+  return result_read(a->result, a->output, a->list * a->study->nsamples + first, count, values,
+                     err);
+}
+
+// `rank` is the number of dimensions of factors; `values` are [list][factor ...][time].
+static int store(Analysis *a, const char *suffix, Field field, size_t rank, const double *values) {
+  const size_t d = a->study->blocks.nfactors;
+  Dimension own[] = {{"parameter", d}, {"parameter_2", d}, {0}};
+  if (a->output->role == ROLE_SERIES)
+    own[rank++] = (Dimension){"time", a->output->width};
+  field.name = arena_printf(&a->arena, "%s_%s", a->output->name, suffix);
+  field.doc = arena_printf(&a->arena, "%s of %s", field.doc, a->output->name);
+  return amend_add(a->result, &field, own, rank, values, a->err);
+}
+
+// Where an index is in the estimator's list: after the first, and so many times the factors.
+typedef struct {
+  const char *suffix, *doc;
+  size_t place, rank;
+  bool has_interval;
+} Kind;
+
+static const Kind sobol_kinds[] = {{"S1", "First-order Sobol' index", 0, 1, true},
+                                   {"ST", "Total Sobol' index", 1, 1, true},
+                                   {"S2", "Second-order Sobol' index", 2, 2, true}};
+static const Kind morris_kinds[] = {
+    {"mu", "Mean elementary effect", 0, 1, false},
+    {"mu_star", "Mean absolute elementary effect", 1, 1, true},
+    {"morris_sigma", "Spread of the elementary effects", 2, 1, false}};
+
+static bool is_withheld(const Analysis *a, const Estimates *estimates, size_t k) {
+  const double nblocks = (double)a->study->nsamples / (double)a->study->blocks.rows;
+  return !estimates->blocks_used[k] ||
+         nblocks - estimates->blocks_used[k] > a->study->max_lost * nblocks * (1 + 1e-12);
+}
+
+static double *arrange(Analysis *a, const Estimates *estimates, size_t nindices, size_t first,
+                       size_t count, bool interval) {
+  const size_t width = a->output->width;
+  double *values = ARENA_NEW(&a->arena, double, a->nlists *count *width), *out = values;
+  for (const Estimates *e = estimates; e < estimates + a->nlists; e++)
+    for (size_t i = first; i < first + count; i++)
+      for (size_t k = 0; k < width; k++)
+        *out++ = is_withheld(a, e, k) || isnan(e->value[k * nindices + i])
+                     ? NAN
+                     : (interval ? e->confidence : e->value)[k * nindices + i];
+  return values;
+}
+
+// Of S1 and ST; or of mu*, relative to the largest.
+static double half_change(const Analysis *a, const Estimates *e, size_t nindices, size_t k) {
+  const bool sobol = a->study->design == DESIGN_SALTELLI;
+  const size_t d = a->study->blocks.nfactors;
+  const double *whole = e->value + k * nindices, *half = e->from_half + k * nindices;
+  if (is_withheld(a, e, k) || !(whole[0] > 0))
+    return NAN;
+  double largest = 0;
+  for (size_t i = sobol ? 1 : 1 + d; i < 1 + 2 * d; i++)
+    largest = isnan(half[i]) ? INFINITY : fmax(largest, fabs(whole[i] - half[i]));
+  return sobol ? largest : largest / whole[0];
+}
+
+static int store_estimates(Analysis *a, const Estimates *estimates, size_t nindices) {
+  const bool sobol = a->study->design == DESIGN_SALTELLI;
+  const size_t d = a->study->blocks.nfactors, width = a->output->width;
+  const char *units = sobol ? "1" : a->output->units;
+  for (size_t i = 0; i < (sobol && !a->study->blocks.second_order ? 2U : 3U); i++) {
+    const Kind *kind = &(sobol ? sobol_kinds : morris_kinds)[i];
+    for (int interval = 0; interval <= kind->has_interval; interval++) {
+      const char *doc =
+          arena_printf(&a->arena, "%s%s", kind->doc, interval ? ", half-width at 95%," : "");
+      if (store(a, arena_printf(&a->arena, "%s%s", kind->suffix, interval ? "_conf" : ""),
+                (Field){.units = units, .doc = doc}, kind->rank,
+                arrange(a, estimates, nindices, 1 + kind->place * d, kind->rank == 2 ? d * d : d,
+                        interval)))
+        return -1;
+    }
+  }
+  double *used = ARENA_NEW(&a->arena, double, a->nlists *width),
+         *change = ARENA_NEW(&a->arena, double, a->nlists *width);
+  for (size_t list = 0; list < a->nlists; list++)
+    for (size_t k = 0; k < width; k++) {
+      used[list * width + k] = estimates[list].blocks_used[k];
+      change[list * width + k] = half_change(a, &estimates[list], nindices, k);
+    }
+  const char *squared = strcmp(a->output->units, "1") == 0
+                            ? "1"
+                            : arena_printf(&a->arena, "(%s)^2", a->output->units);
+  return (sobol && store(a, "variance", (Field){.units = squared, .doc = "Variance"}, 0,
+                         arrange(a, estimates, nindices, 0, 1, false))) ||
+                 store(a, "blocks_used",
+                       (Field){.units = "1",
+                               .doc = "Blocks used for the indices",
+                               .type = VALUE_INTEGER},
+                       0, used) ||
+                 store(a, "half_change",
+                       (Field){.units = "1", .doc = "Largest change from N/2 to N in the indices"},
+                       0, change)
+             ? -1
+             : 0;
+}
+
+static int add_estimates(Analysis *a, const Resamples *resamples) {
+  const Study *study = a->study;
+  const Estimator estimator =
+      study->design == DESIGN_SALTELLI
+          ? sobol_estimator(&study->blocks, NOISE_MARGIN * study_noise(study))
+          : morris_estimator(&study->blocks);
+  const Responses responses = {a->output->width, read_rows, a};
+  Estimates *estimates = ARENA_NEW(&a->arena, Estimates, a->nlists);
+  for (a->list = 0; a->list < a->nlists; a->list++)
+    if (bootstrap_estimate(&estimator, resamples, &responses, &a->arena, &estimates[a->list],
+                           a->err))
+      return -1;
+  return store_estimates(a, estimates, estimator.nindices);
+}
+
+// The rows are the start, then two more for each parameter.
+static int add_derivatives(Analysis *a) {
+  const Study *study = a->study;
+  const size_t width = a->output->width;
+  double *y = ARENA_NEW(&a->arena, double, study->nsamples *width);
+  double *slopes = ARENA_NEW(&a->arena, double, a->nlists * study->blocks.nfactors * width),
+         *out = slopes;
+  for (a->list = 0; a->list < a->nlists; a->list++) {
+    if (read_rows(a, 0, study->nsamples, y, a->err))
+      return -1;
+    const double *moved = y + width;
+    for (size_t v = 0; v < study->nvaried; v++) {
+      if (setting_is_axis(study->varied[v]))
+        continue;
+      const double *x = study->varied[v]->values;
+      for (size_t k = 0; k < width; k++)
+        *out++ = three_point_slope(y[k], x[1] - x[0], moved[k], x[2] - x[0], moved[width + k]);
+      moved += 2 * width;
+    }
+  }
+  return store(
+      a, "derivative",
+      (Field){.units = a->output->units, .doc = "Derivative, per SI unit of the parameter,"}, 1,
+      slopes);
+}
+
+int indices_add(const void *context, const Result *result, Error *err) {
+  const Study *study = context;
+  Field factors = {"parameter",
+                   "1",
+                   "Parameter or group",
+                   VALUE_WORD,
+                   .words = study->factor_names,
+                   .nwords = study->blocks.nfactors};
+  int status = amend_add_words(result, &factors, err);
+  factors.name = "parameter_2";
+  if (!status && study->blocks.second_order)
+    status = amend_add_words(result, &factors, err);
+  const Resamples resamples =
+      resamples_create(study->nsamples / study->blocks.rows, study->seed, result->arena);
+  for (size_t i = 0; !status && i < study_count_results(study); i++) {
+    Analysis a = {study, result, result_find(result, study_result_name(study, i)),
+                  study->ncases / study->nsamples, .err = err};
+    if (a.output->role != ROLE_IMPACT)
+      status = study->design == DESIGN_LOCAL ? add_derivatives(&a) : add_estimates(&a, &resamples);
+    arena_free(&a.arena);
+  }
+  return status;
+}

@@ -1,0 +1,117 @@
+"""Variables, formulas and derived outputs."""
+
+import re
+
+import numpy as np
+import pytest
+
+from support.program import STATUS, assert_same_bits
+
+FALL = {
+    "variables": {"height": [1, 2], "n": 4},
+    "parameters": {"initial_gap": {"formula": "height + c2 / 1000"}, "c2": {"formula": "c1 / n"}},
+    "time": [0, 0.1, 0.2],
+    "outputs": ["gap"],
+    "derived": {
+        "twice": "2 * fallen",
+        "fallen": "initial_gap - gap",
+        "misfit": "fallen + gravity_z * time^2 / 2",
+        "speed": "abs(velocity_z_final)",
+    },
+}
+
+
+def test_formulas_follow_each_other_in_any_order(gambol):
+    result = gambol.solve(FALL, ranks=2)
+    assert result.c2 == 2000
+    np.testing.assert_array_equal(result.initial_gap, [3, 4])
+    np.testing.assert_allclose(result.twice, [9.81 * result.time**2] * 2, atol=1e-9)
+    np.testing.assert_allclose(result.misfit, 0, atol=1e-9)
+    np.testing.assert_allclose(result.speed, 9.81 * 0.2)
+    assert (result.speed.dims, result.twice.dims) == (("height",), ("height", "time"))
+    assert_same_bits(gambol.solve(result.study), result)
+
+    gambol("replay", "study.nc", 1)
+    assert gambol.load("study-case1.nc").twice.sel(time=0.2) == result.twice[1, 2]
+
+
+def test_derived_outputs_may_change_without_running_anything(gambol):
+    first = gambol.solve(FALL)
+    changed = {**FALL, "derived": {"energy": "velocity_z_final^2 / 2"}}
+    assert "0 to run" in gambol("run", gambol.write(changed)).err
+    np.testing.assert_allclose(gambol.load().energy, first.speed**2 / 2)
+    assert "outputs has changed" in gambol.refusal(
+        "run", gambol.write({**FALL, "derived": {"f": "force_z"}})
+    )
+    other = {**FALL, "variables": {"height": [1, 2], "n": 5}}
+    assert "variables.n has changed" in gambol.refusal("run", gambol.write(other))
+
+
+def test_a_study_with_no_model(gambol):
+    result = gambol.solve("variables:\n  y: [-1, 4]\n  n: 2\nderived:\n  root: y^(1/n)\n", code=3)
+    assert dict(result.sizes) == {"y": 2}
+    np.testing.assert_array_equal(result.root, [np.nan, 2])
+    assert result.status.values.tolist() == [STATUS["non_finite"], 0]
+    assert "the formula for root" in result.reason.values[0]
+    assert gambol("export", "study.nc").out.splitlines()[2].startswith("1,4,2,ok")
+
+
+def test_variables_from_a_table(gambol):
+    table = gambol.write("a,A\n1,10\n2,20\n", "cases.csv")
+    study = {
+        "model": None,
+        "design": {"table": table},
+        "time": [0, 1],
+        "derived": {"y": "A + a * time"},
+    }
+    assert gambol.solve(study, ranks=2).y.values.tolist() == [[10, 11], [20, 22]]
+
+
+def test_per_impact_formulas_and_missing_values(gambol):
+    parameters = {"drive": "rigid", "gap_damping": 0, "initial_gap": [0.2, 50]}
+    derived = {"height": "impact_speed^2 / (2 * 9.81)", "first": "2 * impact_time_first"}
+    result = gambol.solve(
+        {"parameters": parameters, "time": [0, 0.7], "derived": derived, "frames": True}
+    )
+    np.testing.assert_allclose(result.height, [[0.2, 0.2], [np.nan] * 2], rtol=2e-3)
+    assert result["first"].isnull().values.tolist() == [False, True]
+
+
+def test_a_formula_out_of_range_makes_its_case_invalid(gambol):
+    study = {"variables": {"k": [-1, 1]}, "parameters": {"c1": {"formula": "k"}}, "time": [0]}
+    assert gambol.solve(study, code=3).status.values.tolist() == [STATUS["invalid"], 0]
+
+
+HEAD = "model: affine\ntime: 1\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("derived:\n  y: 1 + * 2\n", "4:10: .*expected a number"),
+        ('derived:\n  y: "1 + * 2"\n', "4:11: .*expected a number"),
+        ("derived:\n  y: c1 ** 2\n", r"4:10: .*write \^"),
+        ("derived:\n  y: 2 * (c1\n", r"4:13: .*'\)'"),
+        ("derived:\n  y: 2 * sqr(c1)\n", "4:10: .*Did you mean 'sqrt'"),
+        ("derived:\n  y: 2 * densty\n", "4:10: .*Did you mean 'density'"),
+        ("derived:\n  y: 2 * gap_maxx\n", "4:10: .*Did you mean 'gap_max'"),
+        ("derived:\n  y: 2 * position\n", "4:10: .*several components"),
+        ("derived:\n  y: 2 * drive\n", "4:10: .*not a number"),
+        ("derived:\n  y: gap * impact_time\n", "4:6: .*cannot mix"),
+        ("derived:\n  y: z + 1\n  z: 2 * y\n", "5:10: .*cycle"),
+        ("derived:\n  y:\n", "4:3: .*expected a formula"),
+        ("derived:\n  gap: 1\n", "4:8: .*taken by the output"),
+        ("derived:\n  status: 1\n", "4:3: .*reserved"),
+        ("parameters:\n  c1: {formula: c2}\n  c2: {formula: 1 + c1}\n", "5:21: .*cycle"),
+        ("parameters:\n  c1: {formula: gap}\n", "4:17: .*only parameters and variables"),
+        ("parameters:\n  c1: {formula: initial_gap}\n", "4:17: .*give it a value"),
+        ("parameters:\n  c1: {formula: -c2}\n", "4:3: .*out of range"),
+        ("parameters:\n  c1: {formula: max(1, 2)}\n", "4:7: .*quotes"),
+        ("variables:\n  c1: 1\n", "4:3: .*taken by parameters.c1"),
+        ("variables:\n  time: 1\n", "4:3: .*reserved"),
+        ("variables:\n  a.b: 1\n", "4:3: .*cannot be a name"),
+        ("variables:\n  k:\n", "4:3: .*missing"),
+    ],
+)
+def test_a_bad_formula_is_refused_with_its_column(gambol, text, message):
+    assert re.search(f"^study.yaml:{message}", gambol.refusal("run", gambol.write(HEAD + text)))
