@@ -86,10 +86,16 @@ void window_put_result(Window *w, size_t number, const Record *record, int attem
   for (size_t f = 0; record->nvalues && f < schema->result.count; f++) {
     const Field *field = &schema->result.items[f];
     const Column *column = &w->columns[FIRST_FIELD + f];
+    if (field->extent == PER_CASE) {
+      if (column->width)
+        column->values[row] = *values;
+      values++;
+      continue;
+    }
     // Each frame is padded on its own.
     const size_t pieces = field->extent == PER_NODE ? schema->ntimes : 1;
     const size_t length = field_length(field, schema->ntimes, record) / pieces;
-    for (size_t p = 0; column->width && p < pieces; p++)
+    for (size_t p = 0; p < pieces; p++)
       memcpy(column->values + row * column->width + p * (column->width / pieces),
              values + p * length, length * sizeof *values);
     values += pieces * length;

@@ -12,6 +12,7 @@ Deriver deriver_create(const Study *study, Arena *arena) {
   return (Deriver){study,
                    result_fields(study, arena),
                    file_fields(study, arena),
+                   derive_longest_reason(study),
                    ARENA_NEW(arena, double, study->nvaried),
                    ARENA_NEW(arena, double, nslots),
                    ARENA_NEW(arena, const double *, nslots),
@@ -95,7 +96,7 @@ const Record *derive(Deriver *d, size_t number, const Record *record) {
   arena_reset(&d->arena);
   Record header = *record;
   header.nvalues = (uint32_t)fields_length(d->all, study->ntimes, record);
-  Record *out = arena_alloc(&d->arena, 1, record_size(&header) + derive_longest_reason(study));
+  Record *out = arena_alloc(&d->arena, 1, record_size(&header) + d->longest_reason);
   memcpy(out, record, (size_t)(record_reason(record) - (const char *)record));
   *out = header;
   memcpy(record_reason(out), record_reason(record), record->reason_length);
@@ -106,8 +107,8 @@ const Record *derive(Deriver *d, size_t number, const Record *record) {
     const size_t index = study->formula_order[i] - slot_of_derived(study, 0);
     if (!evaluate(d, index, out) && out->status == GAMBOL_STATUS_OK) {
       out->status = GAMBOL_STATUS_NON_FINITE;
-      out->reason_length = (uint32_t)snprintf(record_reason(out), derive_longest_reason(study),
-                                              REASON, study->derived[index].source.owner);
+      out->reason_length = (uint32_t)snprintf(record_reason(out), d->longest_reason, REASON,
+                                              study->derived[index].source.owner);
     }
   }
   return out;

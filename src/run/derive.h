@@ -8,6 +8,7 @@
 typedef struct {
   const Study *study;
   Fields stored, all;
+  size_t longest_reason;
   double *varied, *slots;
   const double **sources; // per slot: its values in the record being made
   Arena arena;            // of that record

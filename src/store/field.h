@@ -33,8 +33,9 @@ typedef struct {
 
 // How many values the field has in a record with this header.
 static inline size_t field_length(const Field *field, size_t ntimes, const Record *record) {
-  const size_t lengths[] = {[PER_CASE] = 1,
-                            [PER_TIME] = ntimes,
+  if (field->extent == PER_CASE) // by far the commonest
+    return 1;
+  const size_t lengths[] = {[PER_TIME] = ntimes,
                             [PER_IMPACT] = record->nimpacts,
                             [PER_NODE] = ntimes * record->nnodes * 3,
                             [PER_TRIANGLE] = (size_t)record->ntriangles * 3};
