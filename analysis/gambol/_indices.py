@@ -19,7 +19,7 @@ def indices_of(result: xr.Dataset, output: str) -> xr.Dataset | None:
     suffixes = ["S1", "S1_conf", "ST", "ST_conf", "mu_star", "mu_star_conf", "morris_sigma"]
     found = {
         suffix: result[f"{output}_{suffix}"]
-        for suffix in [*suffixes, "derivative", "variance"]
+        for suffix in [*suffixes, "derivative", "derivative_conf", "variance"]
         if f"{output}_{suffix}" in result
     }
     ranked = [found[suffix] for suffix in RANKED_BY if suffix in found]

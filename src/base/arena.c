@@ -59,14 +59,14 @@ void *arena_alloc(Arena *arena, size_t count, size_t size) {
   return memset(start, 0, bytes);
 }
 
-static void free_own_block(Arena *arena, const void *start) {
+static ArenaBlock *detach_own_block(Arena *arena, const void *start) {
   ArenaBlock **link = &arena->own;
   while (*link && (*link)->start != start)
     link = &(*link)->next;
   ArenaBlock *block = *link;
   if (block)
     *link = block->next;
-  free(block);
+  return block;
 }
 
 // The capacity is implied by the count: it doubles at each power of two.
@@ -75,9 +75,9 @@ void *arena_grow(Arena *arena, void *items, size_t count, size_t size) {
     return arena_alloc(arena, FIRST_CAPACITY, size);
   if (count < FIRST_CAPACITY || (count & (count - 1)))
     return items;
+  ArenaBlock *outgrown = count * size > LARGEST_SHARED ? detach_own_block(arena, items) : NULL;
   void *larger = memcpy(arena_alloc(arena, 2 * count, size), items, count * size);
-  if (count * size > LARGEST_SHARED)
-    free_own_block(arena, items);
+  free(outgrown);
   return larger;
 }
 

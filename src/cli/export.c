@@ -25,6 +25,12 @@ static gambol_exit export_samples(const Arguments *a, const Result *result, cons
   Error err;
   if (salib_read_study(result, &study, &err))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
+  size_t counts[NSTATUSES];
+  if (result_count_statuses(result, counts, &err) == 0 && counts[GAMBOL_STATUS_OK] < result->ncases)
+    fprintf(stderr,
+            "gambol: warning: %zu cases are failed or pending. Their values are nan, which makes "
+            "SALib's indices nan\n",
+            result->ncases - counts[GAMBOL_STATUS_OK]);
   return salib_write(result, &study, directory, &err) ? command_fail(a, GAMBOL_EXIT_ERROR, &err)
                                                       : GAMBOL_EXIT_OK;
 }

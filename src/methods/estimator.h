@@ -21,4 +21,4 @@ struct Estimator {
 // With d factors, the indices are the variance, S1[d], ST[d], and for second order S2[d][d].
 Estimator sobol_estimator(const Blocks *blocks, double noise);
 // The indices are the largest mu*, mu[d], mu*[d] and sigma[d].
-Estimator morris_estimator(const Blocks *blocks);
+Estimator morris_estimator(const Blocks *blocks, double noise);

@@ -3,6 +3,7 @@
 #include "methods/estimator.h"
 
 #include <math.h>
+#include <string.h>
 
 static size_t count_members(const Blocks *b, size_t factor) {
   size_t count = 0;
@@ -16,9 +17,10 @@ static double change(const Blocks *b, size_t block, size_t factor, const double 
   return y[row] - y[row - 1];
 }
 
-// That of a group is the mean over its members, as in SALib.
+// That of a group is the mean over its members, as in SALib. After them comes the output's size.
 static void effects(const Estimator *e, size_t block, const double *y, double *out) {
   const Blocks *b = e->blocks;
+  out[b->nfactors] = fabs(y[0]);
   for (size_t j = 0; j < b->nfactors; j++)
     out[j] = 0;
   for (size_t column = 0; column < b->ncolumns; column++)
@@ -52,9 +54,11 @@ static void indices(const Estimator *e, const double *means, double count, const
     out[1 + d + j] = means[d + j];
     out[1 + 2 * d + j] = is_group || count < 2 ? NAN : sqrt(spread * count / (count - 1));
   }
+  if (out[0] <= e->noise * mu[d])
+    memset(out, 0, e->nindices * sizeof *out);
 }
 
-Estimator morris_estimator(const Blocks *blocks) {
+Estimator morris_estimator(const Blocks *blocks, double noise) {
   const size_t d = blocks->nfactors;
-  return (Estimator){blocks, 0, d, 3 * d, 1 + 3 * d, effects, terms, indices};
+  return (Estimator){blocks, noise, d + 1, 3 * d, 1 + 3 * d, effects, terms, indices};
 }

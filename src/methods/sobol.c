@@ -2,6 +2,7 @@
 // (2002): the estimators that SALib uses.
 #include "methods/estimator.h"
 
+#include <float.h>
 #include <math.h>
 
 enum { POOLED, SQUARES, PER_FACTOR };
@@ -36,10 +37,13 @@ static void indices(const Estimator *e, const double *means, double count, const
   (void)count;
   const size_t d = e->blocks->nfactors;
   const double variance = means[SQUARES] - means[POOLED] * means[POOLED];
-  const bool constant = variance <= (e->noise * *mean) * (e->noise * *mean);
-  const double share = constant ? NAN : 1 / variance, *pair = means + PER_FACTOR + 2 * d;
+  const double floor = (e->noise * *mean) * (e->noise * *mean) + 64 * DBL_EPSILON * means[SQUARES];
+  bool varies = variance > floor; // though perhaps too rarely for A and B to show it
+  for (size_t j = 0; j < d; j++)
+    varies |= means[PER_FACTOR + d + j] > 2 * floor;
+  const double share = variance > floor ? 1 / variance : NAN, *pair = means + PER_FACTOR + 2 * d;
   double *S1 = out + 1, *S2 = S1 + 2 * d;
-  out[0] = constant ? 0 : variance;
+  out[0] = variance > floor ? variance : varies ? NAN : 0;
   for (size_t i = 0; i < 2 * d; i++)
     S1[i] = share * means[PER_FACTOR + i];
   for (size_t j = 0; e->blocks->second_order && j < d; j++)

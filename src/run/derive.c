@@ -79,7 +79,8 @@ static bool evaluate(Deriver *d, size_t index, const Record *record) {
       probe += 0 * d->slots[name->slot];
     }
     out[k] = probe == 0 ? formula_evaluate(formula, d->slots) : NAN;
-    finite = finite && (probe != 0 || isfinite(out[k]));
+    const bool is_start = field->extent == PER_TIME && study->times[k] == 0; // as in x / time
+    finite = finite && (probe != 0 || is_start || isfinite(out[k]));
     out[k] = isfinite(out[k]) ? out[k] : NAN;
   }
   if (field->extent == PER_CASE) {

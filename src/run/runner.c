@@ -50,7 +50,8 @@ static Attempt attempt(Runner *runner, SolverOptions options, bool keeps_states)
                         .keeps_steps = runner->keeps_steps,
                         .interrupted = runner->interrupted,
                         .context = runner->context};
-  a.solution = (Solution){.reason = "", .time_reached = study->times[study->ntimes - 1]};
+  a.solution = (Solution){.reason = "",
+                          .time_reached = study->time_text ? study->times[study->ntimes - 1] : NAN};
   if (!study->has_model)
     return a;
   a.problem.self = model->create(a.params, options.rtol, &runner->arena, &a.problem.layout);
@@ -128,7 +129,7 @@ static Record *result_record(Runner *runner, const Attempt *a, int attempts, dou
     if (setting_is_computed(s))
       *out++ = s->fill == FILL_FORMULA ? runner->binding.values[s - study->settings]
                                        : param_load_real(s->param, s->component, a->params);
-  for (size_t i = 0; i < study->outputs.count; out += output_length(a, i++))
+  for (size_t i = 0; solution->values && i < study->outputs.count; out += output_length(a, i++))
     memcpy(out, solution->values[i], output_length(a, i) * sizeof *out);
   if (study->frames)
     write_frames(a, &frame, out);

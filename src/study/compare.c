@@ -28,11 +28,13 @@ static bool may_change(const Setting *s) {
          strcmp(s->name, "solver_rtol") != 0;
 }
 
-static const char *setting_fact(const Setting *s, Arena *arena) {
+static const char *setting_fact(const Setting *s, Design design, Arena *arena) {
   if (s->fill == FILL_FIXED && may_change(s))
     return "one value";
   if (s->fill == FILL_LIST)
     return "a list";
+  if (s->fill == FILL_SAMPLED && design == DESIGN_LOCAL) // the step follows solver.rtol
+    return arena_printf(arena, "%s, with a step to %.12g", setting_text(s, arena), s->values[1]);
   if (s->fill != FILL_TABLE) {
     const char *text = setting_text(s, arena);
     return text ? text : "not set";
@@ -64,7 +66,7 @@ static Facts list_facts(const Study *study, Arena *arena) {
       variables = arena_printf(arena, "%s%s%s", variables, *variables ? ", " : "", s->name);
   add_fact(&facts, "variables", *variables ? variables : "none", file);
   for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
-    add_fact(&facts, s->key, setting_fact(s, arena), s->order ? s->place : file);
+    add_fact(&facts, s->key, setting_fact(s, study->design, arena), s->order ? s->place : file);
   const char *order = "";
   for (size_t v = 0; v < study->nvaried; v++)
     order = arena_printf(arena, "%s%s%s", order, v ? ", " : "", study->varied[v]->name);
@@ -153,4 +155,33 @@ int study_check_inputs(const Study *study, const char *stored, Place *place, Err
         }
       }
   return 0;
+}
+
+static size_t find_output(Outputs outputs, const char *name) {
+  size_t index = 0;
+  while (index < outputs.count && strcmp(outputs.items[index].name, name) != 0)
+    index++;
+  return index;
+}
+
+void study_keep_outputs(Study *study, const Study *earlier, Arena *arena) {
+  if (!earlier->nderived || earlier->model != study->model)
+    return;
+  for (size_t i = 0; i < study->outputs.count; i++)
+    if (find_output(earlier->outputs, study->outputs.items[i].name) == earlier->outputs.count)
+      return;
+  for (size_t i = 0; i < study->nderived; i++) // a new formula may have taken an output's name
+    if (find_output(earlier->outputs, study->derived[i].source.owner) < earlier->outputs.count)
+      return;
+  Error unused;
+  study->outputs = (Outputs){0};
+  for (size_t i = 0; i < earlier->outputs.count; i++)
+    outputs_add(&study->outputs, study->model, earlier->outputs.items[i].name, arena, &unused);
+  for (size_t i = 0; i < study->nderived; i++) {
+    const Formula *formula = &study->derived[i].source.formula;
+    for (size_t n = 0; n < formula->nnames; n++)
+      if (formula->names[n].slot >= slot_of_output(study, 0))
+        formula->names[n].slot =
+            slot_of_output(study, find_output(study->outputs, formula->names[n].name));
+  }
 }

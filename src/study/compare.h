@@ -13,3 +13,6 @@ int study_check_extends(const Study *earlier, const Study *later, Place *place, 
 
 // Fails if a file that is named in `stored`, a study_inputs_text, now has another content.
 int study_check_inputs(const Study *study, const char *stored, Place *place, Error *err);
+
+// Outputs that only `derived` formulas brought in stay stored when those formulas change.
+void study_keep_outputs(Study *study, const Study *earlier, Arena *arena);

@@ -15,23 +15,29 @@ static size_t factor_named(Reader *r, const char *name) {
   return factor;
 }
 
+static bool may_go_to(const Setting *s, double value, bool within_range) {
+  Error err;
+  return !param_check(s->param, s->bounds, value, &err) &&
+         (!within_range || (value >= s->distribution.low && value <= s->distribution.high));
+}
+
 // The error of a central difference is least where the step is the cube root of the noise. At the
-// edge of a parameter's range, both points lie on the one side.
+// edge of a range, both points lie on the one side.
 static void choose_steps(Reader *r, Setting *s) {
   const Distribution *d = &s->distribution;
   if (s->param->type == PARAM_INTEGER)
     diagnose_error(r->log, s->place, "%s is a whole number, so it has no derivative", s->name);
   const double start = isnan(s->start) ? distribution_quantile(d, 0.5) : s->start;
   const double spread = (distribution_quantile(d, 0.84) - distribution_quantile(d, 0.16)) / 2;
-  const bool one_sign = d->low > 0 || d->high < 0 || d->family == LOG_NORMAL;
-  const double step = cbrt(study_noise(r->study)) * fmax(fabs(start), one_sign ? DBL_MIN : spread);
-  Error err;
-  const bool up = !param_check(s->param, s->bounds, start + step, &err);
-  const bool down = !param_check(s->param, s->bounds, start - step, &err);
+  const bool may_be_zero = start == 0 || (d->low < 0 && d->high > 0);
+  double step = cbrt(study_noise(r->study)) * fmax(fabs(start), may_be_zero ? spread : 0);
+  if (!r->study->has_model) // formulas have no noise to speak of, so a narrow range can be heeded
+    step = fmin(step, spread / 1000);
+  const bool fits = d->high - d->low > 4 * step;
   s->values = ARENA_NEW(r->arena, double, 3);
   s->values[0] = start;
-  s->values[1] = up ? start + step : start - 2 * step;
-  s->values[2] = down ? start - step : start + 2 * step;
+  s->values[1] = may_go_to(s, start + step, fits) ? start + step : start - 2 * step;
+  s->values[2] = may_go_to(s, start - step, fits) ? start - step : start + 2 * step;
 }
 
 double study_noise(const Study *study) {
@@ -53,6 +59,10 @@ void arrange_blocks(Reader *r) {
       continue;
     factors[b->ncolumns++] =
         factor_named(r, s->group && study->design != DESIGN_LOCAL ? s->group : s->name);
+    const Setting *namesake = s->group ? study_setting_named(study, s->group) : NULL;
+    if (namesake && namesake->fill == FILL_SAMPLED && !namesake->group)
+      diagnose_error(r->log, s->place, "%s: its group has the name of '%s', which is not in it",
+                     s->name, s->group);
     if (study->design == DESIGN_LOCAL)
       choose_steps(r, s);
     const Distribution *d = &s->distribution;

@@ -36,12 +36,24 @@ static const char *const reserved[] = {"time",
                                        NULL};
 
 // What the result file may append to the name of an output.
-static const char *const suffixes[] = {
-    "",          "_error",       "_S1",           "_S1_conf",
-    "_ST",       "_ST_conf",     "_S2",           "_S2_conf",
-    "_mu",       "_mu_star",     "_mu_star_conf", "_morris_sigma",
-    "_variance", "_blocks_used", "_half_change",  "_derivative",
-    NULL};
+static const char *const suffixes[] = {"",
+                                       "_error",
+                                       "_S1",
+                                       "_S1_conf",
+                                       "_ST",
+                                       "_ST_conf",
+                                       "_S2",
+                                       "_S2_conf",
+                                       "_mu",
+                                       "_mu_star",
+                                       "_mu_star_conf",
+                                       "_morris_sigma",
+                                       "_variance",
+                                       "_blocks_used",
+                                       "_half_change",
+                                       "_derivative",
+                                       "_derivative_conf",
+                                       NULL};
 
 enum { MAX_NAME_LENGTH = 200 };
 
@@ -173,8 +185,9 @@ PlacedFormula *study_formula_in(const Study *study, size_t slot) {
 static Span span_of(const Study *study, size_t slot) {
   if (slot <= slot_of_time(study))
     return slot == slot_of_time(study) ? SPAN_TIME : SPAN_CASE;
-  if (slot < slot_of_output(study, 0))
-    return study->derived[slot - slot_of_derived(study, 0)].span;
+  const size_t index = slot - slot_of_derived(study, 0);
+  if (study->derived && index < study->nderived)
+    return study->derived[index].span;
   return output_span(&study->outputs.items[slot - slot_of_output(study, 0)]);
 }
 

@@ -128,8 +128,9 @@ static void read_distribution(Reader *r, const Node *node, Setting *setting) {
   const Node *group = yaml_find(node, "group"), *start = yaml_find(node, "start");
   setting->group = group ? group->text : NULL;
   setting->start = NAN;
-  if (group && !*group->text)
-    diagnose_error(r->log, group->key_place, "%s: a group needs a name", setting->name);
+  if (group && (!*group->text || group->text[formula_name_length(group->text)]))
+    diagnose_error(r->log, group->key_place, "%s: a group needs a name of letters, digits and _",
+                   setting->name);
   if (start && read_item(r, start, setting, &setting->start) == 0 &&
       (setting->start < d->low || setting->start > d->high))
     diagnose_error(r->log, start->place, "%s: start is outside its range", setting->name);

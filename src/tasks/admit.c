@@ -146,8 +146,19 @@ static int take_locks(Ledger *ledger, const Admission *a, Error *err) {
   return 0;
 }
 
-gambol_exit admit(const Study *study, const Admission *a, Arena *arena, Ledger *ledger,
+static void keep_stored_outputs(Study *study, const char *result_path, Arena *arena) {
+  Arena scratch = {0};
+  Ledger stored;
+  Error unused; // what is wrong with the stored run is reported later
+  if (ledger_open(&stored, result_path, &scratch, &unused) == 0)
+    study_keep_outputs(study, stored.study, arena);
+  arena_free(&scratch);
+}
+
+gambol_exit admit(Study *study, const Admission *a, Arena *arena, Ledger *ledger,
                   Diagnostics *log) {
+  if (!a->fresh)
+    keep_stored_outputs(study, a->result_path, arena);
   *ledger =
       (Ledger){a->result_path, parts_of(a->result_path, arena), manifest_of(study, arena), study};
   Error err;

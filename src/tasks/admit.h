@@ -10,6 +10,7 @@ typedef struct {
   bool dry;     // decide, but change nothing
 } Admission;
 
-// Returns GAMBOL_EXIT_OK, holding the run's lock, or the exit code after a report to `log`.
-gambol_exit admit(const Study *study, const Admission *admission, Arena *arena, Ledger *ledger,
+// The study may gain outputs that are stored already. Returns GAMBOL_EXIT_OK, holding the run's
+// lock, or the exit code after a report to `log`.
+gambol_exit admit(Study *study, const Admission *admission, Arena *arena, Ledger *ledger,
                   Diagnostics *log);

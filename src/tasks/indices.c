@@ -3,11 +3,13 @@
 #include "gather/amend.h"
 #include "methods/bootstrap.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
 // An output that varies by less than this many times the noise, relative to its size, is constant.
 #define NOISE_MARGIN 10
+#define MOST_NOISE 1e-10 // so that a loose tolerance hides no real variation
 
 typedef struct {
   const Study *study;
@@ -80,7 +82,11 @@ static double half_change(const Analysis *a, const Estimates *e, size_t nindices
   double largest = 0;
   for (size_t i = sobol ? 1 : 1 + d; i < 1 + 2 * d; i++)
     largest = isnan(half[i]) ? INFINITY : fmax(largest, fabs(whole[i] - half[i]));
-  return sobol ? largest : largest / whole[0];
+  double total =
+      0; // the total indices add up to 1 or more, unless the samples missed the variation
+  for (size_t j = 0; j < d; j++)
+    total += whole[1 + d + j];
+  return !sobol ? largest / whole[0] : total < 0.5 ? INFINITY : largest;
 }
 
 static int store_estimates(Analysis *a, const Estimates *estimates, size_t nindices) {
@@ -125,10 +131,13 @@ static int store_estimates(Analysis *a, const Estimates *estimates, size_t nindi
 
 static int add_estimates(Analysis *a, const Resamples *resamples) {
   const Study *study = a->study;
-  const Estimator estimator =
-      study->design == DESIGN_SALTELLI
-          ? sobol_estimator(&study->blocks, NOISE_MARGIN * study_noise(study))
-          : morris_estimator(&study->blocks);
+  // A formula may add any offset, so its mean says nothing of the solver's noise.
+  const double noise = NOISE_MARGIN * (study_derived_named(study, a->output->name)
+                                           ? 16 * DBL_EPSILON
+                                           : fmin(study_noise(study), MOST_NOISE));
+  const Estimator estimator = study->design == DESIGN_SALTELLI
+                                  ? sobol_estimator(&study->blocks, noise)
+                                  : morris_estimator(&study->blocks, noise);
   const Responses responses = {a->output->width, read_rows, a};
   Estimates *estimates = ARENA_NEW(&a->arena, Estimates, a->nlists);
   for (a->list = 0; a->list < a->nlists; a->list++)
@@ -145,6 +154,7 @@ static int add_derivatives(Analysis *a) {
   double *y = ARENA_NEW(&a->arena, double, study->nsamples *width);
   double *slopes = ARENA_NEW(&a->arena, double, a->nlists * study->blocks.nfactors * width),
          *out = slopes;
+  double *doubts = ARENA_NEW(&a->arena, double, a->nlists * study->blocks.nfactors * width);
   for (a->list = 0; a->list < a->nlists; a->list++) {
     if (read_rows(a, 0, study->nsamples, y, a->err))
       return -1;
@@ -153,15 +163,25 @@ static int add_derivatives(Analysis *a) {
       if (setting_is_axis(study->varied[v]))
         continue;
       const double *x = study->varied[v]->values;
-      for (size_t k = 0; k < width; k++)
-        *out++ = three_point_slope(y[k], x[1] - x[0], moved[k], x[2] - x[0], moved[width + k]);
+      const double first = x[1] - x[0], second = x[2] - x[0];
+      for (size_t k = 0; k < width; k++) {
+        doubts[out - slopes] =
+            fabs((moved[k] - y[k]) / first - (moved[width + k] - y[k]) / second) / 2;
+        *out++ = three_point_slope(y[k], first, moved[k], second, moved[width + k]) + 0.0;
+      }
       moved += 2 * width;
     }
   }
   return store(
-      a, "derivative",
-      (Field){.units = a->output->units, .doc = "Derivative, per SI unit of the parameter,"}, 1,
-      slopes);
+             a, "derivative",
+             (Field){.units = a->output->units, .doc = "Derivative, per SI unit of the parameter,"},
+             1, slopes) ||
+                 store(a, "derivative_conf",
+                       (Field){.units = a->output->units,
+                               .doc = "Half the gap between the one-sided derivatives"},
+                       1, doubts)
+             ? -1
+             : 0;
 }
 
 int indices_add(const void *context, const Result *result, Error *err) {

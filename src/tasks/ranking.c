@@ -15,7 +15,7 @@ static const struct {
   double enough; // a change from N/2 to N below this shows N to be large enough
 } kinds[] = {[RANKING_SOBOL] = {{"ST", "ST_conf", "S1", "S1_conf"}, 0.02},
              [RANKING_MORRIS] = {{"mu_star", "mu_star_conf", "mu", "morris_sigma"}, 0.1},
-             [RANKING_LOCAL] = {{"derivative"}, 0}};
+             [RANKING_LOCAL] = {{"derivative", "derivative_conf"}, 0}};
 
 // Of one output.
 typedef struct {
@@ -55,14 +55,21 @@ static int by_influence(const void *a, const void *b) {
   return order ? order : strcmp(((const Ranked *)a)->parameter, ((const Ranked *)b)->parameter);
 }
 
+static bool is_constant(const Stored *s, size_t list, size_t k) {
+  const size_t d = s->parameters->nwords, width = s->output->width;
+  bool constant = s->kind == RANKING_MORRIS;
+  for (size_t j = 0; j < d; j++)
+    constant = constant && s->columns[0][(list * d + j) * width + k] == 0;
+  return s->variance ? s->variance[list * width + k] == 0 : constant;
+}
+
 static Ranking rank(const Stored *s, size_t list, const char *where, Arena *arena) {
   const size_t d = s->parameters->nwords, width = s->output->width;
   size_t k = width - 1;
-  while (k > 0 && isnan(s->columns[0][list * d * width + k]))
+  while (k > 0 && is_constant(s, list, k))
     k--;
-  k = isnan(s->columns[0][list * d * width + k]) ? width - 1 : k;
   Ranking r = {s->kind, s->output->name, where, ARENA_NEW(arena, Ranked, d), d, .half_change = NAN};
-  if (s->output->role == ROLE_SERIES)
+  if (s->output->role == ROLE_SERIES && !is_constant(s, list, k))
     r.where = arena_printf(arena, "%s%st = %g s", where, *where ? ", " : "", s->times[k]);
   for (size_t j = 0; j < d; j++) {
     r.ranks[j].parameter = s->parameters->words[j];
@@ -73,8 +80,11 @@ static Ranking rank(const Stored *s, size_t list, const char *where, Arena *aren
     return r;
   qsort(r.ranks, d, sizeof *r.ranks, by_influence);
   r.blocks_used = (size_t)s->blocks_used[list * width + k];
+  for (size_t other = 0; other < width; other++) // none at all: a formula is undefined at that time
+    if (s->blocks_used[list * width + other] > 0)
+      r.blocks_used = (size_t)fmin((double)r.blocks_used, s->blocks_used[list * width + other]);
   r.half_change = s->half_change[list * width + k];
-  r.is_constant = (s->variance ? s->variance[list * width + k] : r.ranks[0].values[0]) == 0;
+  r.is_constant = is_constant(s, list, k);
   r.is_withheld = !r.is_constant && isnan(r.ranks[0].values[0]);
   return r;
 }
@@ -132,6 +142,9 @@ static void print_verdict(FILE *out, const Ranking *r) {
   if (r->half_change < kinds[r->kind].enough)
     fprintf(out, "  N = %zu is large enough: from N/2 to N, %s changed by %.2g at most\n",
             r->nblocks, measure, r->half_change);
+  else if (!isfinite(r->half_change))
+    fprintf(out, "  N = %zu is too small: the output varies in too few samples to tell\n",
+            r->nblocks);
   else
     fprintf(out,
             "  N = %zu is too small: from N/2 to N, %s changed by %.2g. Double it; only the new "
@@ -144,19 +157,22 @@ static void print_ranking(FILE *out, const Ranking *r) {
   fprintf(out, "\n%s%s%s%s\n", r->output, *r->where ? " at " : "", r->where,
           r->is_constant ? " is constant, so no parameter matters" : "");
   if (r->blocks_used < r->nblocks)
-    fprintf(out, "  warning: %zu of %zu blocks were dropped for failed or missing values; %s\n",
+    fprintf(out,
+            "  warning: %zu of %zu blocks were dropped for failed, missing or pending values; %s\n",
             r->nblocks - r->blocks_used, r->nblocks,
             r->is_withheld ? "that is too many, so the indices are withheld"
                            : "the indices are biased if those depend on the parameters");
+  if (r->is_withheld && r->blocks_used == r->nblocks)
+    print_verdict(out, r);
   if (r->is_constant || r->is_withheld)
     return;
   fprintf(out, "  %-28s", "parameter");
   for (size_t c = 0; columns[c]; c++)
-    fprintf(out, " %13s", columns[c]);
+    fprintf(out, " %15s", columns[c]);
   for (const Ranked *ranked = r->ranks; ranked < r->ranks + r->nranks; ranked++) {
     fprintf(out, "\n  %-28s", ranked->parameter);
     for (size_t c = 0; columns[c]; c++)
-      fprintf(out, r->kind == RANKING_SOBOL ? " %13.3f" : " %13.5g",
+      fprintf(out, r->kind == RANKING_SOBOL ? " %15.3f" : " %15.5g",
               isnan(ranked->values[c]) ? NAN : ranked->values[c]);
   }
   fputc('\n', out);

@@ -12,14 +12,14 @@ typedef struct {
 
 typedef enum { RANKING_SOBOL, RANKING_MORRIS, RANKING_LOCAL } RankingKind;
 
-// Of one output and one value of each list. A series is taken at the last time that has indices.
+// Of one output and one value of each list. A series is taken at the last time at which it varies.
 typedef struct {
   RankingKind kind;
   const char *output;
   const char *where; // "c1 = 8000, t = 1.4 s", or ""
   Ranked *ranks;     // the most influential first; for derivatives, in the study's order
   size_t nranks;
-  size_t nblocks, blocks_used;
+  size_t nblocks, blocks_used; // the fewest at any time
   double half_change;
   bool is_constant, is_withheld;
 } Ranking;

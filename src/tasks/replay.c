@@ -64,6 +64,18 @@ static int find_row(const Result *result, size_t number, size_t *row, Error *err
                      : error_set(err, "there is no case %zu; the last is %.0f", number, scan.value);
 }
 
+// But for those whose names the study has used for something else.
+static void add_all_series(Study *study, Arena *arena) {
+  Outputs all = {0};
+  Error unused;
+  for (const Signal *signal = study->model->signals; signal->name; signal++)
+    outputs_add(&all, study->model, signal->name, arena, &unused);
+  for (size_t i = 0; i < all.count; i++)
+    if (!study_setting_named(study, all.items[i].name) &&
+        !study_derived_named(study, all.items[i].name))
+      outputs_add(&study->outputs, study->model, all.items[i].name, arena, &unused);
+}
+
 static int read_case(const Result *result, size_t number, Study *study, Diagnostics *log) {
   const Place file = {result->path, 0, 0};
   StudySource source = {result->path, result_attribute(result, "study"),
@@ -83,8 +95,7 @@ static int read_case(const Result *result, size_t number, Study *study, Diagnost
     diagnose_warning(
         log, file,
         "the model has been corrected since this file was written, so the replay may differ");
-  for (const Signal *signal = study->model->signals; signal->name; signal++)
-    outputs_add(&study->outputs, study->model, signal->name, result->arena, &err);
+  add_all_series(study, result->arena);
   return 0;
 }
 

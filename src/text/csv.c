@@ -60,8 +60,17 @@ static const char *next_line(const char *line) {
   return *line ? line + 1 : line;
 }
 
+// A row that starts with a spreadsheet's "#N/A", "#DIV/0!" or "####" is a bad row, not a comment.
 static bool is_comment(const char *line) {
-  return line[strspn(line, " \t\"")] == '#';
+  line += strspn(line, " \t\"");
+  if (*line != '#')
+    return false;
+  const size_t length = strcspn(line, ",;\t|\" \n"), hashes = strspn(line, "#");
+  const bool is_cell = line[length] != ' ' && length > 2;
+  if (hashes == length)
+    return !is_cell || line[length] == '\n' || !line[length];
+  return !is_cell || strcspn(line, "abcdefghijklmnopqrstuvwxyz-=.") < length ||
+         strchr(DIGITS, line[1]);
 }
 
 static CsvColumn read_column(char *cell) {

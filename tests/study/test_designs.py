@@ -146,6 +146,7 @@ def test_a_table_as_people_save_it(gambol, saved):
         ("c1,c2\n1,2\n\n3,n/q\n", "cases.csv:4: error: column 'c2': 'n/q' is not a number"),
         ("c1,c2\n1,2\n3\n", "cases.csv:3: .*'c2'.*missing"),
         ("c1,c2\n1,2,3\n", "cases.csv:2: .*3 cells"),
+        ("c1,c2\n#1,2\n####\n#DIV/0!,2\n3,4\n", "cases.csv:4: .*'#DIV/0!' is not a number"),
         ("c1\n-1\n", "cases.csv:2: .*out of range"),
         ("c1\n", "cases.csv:1: .*no rows"),
         ("", "cases.csv:1: .*no header"),

@@ -40,6 +40,12 @@ def test_derived_outputs_may_change_without_running_anything(gambol):
     changed = {**FALL, "derived": {"energy": "velocity_z_final^2 / 2"}}
     assert "0 to run" in gambol("run", gambol.write(changed)).err
     np.testing.assert_allclose(gambol.load().energy, first.speed**2 / 2)
+    assert (
+        "0 to run" in gambol("run", gambol.write({**FALL, "derived": {"rate": "gap / time"}})).err
+    )
+    np.testing.assert_array_equal(
+        gambol.load().rate, (first.gap / first.time).where(first.time > 0)
+    )
     assert "outputs has changed" in gambol.refusal(
         "run", gambol.write({**FALL, "derived": {"f": "force_z"}})
     )
@@ -115,3 +121,9 @@ HEAD = "model: affine\ntime: 1\n"
 )
 def test_a_bad_formula_is_refused_with_its_column(gambol, text, message):
     assert re.search(f"^study.yaml:{message}", gambol.refusal("run", gambol.write(HEAD + text)))
+
+
+def test_replay_leaves_the_study_its_own_names(gambol):
+    gambol.solve({"time": 0.01, "outputs": ["position_z_final"], "derived": {"gap": "3"}})
+    gambol("replay", "study.nc", 0)
+    assert gambol.load("study-case0.nc").gap == 3

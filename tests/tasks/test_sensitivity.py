@@ -256,3 +256,59 @@ def test_derivatives_of_the_crawl_match_the_independent_solver(gambol, end):
 def test_a_bad_design(gambol, design, value, message):
     study = {"model": None, "variables": {"x": value}, "design": design, "derived": {"y": "x"}}
     assert message in gambol.refusal("run", gambol.write(study))
+
+
+FLIGHT = {"drive": "rigid", "initial_gap": 10, "initial_velocity_z": {"range": [1, 3]}}
+
+
+def test_a_tolerance_that_would_change_the_step_is_refused(gambol):
+    study = {"parameters": FLIGHT, "design": "local", "time": [0.1], "outputs": ["gap_final"]}
+    result = gambol.solve({**study, "solver": {"rtol": [1e-10]}})
+    assert result.gap_final_derivative.item() == pytest.approx(0.1)
+    assert "with a step" in gambol.refusal(
+        "run", gambol.write({**study, "solver": {"rtol": [1e-10, 1e-6]}})
+    )
+
+
+def test_a_kink_shows_and_a_narrow_range_is_heeded(gambol):
+    variables = {"x": {"range": [1e6, 1e6 + 1]}, "z": {"range": [-1, 1]}}
+    result = gambol.solve(
+        {
+            "model": None,
+            "variables": variables,
+            "design": "local",
+            "derived": {"y": "sin(x) + abs(z)"},
+        }
+    )
+    np.testing.assert_allclose(result.y_derivative, [np.cos(1e6 + 0.5), 0], atol=1e-6)
+    np.testing.assert_allclose(result.y_derivative_conf, [0, 1], atol=1e-3)
+
+
+def test_neither_a_loose_tolerance_nor_an_offset_makes_an_output_constant(gambol):
+    study = {
+        "parameters": FLIGHT,
+        "design": {"saltelli": 64},
+        "time": [0.1],
+        "outputs": ["gap_final"],
+    }
+    result = gambol.solve(
+        {**study, "solver": {"rtol": 5e-3}, "derived": {"far": "1e9 + gap_final"}}
+    )
+    np.testing.assert_allclose([result.gap_final_ST, result.far_ST], 1, atol=0.1)
+
+
+def test_an_output_that_rarely_varies_never_passes_for_converged(gambol):
+    variables = {"a": {"range": [0, 1]}, "b": {"range": [0, 1]}}
+    for seed in range(12):
+        study = {"model": None, "variables": variables, "design": {"saltelli": 64}, "seed": seed}
+        result = gambol.solve({**study, "derived": {"y": "max(0, a + b - 1.85)"}})
+        report = gambol("report", "study.nc").out
+        assert ("is constant" if result.y.max() == 0 else "too small") in report, seed
+        assert not (result.y_ST_conf > 1e9).any()
+
+
+def test_the_report_warns_of_a_series_that_fails_late(gambol):
+    study = {**ishigami({"saltelli": 64}, z="x1 * sqrt(4 - time * x2)"), "time": [0, 1, 2]}
+    result = gambol.solve(study, code=3)
+    assert result.z_ST.notnull().all("parameter").values.tolist() == [True, True, False]
+    assert "indices are withheld" in gambol("report", "study.nc").out
