@@ -51,6 +51,7 @@ static Attempt attempt(Runner *runner, SolverOptions options, bool keeps_states)
                         .interrupted = runner->interrupted,
                         .context = runner->context};
   a.solution = (Solution){.reason = "",
+                          .values = ARENA_NEW(&runner->arena, double *, 0),
                           .time_reached = study->time_text ? study->times[study->ntimes - 1] : NAN};
   if (!study->has_model)
     return a;
@@ -129,7 +130,7 @@ static Record *result_record(Runner *runner, const Attempt *a, int attempts, dou
     if (setting_is_computed(s))
       *out++ = s->fill == FILL_FORMULA ? runner->binding.values[s - study->settings]
                                        : param_load_real(s->param, s->component, a->params);
-  for (size_t i = 0; solution->values && i < study->outputs.count; out += output_length(a, i++))
+  for (size_t i = 0; i < study->outputs.count; out += output_length(a, i++))
     memcpy(out, solution->values[i], output_length(a, i) * sizeof *out);
   if (study->frames)
     write_frames(a, &frame, out);
