@@ -1,9 +1,12 @@
 // The designs for sensitivity: their factors, and the size of their blocks.
+#include "base/number.h"
 #include "study/reader.h"
 
 #include <float.h>
 #include <math.h>
 #include <string.h>
+
+enum { LOCAL_TIGHTENING = 100 };
 
 static size_t factor_named(Reader *r, const char *name) {
   Study *study = r->study;
@@ -21,8 +24,9 @@ static bool may_go_to(const Setting *s, double value, bool within_range) {
          (!within_range || (value >= s->distribution.low && value <= s->distribution.high));
 }
 
-// The error of a central difference is least where the step is the cube root of the noise. At the
-// edge of a range, both points lie on the one side.
+// The error of a central difference is least where the step is near the cube root of the noise; a
+// third of that suits outputs as curved as the crawl's. At the edge of a range, both points lie on
+// the one side.
 static void choose_steps(Reader *r, Setting *s) {
   const Distribution *d = &s->distribution;
   if (s->param->type == PARAM_INTEGER)
@@ -30,7 +34,7 @@ static void choose_steps(Reader *r, Setting *s) {
   const double start = isnan(s->start) ? distribution_quantile(d, 0.5) : s->start;
   const double spread = (distribution_quantile(d, 0.84) - distribution_quantile(d, 0.16)) / 2;
   const bool may_be_zero = start == 0 || (d->low < 0 && d->high > 0);
-  double step = cbrt(study_noise(r->study)) * fmax(fabs(start), may_be_zero ? spread : 0);
+  double step = cbrt(study_noise(r->study)) / 3 * fmax(fabs(start), may_be_zero ? spread : 0);
   if (!r->study->has_model) // formulas have no noise to speak of, so a narrow range can be heeded
     step = fmin(step, spread / 1000);
   const bool fits = d->high - d->low > 4 * step;
@@ -52,6 +56,9 @@ double study_noise(const Study *study) {
 void arrange_blocks(Reader *r) {
   Study *study = r->study;
   Blocks *b = &study->blocks;
+  Setting *rtol = study_find_setting(study, "solver.rtol");
+  if (study->design == DESIGN_LOCAL && study->has_model && !rtol->order) // differences lose digits
+    rtol->values[0] = number_round(rtol->values[0] / LOCAL_TIGHTENING);
   size_t *factors = ARENA_NEW(r->arena, size_t, study->nvaried);
   for (size_t v = 0; v < study->nvaried; v++) {
     Setting *s = study->varied[v];
