@@ -125,17 +125,20 @@ def scaling(gambol):
         with ThreadPoolExecutor(2) as pool:
             return 2 / sum(1 / seconds for seconds in pool.map(half, ["a.nc", "b.nc"]))
 
-    shares = {"threads": [], "ranks": []}
+    shares, busy = {"threads": [], "ranks": []}, {}
     for _ in range(ROUNDS):
         peer = independent()
-        shares["threads"].append(peer / run_fresh(gambol, sweep(100), "--threads", 2)[0])
-        shares["ranks"].append(peer / run_fresh(gambol, sweep(100), "--threads", 1, ranks=2)[0])
+        for kind, threads, ranks in (("threads", 2, None), ("ranks", 1, 2)):
+            wall = run_fresh(gambol, sweep(100), "--threads", threads, ranks=ranks)[0]
+            shares[kind].append(peer / wall)
+            busy[kind] = float(gambol.load().seconds.sum()) / (2 * wall)
     cost = gambol.load().seconds.median("c1")
     print(
         f"costs differ {float(cost.max() / cost.min()):.0f}-fold; separate runs take {peer:.1f} s"
     )
     for kind, values in shares.items():
         print(f"  two {kind}: {median(values):.1%} of their throughput, start-up included")
+        print(f"    the cores spent {busy[kind]:.1%} of the time within cases")
 
 
 def mesh(gambol):
