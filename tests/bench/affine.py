@@ -5,37 +5,31 @@ from concurrent.futures import ThreadPoolExecutor
 from statistics import median
 
 from bench import affine_baseline as baseline
-from bench.timing import ROUNDS, run_fresh, timed
+from bench.timing import ROUNDS, loosest, per_case, run_fresh, timed
 from support import cases, meshes
 
 SCENES = ["drop", "crawl", "crawl_stiff"]
 
 
+def study_at(gambol, case, method, rtol):
+    solver = {"method": method, "rtol": rtol, "verify": 0}
+    return cases.study_of(case, gambol.folder, outputs=list(cases.MOTION.values()), solver=solver)
+
+
 def loosest_rtol(gambol, case, method):
-    """By the baseline's rule: the first of two successive tolerances that meet its target."""
-    solver = {"method": method, "rtol": baseline.TOLERANCES, "verify": 0}
-    study = cases.study_of(case, gambol.folder, outputs=list(cases.MOTION.values()), solver=solver)
-    result = gambol.solve({**study, "allow_failed": 1})
-    good = [
+    """By the baseline's own rule."""
+    result = gambol.solve(
+        {**study_at(gambol, case, method, baseline.TOLERANCES), "allow_failed": 1}
+    )
+    errors = [
         cases.relative_error(result.sel(solver_rtol=rtol), case["output"], cases.MOTION)
-        <= baseline.TARGET_ERROR
         for rtol in baseline.TOLERANCES
     ]
-    return next(rtol for rtol, a, b in zip(baseline.TOLERANCES, good, good[1:]) if a and b)
+    return loosest(baseline.TOLERANCES, errors, baseline.TARGET_ERROR)
 
 
-def cpu_per_case(gambol, case, method, rtol, copies=20):
-    """Of the whole process, less that of a run with one case."""
-
-    def cpu(count):
-        solver = {"method": method, "rtol": rtol, "verify": 0}
-        outputs = list(cases.MOTION.values())
-        study = cases.study_of(
-            case, gambol.folder, outputs=outputs, solver=solver, design={"random": count}
-        )
-        return run_fresh(gambol, study, "--threads", 1)[1]
-
-    return (cpu(1 + copies) - cpu(1)) / copies
+def cpu_per_case(gambol, case, method, rtol):
+    return per_case(gambol, study_at(gambol, case, method, rtol), copies=20)[1]
 
 
 def solver(gambol):

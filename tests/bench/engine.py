@@ -7,7 +7,7 @@ import subprocess
 import time
 from statistics import median
 
-from bench.timing import ROUNDS, run_fresh, timed
+from bench.timing import ROUNDS, WATCH_MEMORY, peak_megabytes, run_fresh, timed
 from support import salib
 from support.program import MPI_ENVIRONMENT, PROGRAM
 
@@ -35,9 +35,8 @@ def overhead(gambol):
         for count, figures in runs.items():
             for path in [*gambol.journals(), gambol.folder / "study.nc"]:  # or this would be timed
                 path.unlink(missing_ok=True)
-            launcher = ["/usr/bin/time", "-f%M", "-opeak"]
-            times = run_fresh(gambol, short_cases(count), "--threads", 1, launcher=launcher)
-            figures.append((*times, int((gambol.folder / "peak").read_text()) / 1000))
+            times = run_fresh(gambol, short_cases(count), "--threads", 1, launcher=WATCH_MEMORY)
+            figures.append((*times, peak_megabytes(gambol)))
     for count, figures in runs.items():
         wall, cpu, peak = map(median, zip(*figures))
         print(
@@ -87,9 +86,8 @@ def sobol(gambol):
 
     derived = {f"y{k}": f"x{k} * time + x7" for k in range(3)}
     series = {**study, "time": {"range": [0, 1], "count": 1000}, "derived": derived}
-    wall, _ = run_fresh(gambol, series, launcher=["/usr/bin/time", "-f%M", "-opeak"])
-    peak = int((gambol.folder / "peak").read_text()) / 1000
-    print(f"  three series of 1,000 times: {wall:.0f} s, {peak:.0f} MB")
+    wall, _ = run_fresh(gambol, series, launcher=WATCH_MEMORY)
+    print(f"  three series of 1,000 times: {wall:.0f} s, {peak_megabytes(gambol):.0f} MB")
 
 
 BENCHMARKS = {f.__name__: f for f in (overhead, dispatcher, journals, sobol)}

@@ -6,6 +6,7 @@ import time
 import numpy as np
 from scipy.integrate import solve_ivp
 
+from bench.timing import loosest, per_case
 from support.program import ROOT
 
 STIFFNESS, DAMPING, GRAVITY = 1e8, 0.05, 9.81  # on 1 kg, dropped from 1 m
@@ -43,38 +44,26 @@ def with_scipy(method, rtol):
         t, y, events = leg.t_events[0][0], leg.y_events[0][0], events + 1
 
 
-def loosest(errors):
-    """The first of two successive tolerances that meet the target."""
-    return next(rtol for rtol, *pair in zip(TOLERANCES, errors, errors[1:]) if max(pair) <= TARGET)
-
-
-def seconds_per_case(gambol, study, copies):
-    """Of the whole run on one thread, less those of a run with one case."""
-
-    def seconds(count):
-        name = gambol.write({**study, "design": {"random": count}})
-        start = time.perf_counter()
-        gambol("run", name, "--fresh", "--threads", 1)
-        return time.perf_counter() - start
-
-    return (seconds(1 + copies) - seconds(1)) / copies
-
-
 def bounces(gambol):
     exact, count = with_scipy("DOP853", 1e-13)
     parameters = {"law": "hunt_crossley", "mass": 1, "stiffness": STIFFNESS, "initial_gap": 1}
     parameters["hunt_crossley_damping"] = DAMPING
     study = {"model": "rigid", "parameters": parameters, "time": list(TIMES), "outputs": ["gap"]}
     gaps = gambol.solve({**study, "solver": {"rtol": TOLERANCES}}).gap
-    rtol = loosest([abs(gaps.sel(solver_rtol=r) - exact).max().item() for r in TOLERANCES])
+
+    def loosest_for(gaps_at):
+        errors = [abs(gaps_at(rtol) - exact).max() for rtol in TOLERANCES]
+        return loosest(TOLERANCES, errors, TARGET)
+
+    rtol = loosest_for(lambda r: gaps.sel(solver_rtol=r).values)
     study["solver"] = {"rtol": rtol, "verify": 0}
     peers = {
-        method: loosest([abs(with_scipy(method, r)[0] - exact).max() for r in TOLERANCES])
+        method: loosest_for(lambda r, method=method: with_scipy(method, r)[0])
         for method in ("RK45", "DOP853", "LSODA")
     }
     seconds = {who: [] for who in ("gambol", *peers)}
     for _ in range(ROUNDS):
-        seconds["gambol"].append(seconds_per_case(gambol, study, 500))
+        seconds["gambol"].append(per_case(gambol, study, 500)[0])
         for method, their_rtol in peers.items():
             start = time.perf_counter()
             for _ in range(5):
@@ -103,7 +92,7 @@ def routines(gambol):
         for _ in range(ROUNDS):
             for who, law in laws.items():
                 study = {"model": "rigid", "parameters": parameters | law, "time": end}
-                seconds[who].append(seconds_per_case(gambol, study, copies))
+                seconds[who].append(per_case(gambol, study, copies)[0])
         own = np.median(seconds.pop("built in"))
         ratios = ", ".join(f"{who} {np.median(s) / own:.2f} times" for who, s in seconds.items())
         print(f"{label}: built in {1e3 * own:.2f} ms; {ratios}")

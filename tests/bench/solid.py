@@ -8,8 +8,8 @@ import meshio
 import numpy as np
 
 from bench import peers
-from bench.springs import lattice_tetrahedra
 from bench.timing import ROUNDS, run_fresh
+from support.meshes import lattice_tetrahedra
 from support.program import assert_same_bits
 from support.solids import gradients
 

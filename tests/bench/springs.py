@@ -1,6 +1,5 @@
 """The scenes of jobs/springs: beside MuJoCo, and by law, size, threads and memory."""
 
-import itertools
 import json
 import subprocess
 from pathlib import Path
@@ -8,8 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from bench import peers
-from bench.timing import timed
+from bench.timing import WATCH_MEMORY, peak_megabytes, timed
 from support import crossings
+from support.meshes import lattice_tetrahedra
 from support.program import ROOT, assert_same_bits
 
 FLOOR = {"type": "plane", "size": [2, 2, 0.1]}
@@ -62,15 +62,6 @@ def cpu_seconds(gambol, name, *changes, rounds=3):
         return timed(lambda: run(gambol, name, "frames=false", *changes, *more))[1]
 
     return min(once() for _ in range(rounds)) - once("time=[0]")
-
-
-def lattice_tetrahedra(nodes, n):
-    firsts = np.arange(n**3).reshape(n, n, n)[:-1, :-1, :-1].reshape(-1, 1, 1)
-    walks = [np.cumsum([0, *order]) for order in itertools.permutations([n * n, n, 1])]
-    cells = (firsts + walks).reshape(-1, 4)
-    inverted = np.linalg.det(nodes[cells[:, 1:]] - nodes[cells[:, :1]]) < 0
-    cells[inverted] = cells[inverted][:, [0, 1, 3, 2]]
-    return cells
 
 
 def same_scene(name, ours):
@@ -149,18 +140,16 @@ def threads(gambol):
 
 
 def memory(gambol):
-    """The peak of a forked process counts that of Python, so GNU time starts the program."""
     changes = ["frames=false", "time=[0, 1e-4]", "parameters.contact_distance=2e-4"]
 
-    def peak_kb(n):
-        launcher = ["/usr/bin/time", "-f", "%M"]
-        process = run(gambol, "pile", *changes, f"variables.n={n}", launcher=launcher)
-        return int(process.err.split()[-1])
+    def peak(n):
+        run(gambol, "pile", *changes, f"variables.n={n}", launcher=WATCH_MEMORY)
+        return peak_megabytes(gambol)
 
-    bare = peak_kb(2)
+    bare = peak(2)
     for n in (80, 158, 317):
-        peak = peak_kb(n)
-        print(f"pile, {n * n} nodes: {peak / 1024:.0f} MB, {(peak - bare) / n**2:.2f} kB a node")
+        own = peak(n)
+        print(f"pile, {n * n} nodes: {own:.0f} MB, {1e3 * (own - bare) / n**2:.2f} kB a node")
 
 
 BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (mujoco, laws, size, threads, memory)}

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 import sys
 
 import pytest
@@ -16,7 +17,7 @@ ELSEWHERE = {
     "jobs/quickstart.sh": ".ci/fresh debian",
     "environment.yml": ".ci/fresh conda",
     "cpack": "test_install.py",
-    "tests/run.sh": "by maintainers: these are the tests and benchmarks",
+    "tests/bench/run.py": "test_the_benchmarks_run, and tests/run.sh --full is what runs it",
     "gambol submit study.yaml --array": "submit/test_slurm.py",
     "salib analyze": "test_salib_reads_an_export",
 }
@@ -49,3 +50,9 @@ def test_salib_reads_an_export(desk):
     desk.type("gambol run jobs/affine/crawl_sensitivity.yaml")
     desk.type("gambol export crawl_sensitivity.nc --salib DIR")
     assert re.search(r"\bST\b", desk.type(block_with("docs/sensitivity.md", "salib analyze")))
+
+
+def test_the_benchmarks_run():
+    """All are loaded, and a short one is run. Its figures are not judged."""
+    command = [ROOT / "tests/bench/run.py", "elastostatic.supports"]
+    assert re.search(r"bem, .* 1/\d+", subprocess.check_output(command, text=True))

@@ -1,5 +1,6 @@
 """Meshes made for the tests."""
 
+import itertools
 import struct
 
 import numpy as np
@@ -22,6 +23,16 @@ def sphere(rings, around):
         faces.append((v, east, east + around if east + around < south else south + 1))
         faces.append((east, v, v - around if v >= around else south))
     return np.vstack([points, [0, 0, -1], [0, 0, 1]]), faces
+
+
+def lattice_tetrahedra(nodes, n):
+    """Six to each cell of n x n x n nodes."""
+    firsts = np.arange(n**3).reshape(n, n, n)[:-1, :-1, :-1].reshape(-1, 1, 1)
+    walks = [np.cumsum([0, *order]) for order in itertools.permutations([n * n, n, 1])]
+    cells = (firsts + walks).reshape(-1, 4)
+    inverted = np.linalg.det(nodes[cells[:, 1:]] - nodes[cells[:, :1]]) < 0
+    cells[inverted] = cells[inverted][:, [0, 1, 3, 2]]
+    return cells
 
 
 def stl_text(vertices, faces):
