@@ -17,6 +17,12 @@ LISTING = Path(__file__).with_name("public_names.txt")
 UNKNOWN = {"range": [0.5, 2]}
 FORMULAS = {"model": None, "variables": {"a": UNKNOWN, "b": UNKNOWN}, "derived": {"y": "a * b"}}
 SECTIONS = {"parameters", "variables", "derived", "set", "sigma", "columns"}
+CALLS = [
+    *(f"{name}(0.5)" for name in ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh")),
+    *(f"{name}(0.5)" for name in ("tanh", "exp", "log", "log10", "sqrt", "abs")),
+    *(f"{name}(1, 2)" for name in ("atan2", "min", "max", "hypot")),
+    "pi",
+]
 ITEMS = {"bodies", "obstacles", "regions"}
 
 # Between them they use every key of the grammar, and make every kind of result.
@@ -65,6 +71,7 @@ STUDIES = {
     "elastostatic": {"model": "elastostatic", "time": [0], "outputs": ["force_z"], "frames": True},
     "affine": {"time": [0], "outputs": ["gap"], "frames": True},
     "grid": {**FORMULAS, "variables": {"a": {**UNKNOWN, "count": 2}, "b": 1}, "design": "grid"},
+    "functions": {"model": None, "derived": {"y": " + ".join(CALLS)}},
     "lhs": {**FORMULAS, "design": {"lhs": 2}},
     "sobol": {**FORMULAS, "design": {"sobol": 2}},
     "table": {**FORMULAS, "design": {"table": "table.csv"}},
@@ -98,8 +105,21 @@ def of_commands(gambol):
             yield f"command {command} {flag}"
 
 
+def of_settings():
+    """Variables of the environment, and of a site's profile."""
+    sources = [*(ROOT / "src").rglob("*.c"), *(ROOT / "analysis/gambol").glob("*.py")]
+    for path in sources:
+        yield from (
+            f"environment {name}" for name in re.findall(r'"(GAMBOL_\w+)', path.read_text())
+        )
+    site = (ROOT / "slurm/site.sh").read_text()
+    yield from (f"site {name}" for name in re.findall(r"^# (\w+)=", site, re.M))
+
+
 def of_models(gambol):
-    for model in json.loads(gambol("models", "--json").out):
+    models = json.loads(gambol("models", "--json").out)
+    yield from keys_of(models, "json models", ())
+    for model in models:
         name = model["name"]
         for kind in ("parameters", "obstacle_keys", "region_keys", "solver"):
             prefix = "solver" if kind == "solver" else f"{name} {kind}"
@@ -127,6 +147,9 @@ def keys_of(value, path, above_names, parent=None):
 def of_studies_and_results(gambol):
     gambol.write("a,b\n1,1\n", "table.csv")
     gambol.write("b,Y\n1,1.1\n2,1.9\n", "y.csv")
+    yield from (f"formula {call.partition('(')[0]}" for call in CALLS)
+    mesh = json.loads(gambol("mesh", ROOT / "jobs/rigid/groove.obj", "--json").out)
+    yield from keys_of(mesh, "json mesh", ())
     for study in STUDIES.values():
         yield from keys_of(study, "study", SECTIONS | ITEMS)
         result = gambol.solve(study)
@@ -135,6 +158,11 @@ def of_studies_and_results(gambol):
             if "study_key" not in values.attrs:
                 own = [dim for dim in values.dims if dim not in result.status.dims]
                 yield f"result {kind} {name}({', '.join(own)})"
+        for name in ("status", "method_used"):
+            flags = result[name].attrs
+            values = flags.get("flag_values", flags.get("flag_masks"))
+            for value, word in zip(values, flags["flag_meanings"].split()):
+                yield f"result {name} {value} {word}"
         yield from (f"result attribute {name}" for name in result.attrs)
         for command in ("report", "status"):
             answer = json.loads(gambol(command, "study.nc", "--json").out)
@@ -164,7 +192,7 @@ def of_python():
 
 def collect(gambol):
     kinds = [of_commands(gambol), of_models(gambol), of_studies_and_results(gambol)]
-    return {name for kind in (*kinds, of_c(), of_python()) for name in kind}
+    return {name for kind in (*kinds, of_settings(), of_c(), of_python()) for name in kind}
 
 
 def listed():
