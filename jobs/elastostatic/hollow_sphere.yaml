@@ -17,4 +17,4 @@ scene:
     mirror_y: {box: [[-9, 0, -9], [9, 0, 9]], displacement_y: 0}
     mirror_z: {box: [[-9, -9, 0], [9, 9, 0]], displacement_z: 0}
 time: [1]
-outputs: [peak_displacement, strain_energy, peak_von_mises_stress]
+outputs: [peak_displacement, elastic_energy, peak_von_mises_stress]

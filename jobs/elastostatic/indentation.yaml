@@ -17,5 +17,5 @@ scene:
   regions:
     base: {group: bottom, fixed: true}
 time: {range: [0, 1], count: 11}
-outputs: [force_z, contact_area, peak_contact_pressure, strain_energy, peak_von_mises_stress]
+outputs: [force_z, contact_area, peak_contact_pressure, elastic_energy, peak_von_mises_stress]
 frames: true

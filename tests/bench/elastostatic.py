@@ -30,7 +30,7 @@ def block(method, **variables):
     }
     keys = {
         "variables": {"clamp": 1, "load": 1e5, "modulus": 1e9, **variables},
-        "outputs": ["displacement", "reaction_force", "strain_energy", "peak_displacement"],
+        "outputs": ["displacement", "reaction_force", "elastic_energy", "peak_displacement"],
     }
     return study(
         regions,

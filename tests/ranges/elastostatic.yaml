@@ -27,4 +27,4 @@ scene:
     side: {group: right, force_y: {formula: shear * depth * young_modulus * size^2 / 30}}
 design: {random: 667}
 time: [0.5, 1]
-outputs: [force, reaction_force, strain_energy, contact_area, peak_von_mises_stress]
+outputs: [force, reaction_force, elastic_energy, contact_area, peak_von_mises_stress]

@@ -56,7 +56,7 @@ def elastostatic(r):
         (misfit < np.where(r.discretization == "bem", 0.1, 1e-8)[:, None, None]).all("time"),
     )
     yield "is only pushed", (r.force_z <= 0).all("time")
-    yield "stores energy", (r.strain_energy > 0).all("time")
+    yield "stores energy", (r.elastic_energy > 0).all("time")
 
 
 def meshes(r):

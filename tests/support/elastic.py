@@ -9,7 +9,7 @@ OUTPUTS = [
     "force",
     "contact_area",
     "peak_contact_pressure",
-    "strain_energy",
+    "elastic_energy",
     "peak_von_mises_stress",
     "peak_displacement",
     "mesh_error",

@@ -5,7 +5,7 @@
 
 typedef struct {
   double displacement[3], reaction_force[3], force[3], contact_area, peak_contact_pressure;
-  double strain_energy, peak_von_mises_stress, peak_displacement, mesh_error;
+  double elastic_energy, peak_von_mises_stress, peak_displacement, mesh_error;
 } ElasticSignals;
 
 enum { NEEDS_ENERGY = 2, NEEDS_STRESS = 4, NEEDS_SURFACE = 8, NEEDS_ERROR = 16 };

@@ -24,4 +24,4 @@ scene:
 design: grid                              # or {random: N}, {lhs: N}, {sobol: N}, {table: cases.csv}
 time: [1]                                 # the factor on all loads
 
-outputs: [displacement, reaction_force, strain_energy, peak_displacement]
+outputs: [displacement, reaction_force, elastic_energy, peak_displacement]

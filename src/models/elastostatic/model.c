@@ -106,7 +106,7 @@ const Model elastostatic_model = {
     .signals = elastic_signals,
     .nsignals = sizeof(ElasticSignals) / sizeof(double),
     .default_outputs =
-        (const char *const[]){"displacement", "reaction_force", "force", "strain_energy",
+        (const char *const[]){"displacement", "reaction_force", "force", "elastic_energy",
                               "peak_displacement", "mesh_error", NULL},
     .warnings = elastic_warnings,
     .check = elastic_check,

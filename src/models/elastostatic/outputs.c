@@ -14,7 +14,7 @@ const Signal elastic_signals[] = {
     {AT(force), VECTOR, "N", "Force of the measured obstacles, or of all, on the body", .needs = 0},
     {AT(contact_area), SCALAR, "m2", "Area that touches those obstacles", .needs = 0},
     {AT(peak_contact_pressure), SCALAR, "Pa", "Greatest pressure of those obstacles", .needs = 0},
-    {AT(strain_energy), SCALAR, "J", "Strain energy", .needs = NEEDS_ENERGY},
+    {AT(elastic_energy), SCALAR, "J", "Elastic energy", .needs = NEEDS_ENERGY},
     {AT(peak_von_mises_stress), SCALAR, "Pa",
      "Greatest von Mises stress (in bem, of the surface and beneath contacts)",
      .needs = NEEDS_STRESS},
@@ -255,7 +255,7 @@ void elastic_measure(const Statics *c, Equilibrium *e, unsigned needs) {
     measure_contact(s, &e->contact, &e->signals, &scratch);
   }
   if (wanted & NEEDS_ENERGY)
-    e->signals.strain_energy = s->params->young_modulus * energy(c, e, &scratch);
+    e->signals.elastic_energy = s->params->young_modulus * energy(c, e, &scratch);
   if (wanted & NEEDS_STRESS)
     e->signals.peak_von_mises_stress = s->params->young_modulus * stress(c, e, NULL, &scratch);
   if (wanted & NEEDS_ERROR)
@@ -275,7 +275,7 @@ Objection elastic_observe(void *self, double t, const double *y, const double *i
   const double *values = (const double *)&e->signals;
   for (size_t i = 0; i < sizeof e->signals / sizeof *values; i++)
     signals[i] = factor * values[i];
-  ((ElasticSignals *)signals)->strain_energy *= factor;
+  ((ElasticSignals *)signals)->elastic_energy *= factor;
   ((ElasticSignals *)signals)->mesh_error = e->signals.mesh_error;
   return NULL;
 }

@@ -29,7 +29,7 @@ def test_a_ball_on_a_block_follows_hertz(gambol, method, resolution):
     force, area, pressure = hertz(BALL, DEPTH * result.time)
     np.testing.assert_allclose(-parts * result.force_z, force, 0.03)
     np.testing.assert_allclose(
-        parts * result.strain_energy, 0.4 * force * DEPTH * result.time, 0.03
+        parts * result.elastic_energy, 0.4 * force * DEPTH * result.time, 0.03
     )
     np.testing.assert_allclose(parts * result.contact_area, area, 0.12)
     np.testing.assert_allclose(result.peak_contact_pressure, pressure, 0.07)
@@ -71,14 +71,14 @@ def test_with_no_scene_the_body_rests_on_the_plane(gambol):
 
 def test_a_block_between_two_planes(gambol):
     lid = {"center_z": 0.05 + 1e-4, "normal": [0, 0, -2], "velocity_z": -4e-4, "measured": True}
-    names = ["force_z", "force_z_min", "force_z_mean", "strain_energy", "peak_contact_pressure"]
+    names = ["force_z", "force_z_min", "force_z_mean", "elastic_energy", "peak_contact_pressure"]
     result = gambol.solve(
         study({}, {**FLOOR, "lid": lid}, time=[0, 0.2, 0.5, 1], keys={"outputs": names})
     )
     strain = np.array([[0, 0, 1e-3, 3e-3]] * 3)
     np.testing.assert_allclose(result.force_z, -E * 0.01 * strain, 1e-5)
     np.testing.assert_allclose(result.peak_contact_pressure, E * strain, 1e-4)
-    np.testing.assert_allclose(result.strain_energy, E * strain**2 / 2e3, 1e-5, 1e-20)
+    np.testing.assert_allclose(result.elastic_energy, E * strain**2 / 2e3, 1e-5, 1e-20)
     np.testing.assert_allclose(result.force_z_min, result.force_z[:, -1], 1e-9)
     np.testing.assert_allclose(result.force_z_mean, result.force_z[:, -1] * 0.75 / 2, 1e-5)
 
@@ -124,7 +124,7 @@ def test_a_heavy_block_is_pressed_onto_the_plane(gambol, resolution):
     block = {"discretization": "fem", "resolution": resolution, "poisson_ratio": 0}
     result = gambol.solve(study(regions, FLOOR, gravity=[0, 0, -1], time=[2], **block))
     energy = 4 * (1100**3 - 1000**3) / 300 * 1e-3 / (2 * E)
-    np.testing.assert_allclose(result.strain_energy, energy, 1e-3 / resolution**2)
+    np.testing.assert_allclose(result.elastic_energy, energy, 1e-3 / resolution**2)
     np.testing.assert_allclose(result.peak_von_mises_stress, 2200, 0.1 / resolution)
 
 
@@ -172,7 +172,7 @@ def test_a_body_settles_in_any_funnel(gambol):
     assert 0.9 < weight / (1e4 * 4 / 3 * np.pi * 0.05**3) < 1
     np.testing.assert_allclose(result.force_z, weight, 1e-8)
     assert np.hypot(result.force_x, result.force_y).max() < 1e-8 * weight
-    assert (result.strain_energy > 0).all()
+    assert (result.elastic_energy > 0).all()
     nodes, least = result.node_position, np.inf
     for name, x, y in zip("abc", np.cos(turns), np.sin(turns)):
         z = result[f"{name}z"]

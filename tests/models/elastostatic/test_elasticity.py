@@ -33,7 +33,7 @@ def assert_uniform(result, gradient, origin, volume):
         np.testing.assert_allclose(case.peak_von_mises_stress, von_mises(stress), tolerance)
         assert case.mesh_error < tolerance
         energy = volume * np.sum(stress * gradient) / 2
-        np.testing.assert_allclose(case.strain_energy, energy, tolerance)
+        np.testing.assert_allclose(case.elastic_energy, energy, tolerance)
 
 
 def write_irregular_box(path):
@@ -108,7 +108,7 @@ def lame_errors(case):
     x = case.node_position.values - u
     r = np.linalg.norm(x, axis=1, keepdims=True)
     exact = ((1 - 2 * NU) * r + (1 + NU) * 4 / r**2) / 7 * x / r
-    energy = abs(float(case.strain_energy) / (2 * np.pi * 0.8) - 1)
+    energy = abs(float(case.elastic_energy) / (2 * np.pi * 0.8) - 1)
     return energy, np.linalg.norm(u - exact) / np.linalg.norm(exact)
 
 
@@ -138,7 +138,7 @@ def test_a_column_under_its_own_weight(gambol):
     result = gambol.solve(study(regions, gravity=[0, 0, -10], density=300, **column))
     np.testing.assert_allclose(result.reaction_force_z, 3000 / 4, 1e-10)
     np.testing.assert_allclose(result.displacement_z, -3000 / E / 2, 5e-3)
-    np.testing.assert_allclose(result.strain_energy, 3000**2 / 4 / E / 6, 5e-3)
+    np.testing.assert_allclose(result.elastic_energy, 3000**2 / 4 / E / 6, 5e-3)
 
 
 def test_the_weight_of_a_hanging_bar_with_lateral_contraction(gambol):
@@ -150,7 +150,7 @@ def test_the_weight_of_a_hanging_bar_with_lateral_contraction(gambol):
     }
     bar = {"edges": [0.5, 0.5, 1], "resolution": 12}
     result = gambol.solve(study(regions, gravity=[0, 0, -10], density=300, **bar))
-    np.testing.assert_allclose(result.strain_energy, 3000**2 / 4 / E / 6, 5e-3)
+    np.testing.assert_allclose(result.elastic_energy, 3000**2 / 4 / E / 6, 5e-3)
     np.testing.assert_allclose(result.peak_displacement, 3000 / E / 2, 3e-2)
 
 
@@ -175,7 +175,7 @@ def test_the_coarse_boundary_elements_of_a_plate_or_a_cavity_are_flagged(gambol)
     swollen = lame(gambol, 4, discretization="bem", poisson_ratio=0.45)
     energies = (4 / 0.12**3 + 2.4 / 0.12) / E / 2, 2 * np.pi * (0.1 + 1.45 * 4) / 7
     for result, energy in zip((bent, swollen), energies):
-        error = abs(1 - result.strain_energy.item() / energy)
+        error = abs(1 - result.elastic_energy.item() / energy)
         assert error / 2 < result.mesh_error < 2 * error
         assert result.warning == 8
 
@@ -214,7 +214,7 @@ PINS = {
 def test_a_pressure_acts_on_the_faces_of_its_group_alone(gambol, group, energy):
     write_plate(gambol.folder / "plate.msh")
     result = gambol.solve(study({**PINS, "p": {"group": group, "pressure": 1}}, mesh="plate.msh"))
-    np.testing.assert_allclose(result.strain_energy, 0.1 * energy / E, 1e-4)
+    np.testing.assert_allclose(result.elastic_energy, 0.1 * energy / E, 1e-4)
 
 
 def test_a_force_on_a_line_is_spread_by_length(gambol):
@@ -275,7 +275,7 @@ def loaded_block(**options):
 
 def test_condensed_with_its_update_equals_a_fresh_factor(gambol):
     result = gambol.solve(loaded_block(discretization=METHODS[:2]))
-    assert (result.strain_energy.sel(clamp=0) > 1.2 * result.strain_energy.sel(clamp=0.05)).all()
+    assert (result.elastic_energy.sel(clamp=0) > 1.2 * result.elastic_energy.sel(clamp=0.05)).all()
     for name, variable in result.data_vars.items():
         if name.startswith((*OUTPUTS, "node_")):
             fresh, updated = variable.values
@@ -290,13 +290,13 @@ def test_bits_depend_neither_on_threads_nor_on_earlier_cases(gambol):
     alone["variables"] = {"clamp": 0.05, "load": 3e4}
     alone = gambol.solve(alone, "--threads", 2)
     among = result.sel(young_modulus=2e9, poisson_ratio=0.3, clamp=0.05, load=3e4)
-    for name in ["node_displacement", "node_von_mises_stress", "strain_energy"]:
+    for name in ["node_displacement", "node_von_mises_stress", "elastic_energy"]:
         assert alone[name].values.tobytes() == among[name].values.tobytes()
 
 
 def test_time_scales_the_loads(gambol):
     regions = {**ROLLERS, "lid": {"group": "top", "pressure": 1e6, "measured": True}}
-    outputs = ["displacement_z", "displacement_z_min", "displacement_z_max", "strain_energy_mean"]
+    outputs = ["displacement_z", "displacement_z_min", "displacement_z_max", "elastic_energy_mean"]
     result = gambol.solve(
         study(regions, time=[1, 2, 4], discretization="fem", keys={"outputs": outputs})
     )
@@ -305,7 +305,7 @@ def test_time_scales_the_loads(gambol):
     np.testing.assert_allclose(
         [result.displacement_z_max, result.displacement_z_min], [sag, 4 * sag]
     )
-    np.testing.assert_allclose(result.strain_energy_mean, 7 * energy)
+    np.testing.assert_allclose(result.elastic_energy_mean, 7 * energy)
 
 
 def test_paraview_gets_the_fields(gambol):

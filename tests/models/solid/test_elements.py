@@ -90,7 +90,7 @@ def test_small_loads_settle_where_elastostatic_has_them(gambol, name, law):
     outputs, scene = ["reaction_force", "peak_von_mises_stress"], {"regions": regions}
     study = {"model": "elastostatic", "parameters": MATERIAL | parameters, "scene": scene}
     static = gambol.solve(
-        study | {"time": [1], "outputs": [*outputs, "strain_energy"], "frames": True}
+        study | {"time": [1], "outputs": [*outputs, "elastic_energy"], "frames": True}
     ).isel(time=0)
     damping = {"drag_rate": 1.2e4} if law == "impulse" else {"viscosity": 2e5}
     parameters = parameters | damping | {"law": law}
@@ -99,7 +99,7 @@ def test_small_loads_settle_where_elastostatic_has_them(gambol, name, law):
     moved = result.node_position.diff("time").values[0, : len(expected)]
     assert abs(moved - expected).max() < 1e-3 * abs(expected).max()
     end = result.isel(time=-1)
-    assert end.elastic_energy == pytest.approx(static.strain_energy, rel=1e-3)
+    assert end.elastic_energy == pytest.approx(static.elastic_energy, rel=1e-3)
     assert end.peak_von_mises_stress == pytest.approx(static.peak_von_mises_stress, rel=1e-3)
     assert end.reaction_force_z == pytest.approx(static.reaction_force_z, rel=1e-3, abs=1e-4)
 
