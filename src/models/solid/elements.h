@@ -7,7 +7,7 @@
 #include "material/j2.h"
 #include "mesh/volume.h"
 #include "models/solid/tensors.h"
-#include "scene/stage.h"
+#include "stage/stage.h"
 
 enum { PATCH_CELLS = 256 };
 

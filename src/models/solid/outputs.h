@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/solid/system.h"
-#include "scene/readings.h"
+#include "stage/readings.h"
 
 typedef struct {
   Readings common;

@@ -1,6 +1,6 @@
 #include "models/solid/params.h"
 
-#include "scene/stage.h"
+#include "stage/stage.h"
 
 #define AT(member) #member, offsetof(SolidParams, member)
 #define REAL(member) AT(member), PARAM_REAL, SCALAR

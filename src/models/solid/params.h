@@ -1,7 +1,7 @@
 #pragma once
 
 #include "mesh/volume.h"
-#include "scene/keys.h"
+#include "stage/keys.h"
 
 enum { SHAPE_MESH = VOLUME_HOLLOW_SPHERE + 1 };
 

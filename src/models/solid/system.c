@@ -1,7 +1,7 @@
 #include "models/solid/system.h"
 
 #include "models/solid/fracture.h"
-#include "scene/obstacles.h"
+#include "stage/obstacles.h"
 
 enum { NODE_WORK = 3 };        // in nodes of springs
 #define MAX_POISSON_RATIO 0.45 // above it, linear tetrahedra lock

@@ -3,7 +3,7 @@
 
 #include "models/springs/network.h"
 #include "models/springs/params.h"
-#include "scene/stage.h"
+#include "stage/stage.h"
 
 // The body's nodes start at `first`. Fills in its automatic parameters, and gives its vertices as
 // they are placed, with its groups.

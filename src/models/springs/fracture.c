@@ -1,6 +1,6 @@
 #include "models/springs/fracture.h"
 
-#include "scene/split.h"
+#include "motion/split.h"
 
 #define AT_ONCE 1e-12 // springs this near their limits break together, as symmetry demands
 #define REPRIEVE 0.25 // a spring whose node has split may stretch this much more while it recoils

@@ -1,6 +1,6 @@
 #include "models/springs/network.h"
 
-#include "scene/clumps.h"
+#include "motion/clumps.h"
 
 #include <stdlib.h>
 

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "material/uniaxial.h"
-#include "scene/motion.h"
+#include "motion/motion.h"
 
 typedef struct {
   int a, b; // nodes

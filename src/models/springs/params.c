@@ -1,6 +1,6 @@
 #include "models/springs/params.h"
 
-#include "scene/stage.h"
+#include "stage/stage.h"
 
 #define MAX_NODES 5e6
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scene/keys.h"
+#include "stage/keys.h"
 
 enum { SHAPE_SHEET, SHAPE_BOX, SHAPE_CHAIN, SHAPE_MESH };
 enum { FRACTURE_REMOVE, FRACTURE_SPLIT };

@@ -3,7 +3,7 @@
 
 #include "models/springs/network.h"
 #include "models/springs/params.h"
-#include "scene/stage.h"
+#include "stage/stage.h"
 
 enum { WARN_INVERTED = 2 };
 

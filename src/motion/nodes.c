@@ -1,4 +1,4 @@
-#include "scene/nodes.h"
+#include "motion/nodes.h"
 
 #include <omp.h>
 

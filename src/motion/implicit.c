@@ -5,7 +5,7 @@
 // by conjugate gradients. They are preconditioned by the 3 x 3 blocks on the diagonal, plus the six
 // rigid motions of each free body, which stiff bodies would otherwise be slow to find; or, where
 // that is not enough, those of clumps of nodes.
-#include "scene/clumps.h"
+#include "motion/clumps.h"
 
 enum { SPARE_ITERATIONS = 500 }; // beyond one per node, which a stiff chain may need
 // Of those of a step, for the mean square of residual over mass, which bounds the error. What an

@@ -1,4 +1,4 @@
-#include "scene/clumps.h"
+#include "motion/clumps.h"
 
 #include <stdlib.h>
 

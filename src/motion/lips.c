@@ -1,4 +1,4 @@
-#include "scene/lips.h"
+#include "motion/lips.h"
 
 #define FACING (-0.5)   // the greatest cosine between the two normals
 #define OVERHANG (-1.0) // the least barycentric weight of a corner over the other face

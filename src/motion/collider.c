@@ -1,8 +1,8 @@
 // The narrow phase of the collider: which of the pairs touch, and whether a step is clear.
-#include "scene/collider.h"
+#include "motion/collider.h"
 
 #include "contact/sweep.h"
-#include "scene/lips.h"
+#include "motion/lips.h"
 
 // Between nearly parallel edges the nearest points jump from end to end, so their energy fades out
 // below this squared sine (Li and others, Incremental Potential Contact, 2020). The lips of a

@@ -1,7 +1,7 @@
 // Cuts a node in two, so that a crack opens whose lips cannot cross.
 #pragma once
 
-#include "scene/collider.h"
+#include "motion/collider.h"
 
 enum { SIDE_OLD = 1, SIDE_NEW = 2 };
 

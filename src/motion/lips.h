@@ -3,7 +3,7 @@
 // corner of one lip is kept out of the plane of the other, for as long as the two face each other.
 #pragma once
 
-#include "scene/collider.h"
+#include "motion/collider.h"
 
 // Lists the lips, and gives their number.
 size_t lips_arrange(Collider *collider, const Cells *cells);

@@ -1,7 +1,7 @@
 // The obstacles of a scene, as a collider takes them.
 #pragma once
 
-#include "scene/collider.h"
+#include "motion/collider.h"
 #include "scene/scene.h"
 
 // The nodes that they need: one per sphere, and the vertices of meshes.

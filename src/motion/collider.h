@@ -9,7 +9,7 @@
 #include "base/model.h"
 #include "contact/proximity.h"
 #include "mesh/boxes.h"
-#include "scene/cells.h"
+#include "motion/cells.h"
 
 // Its point is where it starts.
 typedef struct {

@@ -1,8 +1,8 @@
 // Puts a stage together.
-#include "scene/stage.h"
+#include "stage/stage.h"
 
-#include "scene/obstacles.h"
-#include "scene/regions.h"
+#include "stage/obstacles.h"
+#include "stage/regions.h"
 
 // Automatic values.
 #define DISTANCE_SHARE 2e-3 // of the smallest body

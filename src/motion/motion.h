@@ -2,8 +2,8 @@
 // large form. A model supplies the inner forces.
 #pragma once
 
-#include "scene/collider.h"
-#include "scene/sym.h"
+#include "motion/collider.h"
+#include "motion/sym.h"
 
 // Chooses the matrix A = of_stiffness K + of_damping C. Its blocks on the diagonal are added to
 // `blocks`; and unless `shift` is NULL, -of_damping K shift[].x is added to `forces`.

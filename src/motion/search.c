@@ -1,7 +1,7 @@
 // The broad phase of the collider: which pairs could touch.
-#include "scene/collider.h"
+#include "motion/collider.h"
 
-#include "scene/lips.h"
+#include "motion/lips.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 // Collisions can be found only between things that start apart, so the halves of a node are prised
 // open. A move is sought that leaves the lips out of each other's reach, and so adds no energy.
-#include "scene/split.h"
+#include "motion/split.h"
 
 #include "contact/sweep.h"
 

@@ -1,4 +1,4 @@
-#include "scene/obstacles.h"
+#include "stage/obstacles.h"
 
 #include "mesh/nearest.h"
 #include "mesh/tree.h"

@@ -1,7 +1,7 @@
 // Symplectic Euler. Each kick spans from the middle of the last step to the middle of this one,
 // which keeps the positions of second order as the step changes. Impulses act after
 // the kick, contact by contact. A step that is not clear is halved.
-#include "scene/motion.h"
+#include "motion/motion.h"
 
 enum { STEPS_PER_BOUND = 16, MAX_SWEEPS = 20, MAX_HALVINGS = 60 };
 enum { PLAIN_SHIFTS = 4, MAX_SHIFTS = 100 };

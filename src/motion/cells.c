@@ -1,4 +1,4 @@
-#include "scene/cells.h"
+#include "motion/cells.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
-#include "scene/readings.h"
+#include "stage/readings.h"
 
-#include "scene/obstacles.h"
+#include "stage/obstacles.h"
 
 KERNEL static void observe_motion(const Stage *s, Readings *out) {
   const Nodes *n = &s->motion.nodes;

@@ -1,4 +1,4 @@
-#include "scene/regions.h"
+#include "stage/regions.h"
 
 typedef struct {
   Stage *stage;

@@ -7,8 +7,8 @@
 //   and unless it is only inspected, `motion.interior` and stage_complete.
 #pragma once
 
-#include "scene/keys.h"
-#include "scene/motion.h"
+#include "motion/motion.h"
+#include "stage/keys.h"
 
 #define STAGE_RTOL 1e-5 // the default
 

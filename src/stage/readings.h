@@ -1,7 +1,7 @@
 // The outputs that the models of moving meshes share.
 #pragma once
 
-#include "scene/stage.h"
+#include "stage/stage.h"
 
 enum { NEEDS_CONTACT = 2, NEEDS_GAP = 4, NEEDS_REACTION = 8, NEEDS_INTERIOR = 16 };
 

@@ -1,5 +1,5 @@
 // What the engine calls on a stage, whatever its model.
-#include "scene/stage.h"
+#include "stage/stage.h"
 
 static Motion *motion_of(void *self) {
   return &((Stage *)self)->motion;

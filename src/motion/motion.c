@@ -1,4 +1,4 @@
-#include "scene/motion.h"
+#include "motion/motion.h"
 
 #define KEPT_GAP 0.1 // the share that a step must leave
 
