@@ -150,7 +150,7 @@ typedef struct {
   size_t nsignals; // components
   size_t nintegrals;
   const char *const *default_outputs;
-  const char *const *warnings; // the names of the bits that `review` sets
+  const char *const *warnings; // the names of the bits that `monitor` sets
 
   // Checks across parameters. On failure *culprit names the one to point at.
   int (*check)(const void *params, const char **culprit, Error *err);
@@ -174,7 +174,7 @@ typedef struct {
   // The stepped form: advances y from t by h, to first order or better. The engine extrapolates to
   // h = 0 under error control. That needs a smooth motion, so set `kinked` if the step ends in
   // another regime (sticking or slipping, elastic or yielding) than y was in; it is then shortened.
-  // Only the end of a step is tested, so `review` must keep steps from spanning a stiff transient.
+  // Only the end of a step is tested, so `monitor` must keep steps from spanning a stiff transient.
   Objection (*step)(void *self, double t, double h, double *y, Stride *stride);
 
   // The large form, for meshes: too many unknowns for a matrix, and contacts that error control
@@ -204,7 +204,7 @@ typedef struct {
   // Optional. Sees each accepted state, and sets bits where it is outside the range of validity.
   // Returns the longest step that cannot jump over a contact, or infinity; it binds the next step
   // but one.
-  double (*review)(void *self, double t, const double *y, unsigned *warnings);
+  double (*monitor)(void *self, double t, const double *y, unsigned *warnings);
   // The engine integrates these from t = 0 for the signals that have NEEDS_INTEGRALS.
   Objection (*integrands)(void *self, double t, const double *y, double *rates);
   Objection (*observe)(void *self, double t, const double *y, const double *integrals,

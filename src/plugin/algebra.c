@@ -1,7 +1,7 @@
 // Newton's method, damped so that each correction is smaller than the last (Deuflhard's test).
 #include "plugin/algebra.h"
 
-#include "solve/stepper.h"
+#include "integrate/stepper.h"
 
 #include <math.h>
 #include <string.h>

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "gambol.h"
-#include "solve/newton.h"
+#include "integrate/newton.h"
 
 typedef struct {
   const gambol_model *model;

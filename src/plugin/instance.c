@@ -1,9 +1,9 @@
 #include "plugin/instance.h"
 
+#include "integrate/stepper.h"
 #include "plugin/algebra.h"
 #include "plugin/tables.h"
 #include "plugin/trial.h"
-#include "solve/stepper.h"
 
 #include <math.h>
 #include <string.h>
@@ -30,7 +30,7 @@ typedef struct {
   bool is_invalid;
   Trial trial;
   bool is_driven; // the rates have been seen to depend on time
-  double last_time, reviewed_time;
+  double last_time, monitored_time;
 
   // An event is located just past its guard's zero. A jump may leave the guard there, as when it
   // reverses a velocity; that value then counts as its zero, until the guard is positive.
@@ -219,7 +219,7 @@ static Jump jump(void *instance, double t, double elapsed, double *y) {
     in->zeros[i] = fmin(in->guards[i], 0);
   memcpy(y, in->state.y, in->state.n * sizeof *y);
   accept_guess(in);
-  in->reviewed_time = t;
+  in->monitored_time = t;
   return (Jump){.objection = objection ? objection : try_mode(in)};
 }
 
@@ -233,15 +233,15 @@ static double following_step(const Instance *in, double latest_step) {
   return fmax(fmin(growth, FOLLOWING_GROWTH) * latest_step, FIRST_FOLLOWING_STEP * in->last_time);
 }
 
-static double review(void *instance, double t, const double *y, unsigned *warnings) {
+static double monitor(void *instance, double t, const double *y, unsigned *warnings) {
   (void)warnings;
   Instance *in = instance;
   place(in, t, y);
   if (settle(in))
     return INFINITY;
   accept_guess(in);
-  const double step = fmin(longest_step(in), following_step(in, t - in->reviewed_time));
-  in->reviewed_time = t;
+  const double step = fmin(longest_step(in), following_step(in, t - in->monitored_time));
+  in->monitored_time = t;
   return in->is_driven ? fmin(step, LONGEST_DRIVEN_STEP * in->last_time) : step;
 }
 
@@ -283,5 +283,5 @@ const Model instance_model = {.name = "",
                               .rate = rate,
                               .guards = guards,
                               .jump = jump,
-                              .review = review,
+                              .monitor = monitor,
                               .observe = observe};

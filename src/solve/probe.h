@@ -2,7 +2,7 @@
 // Looking never alters the steps.
 #pragma once
 
-#include "solve/stepper.h"
+#include "integrate/stepper.h"
 
 typedef struct {
   Stepper *stepper;

@@ -4,7 +4,6 @@
 #include "solve/observer.h"
 
 #include <math.h>
-#include <sundials/sundials_version.h>
 
 enum { STEPS_PER_GLANCE = 16 }; // at the clock, and for interruptions
 
@@ -101,11 +100,4 @@ Solution solve(Problem *problem, Arena *arena) {
   stepper_close(&stepper);
   problem->layout = created;
   return solution;
-}
-
-const char *solve_sundials_version(Arena *arena) {
-  enum { SIZE = 64 };
-  char *version = ARENA_NEW(arena, char, SIZE);
-  SUNDIALSGetVersion(version, SIZE);
-  return version;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gambol.h"
-#include "solve/options.h"
+#include "integrate/options.h"
 #include "solve/output.h"
 #include "solve/snapshot.h"
 
@@ -42,5 +42,3 @@ typedef struct {
 
 // The model may change the layout on the way; it is put back at the end.
 Solution solve(Problem *problem, Arena *arena);
-
-const char *solve_sundials_version(Arena *arena);

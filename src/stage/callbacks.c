@@ -50,7 +50,7 @@ void stage_count_breaks(Stage *s, size_t count, double t) {
   motion_restart(&s->motion);
 }
 
-double stage_review(const Stage *s, unsigned *warnings) {
+double stage_monitor(const Stage *s, unsigned *warnings) {
   double longest = INFINITY;
   for (size_t d = 0; d < s->ndrives; d++)
     longest = fmin(longest, drive_longest_step(&s->drives[d]));

@@ -69,10 +69,10 @@ void stage_complete(Stage *stage, Typical typical, double rtol, Layout *layout, 
 // After that: as if rtol were this share of itself.
 void stage_tighten(Stage *stage, double share);
 
-// The parts of `jump` before and after a model breaks its bodies, and that of `review`.
+// The parts of `jump` before and after a model breaks its bodies, and that of `monitor`.
 void stage_begin_mode(Stage *stage, double t, const double *y);
 void stage_count_breaks(Stage *stage, size_t count, double t);
-double stage_review(const Stage *stage, unsigned *warnings);
+double stage_monitor(const Stage *stage, unsigned *warnings);
 
 bool stage_marches(const void *params);
 void stage_start(void *self, double *y);

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "base/diagnostics.h"
+#include "integrate/options.h"
 #include "methods/blocks.h"
 #include "methods/distribution.h"
 #include "param/param.h"
-#include "solve/options.h"
 #include "solve/output.h"
 #include "text/formula.h"
 

@@ -2,8 +2,8 @@
 
 #include "batch/world.h"
 #include "gambol.h"
+#include "integrate/stepper.h"
 #include "run/derive.h"
-#include "solve/solve.h"
 #include "study/calibration.h"
 #include "study/own.h"
 #include "tasks/indices.h"
@@ -80,7 +80,7 @@ void schema_add_provenance(Schema *schema, const Study *study, Provenance from, 
       {"model", study->model->name},
       {"model_revision", arena_printf(arena, "%d", study->model->revision)},
       {MODEL_ATTRIBUTE, own_description(study, arena)},
-      {"sundials_version", solve_sundials_version(arena)},
+      {"sundials_version", stepper_sundials_version(arena)},
       {"mpi_version", world_mpi_version(arena)},
   };
   for (size_t i = 0; i < sizeof attributes / sizeof *attributes; i++)

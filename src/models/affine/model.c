@@ -1,6 +1,6 @@
 #include "models/affine/dynamics.h"
+#include "models/affine/monitor.h"
 #include "models/affine/outputs.h"
-#include "models/affine/review.h"
 
 extern const char affine_example_yaml[]; // the build embeds example.yaml
 
@@ -24,7 +24,7 @@ const Model affine_model = {
     .rate = affine_rate,
     .multipliers = affine_multipliers,
     .residual = affine_residual,
-    .review = affine_review,
+    .monitor = affine_monitor,
     .integrands = affine_integrands,
     .observe = affine_observe,
     .frame = affine_frame,

@@ -63,7 +63,7 @@ static Objection step(void *self, double t, double h, double *y, Stride *stride)
 }
 
 // A case is judged at its last time, since every patch of contact starts small.
-static double review(void *self, double t, const double *y, unsigned *warnings) {
+static double monitor(void *self, double t, const double *y, unsigned *warnings) {
   (void)y;
   Statics *c = self;
   if (t > 0 && t == c->last_time)
@@ -116,7 +116,7 @@ const Model elastostatic_model = {
     .start = start,
     .step = step,
     .jump = jump,
-    .review = review,
+    .monitor = monitor,
     .observe = elastic_observe,
     .frame = frame,
     .place_nodes = place_nodes,

@@ -57,6 +57,6 @@ const Model material_model = {
     .step = specimen_step,
     .guards = specimen_guards,
     .jump = specimen_jump,
-    .review = specimen_review,
+    .monitor = specimen_monitor,
     .observe = observe,
 };

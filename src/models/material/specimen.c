@@ -295,7 +295,7 @@ static double settling_time(const Specimen *s, const J2 *state) {
 }
 
 // A step far longer than the settling would end well, but be wrong near its start.
-double specimen_review(void *self, UNUSED double t, const double *y, unsigned *warnings) {
+double specimen_monitor(void *self, UNUSED double t, const double *y, unsigned *warnings) {
   Specimen *s = self;
   if (specimen_is_broken(s))
     return INFINITY;

@@ -46,4 +46,4 @@ void specimen_start(void *self, double *y);
 Objection specimen_step(void *self, double t, double h, double *y, Stride *stride);
 double specimen_guards(void *self, double t, const double *y, double *guards);
 Jump specimen_jump(void *self, double t, double elapsed, double *y);
-double specimen_review(void *self, double t, const double *y, unsigned *warnings);
+double specimen_monitor(void *self, double t, const double *y, unsigned *warnings);

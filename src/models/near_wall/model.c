@@ -1,7 +1,7 @@
 #include "models/near_wall/dynamics.h"
 #include "models/near_wall/events.h"
+#include "models/near_wall/monitor.h"
 #include "models/near_wall/outputs.h"
-#include "models/near_wall/review.h"
 
 extern const char near_wall_example_yaml[]; // the build embeds example.yaml
 
@@ -24,7 +24,7 @@ const Model near_wall_model = {
     .guards = near_wall_guards,
     .jump = near_wall_jump,
     .jumps_at_impacts = true,
-    .review = near_wall_review,
+    .monitor = near_wall_monitor,
     .observe = near_wall_observe,
     .frame = near_wall_frame,
     .place_nodes = near_wall_place_nodes,

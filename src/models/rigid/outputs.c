@@ -51,7 +51,7 @@ KERNEL Objection rigid_observe(void *self, double t, const double *y, const doub
 enum { WARN_DEEP_OVERLAP = 1, WARN_NO_DYNAMIC_FRICTION = 2 };
 const char *const rigid_warnings[] = {"deep_overlap", "no_dynamic_friction", NULL};
 
-KERNEL double rigid_review(void *self, double t, const double *y, unsigned *warnings) {
+KERNEL double rigid_monitor(void *self, double t, const double *y, unsigned *warnings) {
   Body *body = self;
   const ContactParams *law = &body->params.contact;
   const Motion motion = moving_as(&body->shape, y);

@@ -65,11 +65,11 @@ static void doubt(System *s, double t, unsigned *warnings) {
     *warnings |= WARN_LARGE_STRAIN;
 }
 
-static double review(void *self, double t, const double *y, unsigned *warnings) {
+static double monitor(void *self, double t, const double *y, unsigned *warnings) {
   System *s = self;
   Motion *m = &s->stage.motion;
   doubt(s, t, warnings);
-  const double longest = stage_review(&s->stage, warnings);
+  const double longest = stage_monitor(&s->stage, warnings);
   if (m->uses_impulses || !s->elements.trial)
     return longest;
   // At a kink of a path, the velocity after it counts.
@@ -101,7 +101,7 @@ const Model solid_model = {
     STAGE_CALLBACKS,
     .guards = guards,
     .jump = jump,
-    .review = review,
+    .monitor = monitor,
     .observe = solid_observe,
     .node_fields = solid_node_fields,
     .observe_nodes = solid_observe_nodes,

@@ -12,14 +12,14 @@ static Jump jump(void *self, double t, double elapsed, double *y) {
   return (Jump){0};
 }
 
-static double review(void *self, double t, const double *y, unsigned *warnings) {
+static double monitor(void *self, double t, const double *y, unsigned *warnings) {
   (void)t, (void)y;
   System *s = self;
   const Motion *m = &s->stage.motion;
-  if (s->has_solids && s->nreviews++ % STEPS_PER_LOOK == 0 &&
+  if (s->has_solids && s->nsteps++ % STEPS_PER_LOOK == 0 &&
       cells_have_inverted(&s->stage.cells, m->collider.accepted, m->nodes.start))
     s->stage.warnings |= WARN_INVERTED;
-  return stage_review(&s->stage, warnings);
+  return stage_monitor(&s->stage, warnings);
 }
 
 const Model springs_model = {
@@ -42,7 +42,7 @@ const Model springs_model = {
     STAGE_CALLBACKS,
     .guards = springs_guards,
     .jump = jump,
-    .review = review,
+    .monitor = monitor,
     .observe = springs_observe,
     .node_fields = springs_node_fields,
     .observe_nodes = springs_observe_nodes,

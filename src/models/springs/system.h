@@ -11,7 +11,7 @@ typedef struct {
   Stage stage;
   Network network;
   bool has_solids, can_break;
-  unsigned nreviews;
+  unsigned nsteps;
   unsigned char *sides; // per node, while one is split
 } System;
 

@@ -3,4 +3,4 @@
 
 extern const char *const near_wall_warnings[];
 
-double near_wall_review(void *self, double t, const double *y, unsigned *warnings);
+double near_wall_monitor(void *self, double t, const double *y, unsigned *warnings);

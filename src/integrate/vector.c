@@ -1,4 +1,4 @@
-#include "solve/vector.h"
+#include "integrate/vector.h"
 
 #include "base/simd.h"
 

@@ -1,4 +1,4 @@
-#include "solve/large_vector.h"
+#include "integrate/large_vector.h"
 
 #include "base/simd.h"
 

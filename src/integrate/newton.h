@@ -10,7 +10,7 @@
 #pragma once
 
 #include "base/model.h"
-#include "solve/vector.h"
+#include "integrate/vector.h"
 
 #include <stdbool.h>
 #include <sundials/sundials_linearsolver.h>

@@ -1,5 +1,5 @@
 // IDA: BDF on the model's constrained form, or on y' - f(t, y) = 0 if it has none.
-#include "solve/stepper.h"
+#include "integrate/stepper.h"
 
 #include <ida/ida.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "solve/options.h"
+#include "integrate/options.h"
 
 #define AT(member) #member, offsetof(SolverOptions, member)
 

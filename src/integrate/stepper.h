@@ -4,8 +4,8 @@
 // digits. Only the model sees origin + t.
 #pragma once
 
-#include "solve/newton.h"
-#include "solve/stiffness.h"
+#include "integrate/newton.h"
+#include "integrate/stiffness.h"
 
 typedef struct Stepper Stepper;
 
@@ -79,6 +79,7 @@ const double *stepper_state_at(Stepper *stepper, double t);
 // What the model has against the present state, if anything.
 Objection stepper_check(Stepper *stepper);
 void stepper_close(Stepper *stepper);
+const char *stepper_sundials_version(Arena *arena);
 
 // For the integrators. A positive result asks for a shorter step.
 int stepper_judge(Stepper *stepper, Objection objection, const double *values, size_t count);

@@ -1,7 +1,7 @@
 // Serial vectors with our own loops: Debian builds SUNDIALS without optimisation.
 #pragma once
 
-#include "solve/sundials.h"
+#include "integrate/sundials.h"
 
 #include <nvector/nvector_serial.h>
 

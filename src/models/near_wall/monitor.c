@@ -1,4 +1,4 @@
-#include "models/near_wall/review.h"
+#include "models/near_wall/monitor.h"
 
 #include "models/near_wall/dynamics.h"
 
@@ -31,7 +31,7 @@ static bool is_tight(const NearWallParams *p, double gap) {
          (p->channel == CHANNEL_TUBE && gap < p->channel_width / 2);
 }
 
-double near_wall_review(void *self, double t, const double *y, unsigned *warnings) {
+double near_wall_monitor(void *self, double t, const double *y, unsigned *warnings) {
   const Sphere *sphere = self;
   const NearWallParams *p = &sphere->params;
   Motion m;

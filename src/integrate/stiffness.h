@@ -2,7 +2,7 @@
 // accuracy limits the step, and BDF where stability would. It reads no clock, so it is repeatable.
 #pragma once
 
-#include "solve/options.h"
+#include "integrate/options.h"
 
 typedef struct {
   const Model *model;

@@ -1,4 +1,4 @@
-#include "models/affine/review.h"
+#include "models/affine/monitor.h"
 
 #include "models/affine/body.h"
 
@@ -23,7 +23,7 @@ INLINE double longest_step(const Body *body, const double *y, Mat3 P) {
   return gap > FLIGHT_GAP * body->shape.working_gap && speed > 0 ? gap / (3 * speed) : INFINITY;
 }
 
-KERNEL double affine_review(void *self, double t, const double *y, unsigned *warnings) {
+KERNEL double affine_monitor(void *self, double t, const double *y, unsigned *warnings) {
   (void)t;
   Mat3 P = mat3_load(y + Y_P);
   *warnings |= find_warnings(self, y, P);

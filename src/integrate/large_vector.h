@@ -2,7 +2,7 @@
 // threads changes no bit, as it does with SUNDIALS' own.
 #pragma once
 
-#include "solve/vector.h"
+#include "integrate/vector.h"
 
 // The length must be a multiple of 8.
 N_Vector large_vector_create(size_t length, SUNContext context);

@@ -1,4 +1,4 @@
-#include "solve/newton.h"
+#include "integrate/newton.h"
 
 #include "base/simd.h"
 

@@ -1,5 +1,5 @@
 // ARKODE's explicit Runge-Kutta stepper, with the Dormand-Prince pair of orders 5 and 4.
-#include "solve/stepper.h"
+#include "integrate/stepper.h"
 
 #include <arkode/arkode_erkstep.h>
 #include <math.h>

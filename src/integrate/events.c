@@ -1,4 +1,4 @@
-#include "solve/events.h"
+#include "integrate/events.h"
 
 #include <float.h>
 #include <math.h>

@@ -4,7 +4,7 @@
 // safe. So it never shortens a step, and no step is too long for it.
 #pragma once
 
-#include "solve/stepper.h"
+#include "integrate/stepper.h"
 
 // Takes the first look of a mode.
 void events_start(Stepper *stepper);

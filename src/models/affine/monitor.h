@@ -3,4 +3,4 @@
 
 extern const char *const affine_warnings[];
 
-double affine_review(void *self, double t, const double *y, unsigned *warnings);
+double affine_monitor(void *self, double t, const double *y, unsigned *warnings);

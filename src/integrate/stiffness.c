@@ -1,4 +1,4 @@
-#include "solve/stiffness.h"
+#include "integrate/stiffness.h"
 
 #include "base/hash.h"
 

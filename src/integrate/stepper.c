@@ -1,8 +1,10 @@
-#include "solve/stepper.h"
+#include "integrate/stepper.h"
 
 #include "base/simd.h"
-#include "solve/events.h"
-#include "solve/large_vector.h"
+#include "integrate/events.h"
+#include "integrate/large_vector.h"
+
+#include <sundials/sundials_version.h>
 
 // At one rtol, the explicit method's global error is 50 to 100 times below BDF's, since it goes on
 // with a result of higher order than it tests. `auto` evens most of that out, but not
@@ -136,10 +138,10 @@ static int engage(Stepper *s, Method method, Error *err) {
   return 0;
 }
 
-static void review(Stepper *s) {
-  s->longest_step = s->model->review ? s->model->review(s->self, s->origin + s->t,
-                                                        stepper_state_at(s, s->t), &s->warnings)
-                                     : INFINITY;
+static void monitor(Stepper *s) {
+  s->longest_step = s->model->monitor ? s->model->monitor(s->self, s->origin + s->t,
+                                                          stepper_state_at(s, s->t), &s->warnings)
+                                      : INFINITY;
 }
 
 static bool mode_ends_in_time(const Stepper *s) {
@@ -155,7 +157,7 @@ static Jump enter_mode(Stepper *s) {
   s->at_event = false;
   s->end = (mode_ends_in_time(s) ? s->layout->until : s->last_time) - s->origin;
   if (!jump.objection)
-    review(s);
+    monitor(s);
   return jump;
 }
 
@@ -211,7 +213,7 @@ static int try_step(Stepper *s, Error *err) {
       s->at_event = true;
       memcpy(s->trial, vector_data(s->y), s->layout->nstate * sizeof *s->trial);
     }
-    review(s);
+    monitor(s);
     return 0;
   }
   s->t = before;
@@ -257,4 +259,11 @@ void stepper_close(Stepper *stepper) {
   release(stepper);
   arena_free(&stepper->workspace);
   SUNContext_Free(&stepper->context);
+}
+
+const char *stepper_sundials_version(Arena *arena) {
+  enum { SIZE = 64 };
+  char *version = ARENA_NEW(arena, char, SIZE);
+  SUNDIALSGetVersion(version, SIZE);
+  return version;
 }

@@ -4,7 +4,7 @@
 // Across a kink the error has no expansion to extrapolate, and all the orders may agree on a wrong
 // value. So such a step is halved until it either stops short of the kink or hardly changes the
 // state.
-#include "solve/stepper.h"
+#include "integrate/stepper.h"
 
 #include <float.h>
 #include <math.h>

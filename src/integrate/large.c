@@ -1,7 +1,7 @@
 // The integrators of the large form: CVODE's BDF with the model's own linear solver, and the
 // model's own explicit steps. Both give the model a veto, since error control alone lets one thin
 // sheet step through another and reports success.
-#include "solve/stepper.h"
+#include "integrate/stepper.h"
 
 #include <cvode/cvode.h>
 #include <math.h>

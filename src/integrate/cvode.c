@@ -1,5 +1,5 @@
 // CVODE: BDF or Adams, both with Newton's method.
-#include "solve/stepper.h"
+#include "integrate/stepper.h"
 
 #include <cvode/cvode.h>
 #include <string.h>
