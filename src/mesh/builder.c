@@ -1,40 +1,9 @@
 #include "mesh/builder.h"
 
-#include "base/number.h"
-
 #include <string.h>
 
 enum { MAX_CONCAVE_CORNERS = 1000 };
 #define MAX_COORDINATE 1e30
-
-char *builder_next_word(char **cursor) {
-  char *word = *cursor + strspn(*cursor, " \t");
-  if (!*word)
-    return NULL;
-  char *end = word + strcspn(word, " \t");
-  *cursor = *end ? end + 1 : end;
-  *end = 0;
-  return word;
-}
-
-bool builder_parse_real(char *word, double *value) {
-  char *comma = strchr(word, ',');
-  if (comma && comma[1] && !strchr(word, '.')) // exporters that follow the user's locale
-    *comma = '.';
-  return number_parse(word, value);
-}
-
-int builder_read_vertex(MeshBuilder *builder, char **cursor, Error *err) {
-  double point[3];
-  for (int i = 0; i < 3; i++) {
-    char *word = builder_next_word(cursor);
-    if (!word)
-      return error_set(err, "a vertex needs three coordinates");
-    if (!builder_parse_real(word, &point[i]))
-      return error_set(err, "'%.40s' is not a number", word);
-  }
-  return builder_add_vertex(builder, point, err);
-}
 
 int builder_add_vertex(MeshBuilder *builder, const double point[3], Error *err) {
   Mesh *mesh = &builder->mesh;

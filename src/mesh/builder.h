@@ -1,4 +1,4 @@
-// What the readers of the mesh formats share. Private to this folder.
+// A mesh while it is read or generated. Private to this layer.
 #pragma once
 
 #include "mesh/mesh.h"
@@ -44,11 +44,6 @@ typedef struct {
   int line;         // being read; 0 in a binary file
 } MeshBuilder;
 
-// Cuts the next word off *cursor, in place. NULL at the end.
-char *builder_next_word(char **cursor);
-bool builder_parse_real(char *word, double *value); // overwrites a decimal comma
-// Reads three coordinates from *cursor.
-int builder_read_vertex(MeshBuilder *builder, char **cursor, Error *err);
 int builder_add_vertex(MeshBuilder *builder, const double point[3], Error *err);
 // Splits a polygon of existing vertices into triangles. Overwrites `corners`.
 int builder_add_polygon(MeshBuilder *builder, int *corners, size_t count, Error *err);
@@ -57,10 +52,3 @@ int builder_add_cell(MeshBuilder *builder, CellShape shape, int *corners, Error 
 
 // Merges near points, splits the solid cells, and copies what is in use to the arena.
 int builder_finish(MeshBuilder *builder, Arena *arena, Mesh *mesh, Error *err);
-
-int obj_parse(Bytes content, MeshBuilder *builder, Error *err);
-int stl_parse(Bytes content, MeshBuilder *builder, Error *err);
-int ply_parse(Bytes content, MeshBuilder *builder, Error *err);
-int gmsh_parse(Bytes content, MeshBuilder *builder, Error *err);
-int vtk_parse(Bytes content, MeshBuilder *builder, Error *err);
-int tetgen_parse(Bytes content, MeshBuilder *builder, Error *err);

@@ -1,4 +1,4 @@
-// How triangles or tetrahedra hang together. Private to this folder.
+// How triangles or tetrahedra hang together. Private to this layer.
 #pragma once
 
 #include "base/arena.h"

@@ -36,11 +36,13 @@ def test_the_layers_point_one_way():
 @pytest.mark.parametrize("source", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
 def test_includes(source):
     folder = source.parent.relative_to(ROOT / "src").as_posix()
-    below, libraries = LAYERS[re.sub("/.*", "/*" if folder.startswith("models") else "", folder)]
+    layer = re.sub("/.*", "/*" if folder.startswith("models") else "", folder)
+    below, libraries = LAYERS[layer]
+    allowed = (folder, layer, "base", *below)
     text = source.read_text()
     for header in re.findall(r'^#include "(.*)"', text, re.M):
         other = header.rpartition("/")[0].removesuffix("/include")
-        assert header == "gambol.h" or other in (folder, "base", *below) or below == ["any"], header
+        assert header == "gambol.h" or other in allowed or below == ["any"], header
     for library, pattern in LIBRARIES.items():
         assert library in libraries or not re.search(f"#include <{pattern}", text), library
     assert "LAPACK" in libraries or not re.search(FORTRAN_CALL, text)

@@ -1,9 +1,9 @@
 // The reference shape, as a unit sphere, unit cube or mesh stretched along the axes: X = stretch U.
 #pragma once
 
-#include "mesh/facets.h"
-#include "mesh/rings.h"
 #include "models/affine/params.h"
+#include "quadrature/facets.h"
+#include "quadrature/rings.h"
 
 #define STANDARD_GRAVITY 9.81 // m/s2; sets scales, whatever the case's gravity
 

@@ -1,7 +1,7 @@
 #include "models/elastostatic/kelvin.h"
 
-#include "mesh/gauss.h"
 #include "models/elastostatic/law.h"
+#include "quadrature/gauss.h"
 
 // Distances from a piece's centroid, over that of its farthest corner.
 #define FAR 10.0 // beyond this 4 points serve

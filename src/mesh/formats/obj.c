@@ -1,6 +1,7 @@
 // Wavefront OBJ: vertices and faces. Other statements do not bear on the shape.
 #include "base/encoding.h"
-#include "mesh/builder.h"
+#include "mesh/formats/formats.h"
+#include "mesh/formats/words.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,7 @@
 static int read_face(MeshBuilder *builder, char *cursor, int *corners, Error *err) {
   long nvertices = (long)builder->mesh.nvertices;
   size_t count = 0;
-  for (char *word; (word = builder_next_word(&cursor));) {
+  for (char *word; (word = words_next(&cursor));) {
     char *end;
     long number = strtol(word, &end, 10);
     if (end == word || (*end && *end != '/'))
@@ -45,8 +46,8 @@ int obj_parse(Bytes content, MeshBuilder *builder, Error *err) {
     char *line = text_next_line(&text);
     size_t length = strcspn(line, "#");
     line[length] = 0;
-    const char *keyword = builder_next_word(&line);
-    if (keyword && strcasecmp(keyword, "v") == 0 && builder_read_vertex(builder, &line, err))
+    const char *keyword = words_next(&line);
+    if (keyword && strcasecmp(keyword, "v") == 0 && words_read_vertex(builder, &line, err))
       return -1;
     if (keyword && strcasecmp(keyword, "f") == 0) {
       if (!corners || length > capacity)

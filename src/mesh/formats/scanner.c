@@ -1,7 +1,8 @@
-#include "mesh/scanner.h"
+#include "mesh/formats/scanner.h"
 
 #include "base/encoding.h"
 #include "base/number.h"
+#include "mesh/formats/words.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -155,7 +156,7 @@ double scan_real(Scanner *s, NumberType type) {
     return 0;
   if (s->is_binary && type.size)
     return decode(s, at, type);
-  if (type.kind == FLOATING ? builder_parse_real(s->word, &value) : number_parse(s->word, &value))
+  if (type.kind == FLOATING ? words_parse_real(s->word, &value) : number_parse(s->word, &value))
     return value;
   scan_fail(s, "'%.40s' is not a number", s->word);
   return 0;

@@ -1,4 +1,4 @@
-#include "mesh/tags.h"
+#include "mesh/formats/tags.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "mesh/builder.h"
+#include "mesh/formats/formats.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,5 +1,6 @@
 // PLY, text or binary in either byte order: the positions of the vertices and the corners of faces.
-#include "mesh/scanner.h"
+#include "mesh/formats/formats.h"
+#include "mesh/formats/scanner.h"
 
 #include <string.h>
 

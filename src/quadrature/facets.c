@@ -1,6 +1,6 @@
-#include "mesh/facets.h"
+#include "quadrature/facets.h"
 
-#include "mesh/gauss.h"
+#include "quadrature/gauss.h"
 
 #include <omp.h>
 

@@ -1,5 +1,5 @@
-#include "mesh/facets.h"
-#include "mesh/rings.h"
+#include "quadrature/facets.h"
+#include "quadrature/rings.h"
 #include "support/check.h"
 
 INLINE Mat3 random_map(double stretch) {

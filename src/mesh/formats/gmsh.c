@@ -1,6 +1,6 @@
 // Gmsh's formats 2.2 and 4.1, text or binary. Only $MeshFormat, $Nodes and $Elements are needed.
-#include "mesh/tags.h"
-
+#include "mesh/formats/formats.h"
+#include "mesh/formats/tags.h"
 #include "mesh/topology.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 // Legacy VTK up to 5.1, text or binary: the points and cells of unstructured grids and polydata.
-#include "mesh/scanner.h"
+#include "mesh/formats/formats.h"
+#include "mesh/formats/scanner.h"
 #include "mesh/topology.h"
 
 #include <string.h>

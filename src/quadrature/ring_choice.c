@@ -1,5 +1,5 @@
 // The cheapest ring rule that is accurate enough.
-#include "mesh/rings.h"
+#include "quadrature/rings.h"
 
 typedef struct {
   int rings, points;

@@ -2,8 +2,8 @@
 // lowest point. The rings follow that point, so a rolling body feels no bumps.
 #pragma once
 
-#include "mesh/gauss.h"
-#include "mesh/moments.h"
+#include "quadrature/gauss.h"
+#include "quadrature/moments.h"
 
 #include <stdbool.h>
 

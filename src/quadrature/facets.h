@@ -2,7 +2,7 @@
 #pragma once
 
 #include "mesh/mesh.h"
-#include "mesh/moments.h"
+#include "quadrature/moments.h"
 
 // A mesh laid out for the kernel. Constant, so that threads can share it.
 typedef struct {

@@ -1,6 +1,7 @@
 // STL, text or binary. The order of a facet's corners gives its side; stored normals are ignored.
 #include "base/encoding.h"
-#include "mesh/builder.h"
+#include "mesh/formats/formats.h"
+#include "mesh/formats/words.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -41,11 +42,11 @@ static int parse_text(char *text, MeshBuilder *builder, Error *err) {
   int corners = 0;
   for (char *line; (line = text_next_line(&text));) {
     builder->line++;
-    for (const char *word; (word = builder_next_word(&line));) {
+    for (const char *word; (word = words_next(&line));) {
       if (strcasecmp(word, "solid") == 0 || strcasecmp(word, "endsolid") == 0 || *word == '#')
         break; // a name follows
       if (strcasecmp(word, "vertex") == 0) {
-        if (builder_read_vertex(builder, &line, err))
+        if (words_read_vertex(builder, &line, err))
           return -1;
         corners++;
       } else if (strcasecmp(word, "endloop") == 0) {

@@ -4,7 +4,7 @@
 //   da = |cof(H) U| dx da.
 //
 // In z = gap / d, d^-nu times a polynomial of degree nu - 2 is a polynomial, so few rings do.
-#include "mesh/rings.h"
+#include "quadrature/rings.h"
 
 void ring_rule_init(RingRule *rule, int rings, int points_per_ring, bool logarithmic) {
   rule->rings = gauss_rule(rings);

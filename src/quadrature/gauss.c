@@ -1,4 +1,4 @@
-#include "mesh/gauss.h"
+#include "quadrature/gauss.h"
 
 #include <pthread.h>
 
