@@ -1,8 +1,8 @@
-#include "tasks/export.h"
 #include "cli/command.h"
-#include "tasks/matrices.h"
-#include "tasks/salib.h"
-#include "tasks/vtk.h"
+#include "export/matrices.h"
+#include "export/salib.h"
+#include "export/table.h"
+#include "export/vtk.h"
 
 static int parse_case(const char *text, size_t ncases, size_t *number, Error *err) {
   if (text && (!parse_count(text, number) || *number >= ncases))

@@ -1,4 +1,4 @@
-#include "tasks/report.h"
+#include "report/report.h"
 #include "cli/command.h"
 
 static gambol_exit run(const Arguments *a) {

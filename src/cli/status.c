@@ -1,7 +1,7 @@
 #include "cli/command.h"
+#include "fit/calibrate.h"
+#include "report/report.h"
 #include "store/journal.h"
-#include "tasks/calibrate.h"
-#include "tasks/report.h"
 
 #include <string.h>
 

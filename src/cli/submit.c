@@ -1,7 +1,7 @@
 #include "cli/command.h"
+#include "ledger/admit.h"
 #include "submit/sbatch.h"
 #include "submit/script.h"
-#include "tasks/admit.h"
 #include "text/quote.h"
 
 enum { MOST = 1000000 };

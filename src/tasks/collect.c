@@ -1,12 +1,12 @@
 #include "tasks/collect.h"
 
 #include "batch/signals.h"
+#include "contents/schema.h"
+#include "fit/fit_file.h"
 #include "gather/gather.h"
+#include "report/report.h"
 #include "run/derive.h"
 #include "store/journal.h"
-#include "tasks/fit_file.h"
-#include "tasks/report.h"
-#include "tasks/schema.h"
 
 #include <inttypes.h>
 #include <math.h>

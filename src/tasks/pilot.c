@@ -1,10 +1,10 @@
 #include "tasks/pilot.h"
 
 #include "base/clock.h"
+#include "contents/schema.h"
 #include "gather/survey.h"
 #include "methods/evolution.h"
 #include "run/respond.h"
-#include "tasks/schema.h"
 
 #include <math.h>
 #include <omp.h>

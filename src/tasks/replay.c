@@ -1,15 +1,15 @@
 #include "tasks/replay.h"
 
 #include "base/number.h"
+#include "contents/schema.h"
 #include "gather/gather.h"
+#include "report/report.h"
+#include "report/scan.h"
 #include "run/derive.h"
 #include "run/runner.h"
 #include "study/calibration.h"
 #include "study/compare.h"
 #include "study/own.h"
-#include "tasks/report.h"
-#include "tasks/scan.h"
-#include "tasks/schema.h"
 #include "text/quote.h"
 
 #include <math.h>

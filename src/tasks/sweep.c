@@ -3,10 +3,10 @@
 #include "base/hash.h"
 #include "batch/batch.h"
 #include "batch/signals.h"
+#include "fit/calibrate.h"
+#include "ledger/admit.h"
 #include "store/journal.h"
 #include "study/cases.h"
-#include "tasks/admit.h"
-#include "tasks/calibrate.h"
 #include "tasks/collect.h"
 
 #include <ctype.h>

@@ -1,4 +1,4 @@
-#include "tasks/cautions.h"
+#include "fit/cautions.h"
 
 #include "study/calibration.h"
 

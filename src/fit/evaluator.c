@@ -1,4 +1,4 @@
-#include "tasks/evaluator.h"
+#include "fit/evaluator.h"
 
 #include "run/respond.h"
 #include "store/journal.h"

@@ -1,10 +1,10 @@
-#include "tasks/fit_file.h"
+#include "fit/fit_file.h"
 
+#include "contents/schema.h"
+#include "fit/cautions.h"
 #include "gather/amend.h"
 #include "run/fields.h"
 #include "study/calibration.h"
-#include "tasks/cautions.h"
-#include "tasks/schema.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
-#include "tasks/clusters.h"
+#include "report/clusters.h"
 
 #include "base/number.h"
-#include "tasks/scan.h"
+#include "report/scan.h"
 
 #include <math.h>
 #include <stdlib.h>

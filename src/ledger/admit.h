@@ -1,7 +1,7 @@
 // Decides whether a study may run into a result file, and if so makes the file's folder its own.
 #pragma once
 
-#include "tasks/ledger.h"
+#include "ledger/ledger.h"
 
 typedef struct {
   const char *study_path, *result_path;

@@ -1,4 +1,4 @@
-#include "tasks/vtk.h"
+#include "export/vtk.h"
 
 #include "base/file.h"
 #include "base/number.h"

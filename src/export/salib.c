@@ -1,8 +1,8 @@
-#include "tasks/salib.h"
+#include "export/salib.h"
 
 #include "base/number.h"
+#include "contents/schema.h"
 #include "study/cases.h"
-#include "tasks/schema.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
-#include "tasks/export.h"
+#include "export/table.h"
 
 #include "base/number.h"
-#include "tasks/findings.h"
+#include "report/findings.h"
 #include "text/quote.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "tasks/ledger.h"
+#include "ledger/ledger.h"
 
 #include "gather/result.h"
 #include "store/journal.h"

@@ -1,12 +1,12 @@
-#include "tasks/schema.h"
+#include "contents/schema.h"
 
 #include "batch/world.h"
+#include "contents/indices.h"
 #include "gambol.h"
 #include "integrate/stepper.h"
 #include "run/derive.h"
 #include "study/calibration.h"
 #include "study/own.h"
-#include "tasks/indices.h"
 
 #include <math.h>
 #include <time.h>

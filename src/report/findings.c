@@ -1,7 +1,7 @@
-#include "tasks/findings.h"
+#include "report/findings.h"
 
-#include "tasks/clusters.h"
-#include "tasks/scan.h"
+#include "report/clusters.h"
+#include "report/scan.h"
 
 #include <math.h>
 #include <string.h>

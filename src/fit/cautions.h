@@ -1,7 +1,7 @@
 // All that speaks against taking a fit at face value.
 #pragma once
 
-#include "tasks/calibrate.h"
+#include "fit/calibrate.h"
 
 // A line for each; "" if there is nothing.
 const char *cautions_text(const Outcome *outcome, size_t fit, Arena *arena);

@@ -1,4 +1,4 @@
-#include "tasks/indices.h"
+#include "contents/indices.h"
 
 #include "gather/amend.h"
 #include "methods/bootstrap.h"

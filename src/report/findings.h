@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gambol.h"
-#include "tasks/estimates.h"
-#include "tasks/ranking.h"
+#include "report/estimates.h"
+#include "report/ranking.h"
 
 enum { SENSITIVE_CASES_NAMED = 10 };
 #define SENSITIVE_ABOVE 1e-3 // of the state's scale

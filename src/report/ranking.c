@@ -1,4 +1,4 @@
-#include "tasks/ranking.h"
+#include "report/ranking.h"
 
 #include "base/number.h"
 #include "text/quote.h"

@@ -1,4 +1,4 @@
-#include "tasks/matrices.h"
+#include "export/matrices.h"
 
 #include "base/number.h"
 #include "study/cases.h"

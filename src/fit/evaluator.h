@@ -3,8 +3,8 @@
 #pragma once
 
 #include "batch/batch.h"
+#include "ledger/ledger.h"
 #include "store/keys.h"
-#include "tasks/ledger.h"
 
 typedef struct {
   const Study *study;

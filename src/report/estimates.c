@@ -1,4 +1,4 @@
-#include "tasks/estimates.h"
+#include "report/estimates.h"
 
 #include "base/number.h"
 #include "gambol.h"

@@ -1,4 +1,4 @@
-#include "tasks/calibrate.h"
+#include "fit/calibrate.h"
 
 #include "base/hash.h"
 #include "run/fields.h"

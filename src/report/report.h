@@ -1,7 +1,7 @@
 // Findings for people and for scripts.
 #pragma once
 
-#include "tasks/findings.h"
+#include "report/findings.h"
 
 void report_print(FILE *out, const Findings *findings);
 void report_print_json(FILE *out, const Findings *findings);

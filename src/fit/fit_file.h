@@ -2,8 +2,8 @@
 // are added to those.
 #pragma once
 
+#include "fit/calibrate.h"
 #include "gather/gather.h"
-#include "tasks/calibrate.h"
 
 // Without attributes.
 Schema fit_schema(const Outcome *outcome, Arena *arena);

@@ -1,4 +1,4 @@
-#include "tasks/admit.h"
+#include "ledger/admit.h"
 
 #include "base/hash.h"
 #include "store/journal.h"

@@ -2,9 +2,9 @@
 // so each round is one batch, whose size does not depend on the ranks.
 #pragma once
 
+#include "fit/evaluator.h"
 #include "methods/appraisal.h"
 #include "methods/evolution.h"
-#include "tasks/evaluator.h"
 
 #include <math.h>
 
