@@ -2,7 +2,7 @@
 
 #include "models/elastostatic/bem.h"
 #include "models/elastostatic/fem.h"
-#include "models/elastostatic/roughness.h"
+#include "models/elastostatic/mesh_error.h"
 
 #define AT(member) #member, offsetof(ElasticSignals, member) / sizeof(double)
 
@@ -241,8 +241,8 @@ static double mesh_error(const Statics *c, const Equilibrium *e, Arena *arena) {
   dense_add(st->holding->ndisplacements, 1, e->response, strained.response);
   add_rigid_motion(st->setup.body, &back, st->holding->ndisplacements, strained.response);
   const double *u = recover_interior(c, &strained, arena);
-  const Roughness roughness = roughness_create(&st->setup, &u, 1, arena);
-  return roughness_of(&roughness, &(double){1});
+  const ErrorForms forms = mesh_error_forms(&st->setup, &u, 1, arena);
+  return mesh_error_of(&forms, &(double){1});
 }
 
 void elastic_measure(const Statics *c, Equilibrium *e, unsigned needs) {

@@ -1,15 +1,15 @@
 #include "models/elastostatic/responses.h"
 
 #include "base/cache.h"
-#include "models/elastostatic/roughness.h"
+#include "models/elastostatic/mesh_error.h"
 
-enum { MOST_FOR_ROUGHNESS = 8 }; // its cost grows with the square of the number of units
+enum { MOST_FOR_FORMS = 8 }; // its cost grows with the square of the number of units
 
 typedef struct {
   size_t count;
   size_t *amounts; // the indices of those that are not zero
   double **responses;
-  Roughness roughness; // without contact, and for a few units
+  ErrorForms forms; // without contact, and for a few units
 } Units;
 
 static void *build(const void *structure, Arena *arena, double *bytes, Error *err) {
@@ -24,8 +24,8 @@ static void *build(const void *structure, Arena *arena, double *bytes, Error *er
       units->amounts[units->count++] = i;
   *bytes = 8 * (double)(units->count * st->holding->length);
 
-  const bool estimates = !s->scene->obstacles.count && units->count <= MOST_FOR_ROUGHNESS;
-  const double *fields[MOST_FOR_ROUGHNESS];
+  const bool estimates = !s->scene->obstacles.count && units->count <= MOST_FOR_FORMS;
+  const double *fields[MOST_FOR_FORMS];
   Arena scratch = {0};
   for (size_t k = 0; k < units->count; k++) {
     double *unit = ARENA_NEW(&scratch, double, s->namounts);
@@ -39,7 +39,7 @@ static void *build(const void *structure, Arena *arena, double *bytes, Error *er
       arena_reset(&scratch);
   }
   if (estimates)
-    units->roughness = roughness_create(s, fields, units->count, arena);
+    units->forms = mesh_error_forms(s, fields, units->count, arena);
   arena_free(&scratch);
   return units;
 }
@@ -68,6 +68,6 @@ const double *response_to_loads(const Structure *st, double *mesh_error, Error *
     factors[k] = st->setup.amounts[units->amounts[k]];
     dense_add(st->holding->length, factors[k], units->responses[k], response);
   }
-  *mesh_error = units->roughness.whole ? roughness_of(&units->roughness, factors) : NAN;
+  *mesh_error = units->forms.whole ? mesh_error_of(&units->forms, factors) : NAN;
   return response;
 }

@@ -6,7 +6,7 @@
 // Stresses are the exact derivatives of the energy that this gives.
 #include "models/solid/elements.h"
 
-#include "models/solid/roughness.h"
+#include "models/solid/mesh_error.h"
 #include "models/solid/tangent.h"
 
 #define ALARM 0.9         // of the load that splits a node
@@ -218,7 +218,7 @@ static void commit(void *elements, double t) {
   const double noise = NOISE * NOISE * e->stuff->material.young_modulus * e->totals.volume;
   if (!e->stage->nbroken && e->totals.energy > fmax(JUDGED_GROWTH * e->judged_energy, noise)) {
     e->judged_energy = e->totals.energy;
-    e->mesh_error = roughness_measure(e);
+    e->mesh_error = mesh_error_estimate(e);
   }
 }
 

@@ -9,10 +9,10 @@
 typedef struct {
   size_t count;
   double *rough, *whole; // the energies of that difference, and of the strain
-} Roughness;
+} ErrorForms;
 
 // Tetrahedra need the displacements of the interior too.
-Roughness roughness_create(const Setup *setup, const double *const *fields, size_t count,
-                           Arena *arena);
+ErrorForms mesh_error_forms(const Setup *setup, const double *const *fields, size_t count,
+                            Arena *arena);
 // The share of the strain energy that is in error, in a sum of those fields.
-double roughness_of(const Roughness *roughness, const double *factors);
+double mesh_error_of(const ErrorForms *forms, const double *factors);

@@ -5,4 +5,4 @@
 #include "models/solid/elements.h"
 
 // The share of the elastic energy that is in error, at the latest evaluation.
-double roughness_measure(const Elements *elements);
+double mesh_error_estimate(const Elements *elements);

@@ -1,4 +1,4 @@
-#include "models/elastostatic/roughness.h"
+#include "models/elastostatic/mesh_error.h"
 
 #include "models/elastostatic/bem.h"
 #include "models/elastostatic/fem.h"
@@ -43,7 +43,7 @@ INLINE double visit(Elements *all, size_t e) {
   return size;
 }
 
-// Of a triangle's roughness. The constants are fitted to plates, beams and Lame's sphere.
+// On a triangle's share of the error. The constants are fitted to plates, beams and Lame's sphere.
 //
 // The faces of a bent plate are evenly strained, but they kink from one triangle to the next. So
 // changes of rotation count too, where triangles are not small beside the thickness. And boundary
@@ -67,7 +67,7 @@ INLINE void add_products(const Mat3 *strains, size_t count, double swelling, dou
 // Over a simplex of n corners, a linear d has INT d^2 = size (SUM d^2 + (SUM d)^2) / (n (n + 1)).
 // Here d is the mean m at a corner less the element's strain. Multiplied out, that leaves terms in
 // the strain alone, in each point's m, and in each element's SUM m.
-KERNEL static void integrate(Elements *all, double swelling, Roughness *r, Arena *arena) {
+KERNEL static void integrate(Elements *all, double swelling, ErrorForms *r, Arena *arena) {
   const size_t n = all->ncorners, count = all->count;
   const double share = 1 / (double)(n * (n + 1));
   Mat3 *means = ARENA_NEW(arena, Mat3, all->npoints * count),
@@ -117,14 +117,14 @@ static double thinness(const Body *body) {
   return fmax(1, 2 * squares / area / thickness_squared(body));
 }
 
-Roughness roughness_create(const Setup *s, const double *const *fields, size_t count,
-                           Arena *arena) {
+ErrorForms mesh_error_forms(const Setup *s, const double *const *fields, size_t count,
+                            Arena *arena) {
   const Body *body = s->body;
   const double nu = s->params->poisson_ratio;
   const bool is_surface = s->params->discretization == BEM;
   Arena scratch = {0};
-  Roughness r = {count, ARENA_NEW(arena, double, count *count),
-                 ARENA_NEW(arena, double, count *count)};
+  ErrorForms r = {count, ARENA_NEW(arena, double, count *count),
+                  ARENA_NEW(arena, double, count *count)};
   Elements all = {body,
                   is_surface,
                   is_surface ? body->mesh.ntriangles : body->mesh.ntetrahedra,
@@ -153,7 +153,7 @@ Roughness roughness_create(const Setup *s, const double *const *fields, size_t c
   return r;
 }
 
-double roughness_of(const Roughness *r, const double *factors) {
+double mesh_error_of(const ErrorForms *r, const double *factors) {
   double rough = 0, whole = 0;
   for (size_t a = 0; a < r->count; a++)
     for (size_t b = 0; b <= a; b++) {

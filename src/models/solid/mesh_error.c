@@ -1,4 +1,4 @@
-#include "models/solid/roughness.h"
+#include "models/solid/mesh_error.h"
 
 // Times the modulus, and but for a constant factor.
 INLINE double energy_of(const Sym *stress, double poisson_ratio) {
@@ -40,7 +40,7 @@ KERNEL static double measure(const Elements *e, Sym *sums, double *volumes) {
   return rough / (rough + whole);
 }
 
-double roughness_measure(const Elements *e) {
+double mesh_error_estimate(const Elements *e) {
   const size_t count = e->stage->motion.nodes.count;
   Arena scratch = {0};
   const double share =
