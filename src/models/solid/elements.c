@@ -32,8 +32,9 @@ INLINE Matrices gather(const Batch *batch, const Vec3 *values) {
 }
 
 INLINE void scatter(const Stuff *stuff, const int *to, Vectors force, Lanes alarm, Lanes *slots) {
-  if (!isinf(stuff->toughness))
-    alarm = SEPARATION_SHARE / (ALARM * stuff->toughness) * lanes_sqrt(vectors_dot(force, force));
+  if (!isinf(stuff->separation_threshold))
+    alarm = SEPARATION_SHARE / (ALARM * stuff->separation_threshold) *
+            lanes_sqrt(vectors_dot(force, force));
   const Square own = lanes_transpose(force.x, force.y, force.z, alarm);
   for (int i = 0; i < LANES; i++)
     slots[to[i]] += own.row[i];

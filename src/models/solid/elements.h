@@ -14,7 +14,7 @@ enum { PATCH_CELLS = 256 };
 // Of a body. What is not given is infinite.
 typedef struct {
   Material material;
-  double density, toughness;
+  double density, separation_threshold;
   double damping_time; // the viscosity over the shear modulus
 } Stuff;
 

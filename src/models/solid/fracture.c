@@ -143,9 +143,9 @@ INLINE Candidate weigh(const Fracture *f, int node) {
     area += fabs(dot(f->loads[star[i]].areas[cell_corner_of(cell, node)], direction)) / 2;
   }
   const Stuff *stuff = elements_stuff(f->elements, node);
-  const double used = isinf(stuff->toughness)
+  const double used = isinf(stuff->separation_threshold)
                           ? fmin(separation / area, tension) / stuff->material.tensile_strength
-                          : separation / stuff->toughness;
+                          : separation / stuff->separation_threshold;
   return (Candidate){direction, ahead && ahead < span.count ? used : 0, node};
 }
 

@@ -7,14 +7,14 @@
 typedef struct Fracture Fracture;
 
 static inline bool can_break(const Stuff *stuff) {
-  return !isinf(stuff->toughness) || !isinf(stuff->material.tensile_strength);
+  return !isinf(stuff->separation_threshold) || !isinf(stuff->material.tensile_strength);
 }
 
 Fracture *fracture_create(Elements *elements);
 
-// The greatest share of its toughness that a node uses, at the elements' latest evaluation. Shares
+// The greatest share of its limit that a node uses, at the elements' latest evaluation. Shares
 // well below 1 may be given as 0.
 double fracture_assess(Fracture *fracture);
 
-// Splits the nodes that have reached their toughness in the committed state.
+// Splits the nodes that have reached their limits in the committed state.
 void fracture_break(Fracture *fracture, double t, Particle *state);

@@ -20,7 +20,7 @@ const Signal solid_signals[] = {
     {AT(peak_plastic_strain), SCALAR, "1", "Greatest equivalent plastic strain of an element",
      .needs = NEEDS_INTERIOR},
     {READING(fracture_time), SCALAR, "s", "Time of the first break", .is_scalar = true},
-    {READING(broken_count), SCALAR, "1", "Times that a node reached its toughness and split",
+    {READING(broken_count), SCALAR, "1", "Times that a node reached its limit and split",
      .is_scalar = true},
     {AT(fragment_count), SCALAR, "1", "Pieces that share no whole face; 1 for a whole body",
      NEEDS_FRAGMENTS, .is_scalar = true},

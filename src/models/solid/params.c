@@ -45,10 +45,10 @@ const Param solid_params[] = {
      .doc = "Shear viscosity; that in bulk is in the ratio of the elastic moduli"},
     {REAL(yield_stress), "Pa", NULL, POSITIVE, .doc = "Stress at first yield; never if not given"},
     {REAL(hardening), "Pa", "0", NOT_NEGATIVE, .doc = "Rise of the flow stress per plastic strain"},
-    {REAL(toughness), "N", NULL, POSITIVE,
+    {REAL(separation_threshold), "N", NULL, POSITIVE,
      .doc = "Eigenvalue of the separation tensor that splits a node; none if not given"},
     {REAL(tensile_strength), "Pa", NULL, POSITIVE,
-     .doc = "In place of that, the toughness per area of the node"},
+     .doc = "In place of that, the same per area of the node"},
 
     STAGE_PARAMS("impulse"),
     {0},
@@ -68,9 +68,9 @@ static int check_body(const SolidParams *p, const char **culprit, Error *err) {
   *culprit = "poisson_ratio";
   if (p->poisson_ratio > 0.49)
     return error_set(err, "linear tetrahedra lock at a poisson_ratio above 0.49");
-  *culprit = "toughness";
-  if (!isnan(p->toughness) && !isnan(p->tensile_strength))
-    return error_set(err, "give toughness or tensile_strength, not both");
+  *culprit = "separation_threshold";
+  if (!isnan(p->separation_threshold) && !isnan(p->tensile_strength))
+    return error_set(err, "give separation_threshold or tensile_strength, not both");
   return p->volume.shape == SHAPE_MESH ? 0 : volume_check(&p->volume, culprit, err);
 }
 

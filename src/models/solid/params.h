@@ -11,7 +11,7 @@ typedef struct {
   const void *mesh; // a Mesh
   double mesh_scale, density;
   double young_modulus, poisson_ratio, viscosity, yield_stress, hardening;
-  double toughness, tensile_strength;
+  double separation_threshold, tensile_strength;
 } SolidParams;
 
 typedef struct {

@@ -43,7 +43,7 @@ static Stuff stuff_of(const SolidParams *p) {
   const Material material = {p->young_modulus, p->poisson_ratio,
                              given_or(p->yield_stress, INFINITY), p->hardening,
                              .tensile_strength = given_or(p->tensile_strength, INFINITY)};
-  return (Stuff){material, p->density, given_or(p->toughness, INFINITY),
+  return (Stuff){material, p->density, given_or(p->separation_threshold, INFINITY),
                  p->viscosity / j2_shear_modulus(&material)};
 }
 
@@ -222,7 +222,7 @@ static Typical find_typical(const System *s, double speed) {
   const double edge = cbrt(6 * e->totals.volume / (double)s->stage.cells.all.count);
   for (const Stuff *stuff = e->stuff; stuff < e->stuff + c->nodes->nbodies; stuff++) {
     const Material *m = &stuff->material;
-    const double strength = fmin(m->tensile_strength, stuff->toughness / (edge * edge));
+    const double strength = fmin(m->tensile_strength, stuff->separation_threshold / (edge * edge));
     modulus = fmax(modulus, m->young_modulus);
     wave_speed = fmax(wave_speed, sqrt(m->young_modulus / stuff->density));
     limit = fmin(limit, fmin(m->yield_stress, strength) / m->young_modulus);

@@ -68,8 +68,13 @@ def separations(rest, moved, cells):
     return np.linalg.eigvalsh(tensors)[:, -1]
 
 
-def test_the_first_node_splits_when_its_separation_tensor_reaches_the_toughness(gambol):
-    parameters = {"mesh": str(NOTCHED), "mesh_scale": 1e-3, "law": "barrier", "toughness": 0.5}
+def test_the_first_node_splits_when_its_separation_tensor_reaches_the_threshold(gambol):
+    parameters = {
+        "mesh": str(NOTCHED),
+        "mesh_scale": 1e-3,
+        "law": "barrier",
+        "separation_threshold": 0.5,
+    }
     parameters |= {"initial_velocity_gradient": [[-4, 1, 2], [3, 1, -2], [0, 2, 6]]}
     parameters |= {"self_contact": False}
     moment = float(solve(gambol, parameters, 1.1e-6, ["fracture_time"], {}).fracture_time)

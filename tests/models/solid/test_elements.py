@@ -220,7 +220,7 @@ def test_the_exported_matrices_are_those_of_linear_elements(gambol):
     ("parameters", "regions", "message"),
     [
         ({"poisson_ratio": 0.495}, {}, "lock at a poisson_ratio above 0.49"),
-        ({"toughness": 1, "tensile_strength": 1}, {}, "not both"),
+        ({"separation_threshold": 1, "tensile_strength": 1}, {}, "not both"),
         ({"shape": "hollow_sphere", "inner_radius": 1}, {}, "inner_radius must be less"),
         ({"mesh": str(ROOT / "jobs/rigid/groove.obj")}, {}, "has no tetrahedra"),
         ({"resolution": 1000}, {}, "lower the resolution"),
