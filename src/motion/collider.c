@@ -150,24 +150,55 @@ Objection collider_find(Collider *c, double t, bool presses) {
   return each_chunk(&(Task){c, t, .presses = presses}, find_in_chunk);
 }
 
-INLINE bool planes_are_clear(const Task *task, const Chunk *chunk) {
+// Held nodes may lie on a plane, or start behind it.
+INLINE bool planes_are_clear(const Task *task, Chunk *chunk) {
   const Collider *c = task->collider;
+  const double least = LEAST_GAP * c->size;
   for (const Plane *plane = c->planes.items; plane < c->planes.items + c->planes.count; plane++)
     for (size_t i = chunk->first; i < chunk->end; i++) {
       const double gap = plane_gap(plane, c->nodes->now[i].x, task->t);
-      if (gap >= c->law.distance || nodes_is_held(c->nodes, (int)i))
+      if (gap >= c->law.distance)
         continue;
       const double before = plane_gap(plane, c->accepted[i].x, c->accepted_time);
-      if (!(gap > fmax(task->share * fmin(before, c->law.distance), LEAST_GAP * c->size)))
+      if (nodes_is_held(c->nodes, (int)i))
+        chunk->has_held_collision |= gap < -least && before >= -least;
+      else if (!(gap > fmax(task->share * fmin(before, c->law.distance), least)))
         return false;
     }
   return true;
+}
+
+// Gives the ends of the nodes' ways, and the longest squared move as seen from the first node.
+INLINE double trace_pair(const Collider *c, const Pair *pair, Vec3 from[4], Vec3 to[4]) {
+  double most = 0;
+  for (int k = 0; k < 4; k++) {
+    from[k] = c->accepted[pair->nodes[k]].x;
+    to[k] = c->nodes->now[pair->nodes[k]].x;
+    const Vec3 move = (to[k] - from[k]) - (to[0] - from[0]);
+    most = dot(move, move) > most ? dot(move, move) : most;
+  }
+  return most;
+}
+
+// Parts that move as one may touch.
+INLINE bool held_pairs_collide(const Collider *c, const Chunk *chunk) {
+  const double least = LEAST_GAP * c->size;
+  for (size_t p = 0; !c->has_held_collision && p < chunk->held.count; p++) {
+    const Pair *pair = &chunk->held.items[p];
+    Vec3 from[4], to[4];
+    if (trace_pair(c, pair, from, to) > least * least &&
+        !sweep_is_clear(chunk->kind, from, to,
+                        (Clearance){c->radius[pair->nodes[0]], .least = least}))
+      return true;
+  }
+  return false;
 }
 
 KERNEL static void sweep_chunk(const Task *task, Chunk *chunk) {
   const Collider *c = task->collider;
   const double kept = task->share * c->law.distance;
   const double latest = c->odometer + 2 * c->stride + kept - c->law.distance;
+  chunk->has_held_collision = held_pairs_collide(c, chunk);
   bool is_clear = chunk->kind != VERTEX_PLANE || planes_are_clear(task, chunk);
   if (chunk->kind == VERTEX_LIP)
     is_clear = lips_are_clear(c, chunk, task->share);
@@ -177,13 +208,7 @@ KERNEL static void sweep_chunk(const Task *task, Chunk *chunk) {
     const Pair *pair = &chunk->pairs.items[p];
     const double spare = pair->credit - travel_of(c, pair) - kept;
     Vec3 from[4], to[4];
-    double most = 0; // of the squared moves, as seen from the first node
-    for (int k = 0; k < 4; k++) {
-      from[k] = c->accepted[pair->nodes[k]].x;
-      to[k] = c->nodes->now[pair->nodes[k]].x;
-      const Vec3 move = (to[k] - from[k]) - (to[0] - from[0]);
-      most = dot(move, move) > most ? dot(move, move) : most;
-    }
+    const double most = trace_pair(c, pair, from, to);
     if (spare <= 0 || spare * spare <= 4 * most)
       is_clear = sweep_is_clear(chunk->kind, from, to,
                                 (Clearance){c->radius[pair->nodes[0]], task->share, c->law.distance,
@@ -193,7 +218,10 @@ KERNEL static void sweep_chunk(const Task *task, Chunk *chunk) {
 }
 
 Objection collider_sweep(Collider *c, double t, double share) {
-  return each_chunk(&(Task){c, t, .share = share}, sweep_chunk);
+  const Objection objection = each_chunk(&(Task){c, t, .share = share}, sweep_chunk);
+  for (size_t i = 0; !objection && i < c->chunks.count; i++)
+    c->has_held_collision |= c->chunks.items[i].has_held_collision;
+  return objection;
 }
 
 static bool find_crossing(Collider *c, Overlap *overlap) {

@@ -32,10 +32,12 @@ typedef struct {
   size_t first, end;
   LIST(Pair) pairs;
   LIST(double) due; // per pair, the reading of the odometer at which it may touch
+  LIST(Pair) held;  // pairs without a free node, which are only watched
   LIST(Touch) touches;
   int lowest, highest; // of the bodies' nodes in these touches
   Indices found;
   Objection objection;
+  bool has_held_collision; // in the latest sweep
 } Chunk;
 
 typedef struct {
@@ -74,7 +76,8 @@ typedef struct {
   Vec3 anchor;
   double odometer; // bounds the change of every gap since the search
 
-  double stride; // the longest way of a mover from the accepted state
+  double stride;           // the longest way of a mover from the accepted state
+  bool has_held_collision; // ever: nothing can stop parts that are all held
 
   Particle *accepted; // where the present step starts
   double accepted_time;

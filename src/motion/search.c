@@ -96,7 +96,7 @@ static void add_chunks(Collider *c, PairKind kind, size_t count) {
     chunk->kind = kind;
     chunk->first = first;
     chunk->end = first + CHUNK_SIZE < count ? first + CHUNK_SIZE : count;
-    chunk->pairs.count = chunk->touches.count = 0;
+    chunk->pairs.count = chunk->held.count = chunk->touches.count = 0;
   }
 }
 
@@ -154,8 +154,8 @@ void collider_arrange(Collider *c, const Cells *cells, double t) {
   sort_tree(c, &c->edge_tree, EDGE_EDGE, c->has_mesh_pairs ? c->edges.count : 0);
 }
 
-INLINE bool may_pair(const Collider *c, const int *first, int nfirst, const int *second,
-                     int nsecond) {
+INLINE bool are_excluded(const Collider *c, const int *first, int nfirst, const int *second,
+                         int nsecond) {
   const Nodes *n = c->nodes;
   const int body = n->body[first[0]];
   bool is_excluded =
@@ -164,22 +164,28 @@ INLINE bool may_pair(const Collider *c, const int *first, int nfirst, const int 
     for (int b = 0; b < nsecond; b++)
       is_excluded |= c->crack_stretch > 0 ? first[a] == second[b]
                                           : n->origin[first[a]] == n->origin[second[b]];
-  if (is_excluded)
-    return false;
-  for (int k = 0; k < nfirst + nsecond; k++)
-    if (!nodes_is_held(n, k < nfirst ? first[k] : second[k - nfirst]))
-      return true;
-  return false;
+  return is_excluded;
+}
+
+INLINE bool are_held(const Nodes *n, const int *nodes, int count) {
+  for (int k = 0; k < count; k++)
+    if (!nodes_is_held(n, nodes[k]))
+      return false;
+  return true;
 }
 
 bool collider_may_pair(const Collider *c, const int *first, int nfirst, const int *second,
                        int nsecond) {
-  return may_pair(c, first, nfirst, second, nsecond);
+  return !are_excluded(c, first, nfirst, second, nsecond) &&
+         !(are_held(c->nodes, first, nfirst) && are_held(c->nodes, second, nsecond));
 }
 
 INLINE void consider(const Collider *c, Chunk *chunk, PairKind kind, Pair pair) {
   const int split = pair_split(kind);
-  if (!may_pair(c, pair.nodes, split, pair.nodes + split, 4 - split))
+  if (are_excluded(c, pair.nodes, split, pair.nodes + split, 4 - split))
+    return;
+  const bool is_held = are_held(c->nodes, pair.nodes, 4);
+  if (is_held && c->nodes->body[pair.nodes[0]] == c->nodes->body[pair.nodes[3]])
     return;
   Vec3 x[4];
   double leeway[2] = {0};
@@ -191,13 +197,17 @@ INLINE void consider(const Collider *c, Chunk *chunk, PairKind kind, Pair pair) 
   pair.credit = norm(pair_offset(pair_weights(kind, x), x)) - c->radius[pair.nodes[0]];
   if (pair.credit > c->law.distance + leeway[0] + leeway[1])
     return;
+  if (is_held) {
+    *LIST_PUSH(c->nodes->arena, chunk->held) = pair;
+    return;
+  }
   *LIST_PUSH(c->nodes->arena, chunk->pairs) = pair;
   *LIST_PUSH(c->nodes->arena, chunk->due) = pair.credit - c->law.distance;
 }
 
 KERNEL static void search_chunk(const Collider *c, Chunk *chunk) {
   Indices *found = &chunk->found;
-  chunk->pairs.count = chunk->due.count = 0;
+  chunk->pairs.count = chunk->held.count = chunk->due.count = 0;
   for (size_t i = chunk->first; chunk->kind == VERTEX_TRIANGLE && i < chunk->end; i++) {
     const int vertex = c->vertices.items[i];
     const Box box = box_of(c, &vertex, 1, c->law.distance + c->radius[vertex]);

@@ -54,7 +54,7 @@ double stage_monitor(const Stage *s, unsigned *warnings) {
   double longest = INFINITY;
   for (size_t d = 0; d < s->ndrives; d++)
     longest = fmin(longest, drive_longest_step(&s->drives[d]));
-  *warnings |= s->warnings;
+  *warnings |= s->warnings | (s->motion.collider.has_held_collision ? WARN_HELD_COLLISION : 0);
   return longest;
 }
 

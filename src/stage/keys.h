@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
   Selector selector;
   int fixed, measured;
-  double velocity[3], amplitude[3], frequency;
+  double velocity[3], displacement_amplitude[3], frequency;
   const void *path;
   const char *follows;
   double force[3];
@@ -82,7 +82,7 @@ static inline double given_or(double value, double fallback) {
   {REGION_ROW(fixed, PARAM_CHOICE, SCALAR, "1"), "false", "false|true", \
    .doc = "Hold the nodes still"}, \
   {REGION_ROW(velocity, PARAM_REAL, VECTOR, "m s-1"), .doc = "Move them steadily"}, \
-  {REGION_ROW(amplitude, PARAM_REAL, VECTOR, "m"), \
+  {REGION_ROW(displacement_amplitude, PARAM_REAL, VECTOR, "m"), \
    .doc = "Move them by this times sin(2 pi frequency t)"}, \
   {REGION_ROW(frequency, PARAM_REAL, SCALAR, "Hz"), NULL, "[0, inf)", .doc = "Of that motion"}, \
   {REGION_ROW(path, PARAM_FILE, SCALAR, "1"), \

@@ -12,7 +12,7 @@ static bool has_any(const double v[3]) {
 }
 
 static bool moves(const StageRegion *region) {
-  return has_any(region->velocity) || has_any(region->amplitude) || region->path;
+  return has_any(region->velocity) || has_any(region->displacement_amplitude) || region->path;
 }
 
 // A region that only holds or measures its nodes may lie inside a body.
@@ -45,7 +45,7 @@ static const Drive *create_drive(Stage *s, const StageRegion *region) {
   Drive *drive = &s->drives[s->ndrives++];
   for (int k = 0; k < 3; k++) {
     drive->velocity[k] = given_or(region->velocity[k], 0);
-    drive->amplitude[k] = given_or(region->amplitude[k], 0);
+    drive->amplitude[k] = given_or(region->displacement_amplitude[k], 0);
   }
   drive->frequency = given_or(region->frequency, 0);
   drive->path = region->path;
@@ -71,8 +71,8 @@ static int hold(const Regions *r, size_t index, Error *err) {
   int leader = -1;
   if (region->fixed + moves(region) + (region->follows != NULL) > 1)
     return error_set(err, "it can be fixed, moved or made to follow, but only one of these");
-  if (has_any(region->amplitude) == isnan(region->frequency))
-    return error_set(err, "amplitude and frequency go together");
+  if (has_any(region->displacement_amplitude) == isnan(region->frequency))
+    return error_set(err, "displacement_amplitude and frequency go together");
   if (region->follows && find_leader(r, region->follows, &leader, err))
     return -1;
   const Drive *drive = region->fixed || moves(region) ? create_drive(r->stage, region) : NULL;

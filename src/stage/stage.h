@@ -12,7 +12,8 @@
 
 #define STAGE_RTOL 1e-5 // the default
 
-enum { WARN_TOUCHES_ITSELF = 1 }; // the higher bits are the model's own
+enum { WARN_TOUCHES_ITSELF = 1, WARN_HELD_COLLISION = 2 }; // the higher bits are the model's own
+#define STAGE_WARNINGS "starts_touching_itself", "held_collision"
 
 // What a region holds.
 typedef struct {

@@ -5,7 +5,7 @@
 #include "models/springs/params.h"
 #include "stage/stage.h"
 
-enum { WARN_INVERTED = 2 };
+enum { WARN_INVERTED = 4 };
 
 typedef struct {
   Stage stage;

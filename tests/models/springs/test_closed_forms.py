@@ -94,7 +94,7 @@ def test_a_slack_chain_hangs_as_an_elastic_catenary(springs, gambol):
 
 
 def test_a_shaken_spring_follows_its_transmissibility(springs):
-    shaker = {"group": "left", "amplitude": [0.01, 0, 0], "frequency": 1}
+    shaker = {"group": "left", "displacement_amplitude": [0.01, 0, 0], "frequency": 1}
     scene = {"regions": {"shaker": shaker, "end": {"group": "right", "measured": True}}}
     time = {"range": [6, 8], "count": 3}
     parameters = {**SPRING, "damping_time": 0.05}

@@ -183,8 +183,33 @@ def test_doubtful_cases_are_marked(springs):
     parameters = {**BLOCK, "spring_stiffness": 1, "self_contact": False, "initial_velocity_z": -5}
     crushed = springs({**parameters, "node_count": [2, 2, 3]}, 0.1)
     crowded = springs({"contact_distance": 0.025}, [0])
-    for result, meaning in ((crushed, "cell_inverted"), (crowded, "starts_touching_itself")):
+    for result, meaning in ((crushed, "inverted_cell"), (crowded, "starts_touching_itself")):
         assert result.warning == 1 << result.warning.flag_meanings.split().index(meaning)
+
+
+@LAWS
+@pytest.mark.parametrize("shape", ["plane", "sphere", "mesh", "body"])
+def test_held_nodes_that_are_driven_into_something_are_marked(springs, gambol, law, shape):
+    """The top of each thing is 0.05 below the sheet."""
+    gambol.write("v 0 0 0\nv 0.002 0 -0.1\nv -0.002 0 -0.1\nf 1 2 3\n", "spike.obj")
+    regions = {"all": {"body": "sheet", "velocity_z": {"formula": "-travel"}}}
+    scene = {"bodies": {"sheet": {"initial_gap": 0.05}}, "regions": regions}
+    if shape == "body":
+        scene["bodies"]["post"] = {"edges": [0.01, 0.01, 1], "initial_position_x": 0.02}
+        regions["post"] = {"body": "post", "fixed": True}
+    else:
+        center = [0.02, -0.01, -0.002 * (shape == "sphere")]
+        obstacle = {"shape": shape, "radius": 0.002, "mesh": "spike.obj", "center": center}
+        scene["obstacles"] = {"it": obstacle}
+    parameters = {"node_count": [2, 2, 2], "law": law, **WEIGHTLESS}
+    result = springs(parameters, [1], scene=scene, variables={"travel": [0.0499, 0.0501, 1]})
+    bit = 1 << result.warning.flag_meanings.split().index("held_collision")
+    assert result.warning.values.tolist() == [0, bit, bit]
+
+
+def test_held_nodes_may_slide_on_a_plane(springs):
+    scene = {"obstacles": {"floor": {}}, "regions": {"foot": {"group": "bottom", "velocity_x": 1}}}
+    assert springs({**BLOCK, "initial_gap": 0}, [0.01], scene=scene).warning == 0
 
 
 @LAWS
