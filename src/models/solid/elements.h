@@ -94,6 +94,11 @@ Objection elements_evaluate(Elements *elements);
 Objection elements_remember(Elements *elements, double t);
 Interior elements_interior(Elements *elements);
 
+// The longest stable explicit step at the latest evaluation, were there no damping.
+INLINE double elements_step(const Elements *e) {
+  return 2 / sqrt(e->totals.stiffness);
+}
+
 INLINE const Stuff *elements_stuff(const Elements *e, int node) {
   return &e->stuff[e->stage->motion.nodes.body[node]];
 }

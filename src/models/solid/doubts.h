@@ -1,0 +1,19 @@
+// The warnings of a case.
+#pragma once
+
+#include "models/solid/elements.h"
+
+enum {
+  WARN_LARGE_STRAIN = 4,
+  WARN_INCOMPRESSIBLE = 8,
+  WARN_COARSE_CONTACT = 16,
+  WARN_COARSE_MESH = 32,
+  WARN_NARROW_START = 64
+};
+
+typedef struct {
+  size_t widest_contact; // the most nodes that have borne a load at once, while they are few
+} Doubts;
+
+// After each step, with its contacts still in the collider.
+void doubts_update(Doubts *doubts, const Elements *elements, double t, unsigned *warnings);
