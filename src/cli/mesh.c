@@ -27,10 +27,11 @@ static gambol_exit run(const Arguments *a) {
     error_prepend(&err, "cannot read '%s'", path);
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   }
-  if (mesh_parse(content, path, a->arena, &mesh, &err))
+  if (mesh_parse_partly(content, path, a->arena, &mesh, &err))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   const MeshSize size = mesh_size(&mesh);
-  if (!size.nopen_edges && mesh_check_solid(&mesh, path, &err))
+  if (mesh_check_whole(&mesh, path, &err) ||
+      (!size.nopen_edges && mesh_check_solid(&mesh, path, &err)))
     fprintf(stderr, "gambol: warning: %s\n", err.text);
   if (mesh.ninverted)
     fprintf(stderr, "gambol: warning: %s: inverted or flat tetrahedra: %zu of %zu\n", path,

@@ -60,6 +60,10 @@ typedef struct {
 // `content`. Errors start with the path, and the line if there is one.
 int mesh_parse(Bytes content, const char *path, Arena *arena, Mesh *mesh, Error *err);
 
+// Its two halves. The first leaves out faces that lie off the tetrahedra; the second fails on that.
+int mesh_parse_partly(Bytes content, const char *path, Arena *arena, Mesh *mesh, Error *err);
+int mesh_check_whole(const Mesh *mesh, const char *path, Error *err);
+
 // The second file that mesh_parse reads for this path, or NULL. For Param.companion.
 const char *mesh_companion(const char *path, size_t index, Arena *arena);
 

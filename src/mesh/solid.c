@@ -125,11 +125,6 @@ static int check_shells(const Mesh *mesh, const char *path, const int *shells, A
 }
 
 int mesh_check_solid(const Mesh *mesh, const char *path, Error *err) {
-  if (mesh->nloose)
-    return error_set(err,
-                     "%s: beside its solid cells it has faces that are not on them (%zu "
-                     "triangles); mesh those parts as solids too, or leave them out",
-                     path, mesh->nloose);
   Arena scratch = {0};
   const Sides edges = list_edges(mesh, &scratch);
   bool failed = check_edges(mesh, path, &edges, err) ||

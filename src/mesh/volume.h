@@ -32,10 +32,8 @@ typedef struct {
 VolumePieces volume_pieces(const Mesh *mesh); // of a closed mesh, with or without tetrahedra
 void volume_mark_cavities(const Mesh *mesh, bool *is_wall); // of each triangle
 
-// A triangle that lies flat on a neighbour, as where two parts touch but their cells do not match.
-// Without one, the number of triangles.
-size_t volume_find_seam(const Mesh *mesh);
-int volume_check_seams(const Mesh *mesh, const char *path, Error *err); // fails if there is one
+// Fails if a triangle lies flat on a neighbour, as where parts touch but their cells do not match.
+int volume_check_seams(const Mesh *mesh, const char *path, Error *err);
 
 size_t volume_surface_vertices(const Mesh *mesh); // how many; they come first
 

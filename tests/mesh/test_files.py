@@ -4,6 +4,7 @@ import csv
 import json
 import re
 
+import meshio
 import numpy as np
 import pytest
 
@@ -31,6 +32,22 @@ FILES = {
     "binary.stl": meshes.stl_binary(OFF_CENTRE, CUBE_TRIANGLES),
     **{f"solid{extension}": content for extension, content in TETGEN.items()},
 }
+
+
+@pytest.mark.parametrize(
+    "model, parameters",
+    [
+        ("rigid", {"shape": "mesh", "mesh": "fin.vtk"}),
+        *((model, {"mesh": "fin.vtk"}) for model in ("springs", "elastostatic", "solid")),
+        ("rigid", {"support": "mesh", "obstacle": "fin.vtk"}),
+    ],
+)
+def test_no_model_drops_faces_that_lie_off_the_cells(gambol, model, parameters):
+    points = np.vstack([np.zeros(3), np.eye(3), np.ones(3)])
+    cells = [("tetra", [[0, 1, 2, 3]]), ("triangle", [[1, 2, 4]])]
+    meshio.Mesh(points, cells).write(gambol.folder / "fin.vtk")
+    study = gambol.write({"model": model, "parameters": parameters, "time": [0]})
+    assert "faces that are not on them" in gambol.refusal("run", study)
 
 
 def test_a_box_from_any_file_moves_like_the_built_in_one(gambol):

@@ -19,7 +19,7 @@ static int parse_by_extension(Bytes content, MeshBuilder *builder, Error *err) {
                         "or .face");
 }
 
-int mesh_parse(Bytes content, const char *path, Arena *arena, Mesh *mesh, Error *err) {
+int mesh_parse_partly(Bytes content, const char *path, Arena *arena, Mesh *mesh, Error *err) {
   Arena scratch = {0};
   MeshBuilder builder = {.arena = &scratch, .path = path};
   int status = 0;
@@ -30,4 +30,18 @@ int mesh_parse(Bytes content, const char *path, Arena *arena, Mesh *mesh, Error 
     status = error_prefix(err, "%s", path);
   arena_free(&scratch);
   return status;
+}
+
+int mesh_check_whole(const Mesh *mesh, const char *path, Error *err) {
+  if (mesh->nloose)
+    return error_set(err,
+                     "%s: beside its solid cells it has faces that are not on them (%zu "
+                     "triangles); mesh those parts as solids too, or leave them out",
+                     path, mesh->nloose);
+  return 0;
+}
+
+int mesh_parse(Bytes content, const char *path, Arena *arena, Mesh *mesh, Error *err) {
+  return mesh_parse_partly(content, path, arena, mesh, err) ? -1
+                                                            : mesh_check_whole(mesh, path, err);
 }

@@ -1,0 +1,258 @@
+// Built-in solids. Each is a lattice of cubes, each cut into six tetrahedra round the diagonal that
+// points away from the centre, and then bent. Such tetrahedra can be halved again and again without
+// getting thinner (Maubach's bisection).
+#include "mesh/volume.h"
+
+#include "base/hash.h"
+#include "mesh/builder.h"
+#include "mesh/topology.h"
+
+enum { MAX_TETRAHEDRA = 4000000, LAYER = 3 };
+// The fields of a hollow sphere change faster across its wall than along.
+#define LAYERS_PER_CELL 3.0
+#define FINEST_FOCUS 1e-5 // of the body's size, well above that at which points are merged
+
+// Lattice coordinates, which halving keeps exact. Those of a hollow sphere are a point on the
+// surface of the lattice, and a layer.
+typedef Lanes Site;
+
+typedef struct {
+  int corners[4];
+  int tag; // the edge from corner 0 to this one is cut next
+} Cell;
+
+typedef struct {
+  const VolumeShape *shape;
+  int half[4]; // the greatest coordinates
+  MeshBuilder builder;
+  Site *sites;
+  int *table; // vertex + 1, by the hash of its site
+  size_t table_size;
+  Cell *cells;
+  size_t ncells;
+} Lattice;
+
+INLINE Vec3 position_of(const Lattice *l, Site site) {
+  const VolumeShape *s = l->shape;
+  if (s->shape == VOLUME_BOX)
+    return vec3_load(s->edges) / 2 * (site / (Site){l->half[0], l->half[1], l->half[2], 1});
+  const double shell = fmax(fmax(fabs(site[0]), fabs(site[1])), fabs(site[2]));
+  if (shell == 0)
+    return vec3(0, 0, 0);
+  const Site angle = M_PI / 4 / shell * site;
+  const Vec3 direction = vec3(tan(angle[0]), tan(angle[1]), tan(angle[2]));
+  const double radius =
+      s->shape == VOLUME_SPHERE
+          ? s->radius * shell / l->half[0]
+          : s->inner_radius * pow(s->radius / s->inner_radius, site[LAYER] / l->half[LAYER]);
+  return radius / norm(direction) * direction;
+}
+
+static int *slot_of(const Lattice *l, const Site *site) {
+  uint64_t bits[LANES], hash = 0;
+  const Site canonical = *site + 0.0; // no negative zeros
+  memcpy(bits, &canonical, sizeof bits);
+  for (int k = 0; k < LANES; k++)
+    hash = hash_random(hash, bits[k]);
+  for (;; hash++) {
+    int *slot = &l->table[hash & (l->table_size - 1)];
+    if (!*slot)
+      return slot;
+    const Site apart = l->sites[*slot - 1] - *site;
+    if (lanes_sum(apart * apart) == 0)
+      return slot;
+  }
+}
+
+static int vertex_at(Lattice *l, const Site *site) {
+  Mesh *mesh = &l->builder.mesh;
+  Arena *arena = l->builder.arena;
+  if (2 * mesh->nvertices >= l->table_size) {
+    l->table_size = l->table_size ? 4 * l->table_size : 1024;
+    l->table = ARENA_NEW(arena, int, l->table_size);
+    for (size_t v = 0; v < mesh->nvertices; v++)
+      *slot_of(l, &l->sites[v]) = (int)v + 1;
+  }
+  int *slot = slot_of(l, site);
+  if (!*slot) {
+    l->sites = arena_grow(arena, l->sites, mesh->nvertices, sizeof *l->sites);
+    l->sites[mesh->nvertices] = *site;
+    vec3_store(position_of(l, *site), *ARENA_PUSH(arena, mesh->vertices, mesh->nvertices));
+    *slot = (int)mesh->nvertices;
+  }
+  return *slot - 1;
+}
+
+// The cube that reaches from `low` along three axes, and its mirror images.
+static void add_cubes(Lattice *l, const Site *low, const int axes[3]) {
+  static const int orders[6][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2},
+                                   {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
+  for (int image = 0; image < 8; image++) {
+    const Site signs = {image & 1 ? -1 : 1, image & 2 ? -1 : 1, image & 4 ? -1 : 1, 1};
+    for (int o = 0; o < 6; o++) {
+      Cell cell = {.tag = 3};
+      Site site = *low;
+      for (int k = 0; k < 4; k++) {
+        const Site mirrored = signs * site;
+        cell.corners[k] = vertex_at(l, &mirrored);
+        site[axes[orders[o][k % 3]]] += 1;
+      }
+      *ARENA_PUSH(l->builder.arena, l->cells, l->ncells) = cell;
+    }
+  }
+}
+
+static void add_block(Lattice *l, const Site *origin, const int axes[3]) {
+  for (int i = 0; i < l->half[axes[0]]; i++)
+    for (int j = 0; j < l->half[axes[1]]; j++)
+      for (int k = 0; k < l->half[axes[2]]; k++) {
+        Site low = *origin;
+        low[axes[0]] = i;
+        low[axes[1]] = j;
+        low[axes[2]] = k;
+        add_cubes(l, &low, axes);
+      }
+}
+
+// False if it would be too large.
+static bool lay_out(Lattice *l) {
+  const VolumeShape *s = l->shape;
+  const double half = ceil(s->resolution / 2.0),
+               longest = fmax(fmax(s->edges[0], s->edges[1]), s->edges[2]);
+  const bool is_hollow = s->shape == VOLUME_HOLLOW_SPHERE;
+  for (int k = 0; k < 3; k++)
+    l->half[k] =
+        (int)(s->shape == VOLUME_BOX ? fmax(1, round(half * s->edges[k] / longest)) : half);
+  if (is_hollow)
+    l->half[LAYER] = (int)fmax(
+        2, round(LAYERS_PER_CELL * fmin(log(s->radius / s->inner_radius), 100) * half * 4 / M_PI));
+  if (48.0 * l->half[0] * l->half[1] * (is_hollow ? 3 * l->half[LAYER] : l->half[2]) >
+      MAX_TETRAHEDRA)
+    return false;
+  if (!is_hollow)
+    add_block(l, &(Site){0}, (const int[]){0, 1, 2});
+  for (int face = 0; is_hollow && face < 3; face++)
+    add_block(l, &(Site){half, half, half, 0},
+              (const int[]){(face + 1) % 3, (face + 2) % 3, LAYER});
+  return true;
+}
+
+INLINE Vec3 corner_of(const Lattice *l, const Cell *cell, int k) {
+  return vec3_load(l->builder.mesh.vertices[cell->corners[k]]);
+}
+
+// That of the cube which six such cells would fill, with a sign.
+static double cube_volume(const Lattice *l, const Cell *cell) {
+  const Vec3 origin = corner_of(l, cell, 0);
+  return det(mat3(corner_of(l, cell, 1) - origin, corner_of(l, cell, 2) - origin,
+                  corner_of(l, cell, 3) - origin));
+}
+
+// Because it is too large, or because a neighbour has cut one of its edges.
+static bool must_be_cut(const Lattice *l, const Cell *cell) {
+  Vec3 offset = -vec3_load(l->shape->focus);
+  for (int a = 0; a < 4; a++) {
+    offset += corner_of(l, cell, a) / 4;
+    for (int b = 0; b < a; b++) {
+      const Site middle = (l->sites[cell->corners[a]] + l->sites[cell->corners[b]]) / 2;
+      if (*slot_of(l, &middle))
+        return true;
+    }
+  }
+  const double size = 2 * fmax(norm(offset), l->shape->focus_radius) / l->shape->resolution;
+  return fabs(cube_volume(l, cell)) >
+         size * size * size * (1 + 1e-6); // so that rounding keeps symmetry
+}
+
+static void cut(Lattice *l, size_t index) {
+  const Cell whole = l->cells[index];
+  const Site middle = (l->sites[whole.corners[0]] + l->sites[whole.corners[whole.tag]]) / 2;
+  Cell first = whole;
+  first.corners[whole.tag] = vertex_at(l, &middle);
+  first.tag = whole.tag > 1 ? whole.tag - 1 : 3;
+  Cell second = first;
+  memcpy(second.corners, whole.corners + 1, (size_t)whole.tag * sizeof *whole.corners);
+  l->cells[index] = first;
+  *ARENA_PUSH(l->builder.arena, l->cells, l->ncells) = second;
+}
+
+// False if it gets too large.
+static bool refine(Lattice *l) {
+  for (size_t before = 0; l->shape->focus_radius > 0 && before < l->ncells;) {
+    before = l->ncells;
+    for (size_t i = 0; i < l->ncells; i++)
+      for (; must_be_cut(l, &l->cells[i]); cut(l, i))
+        if (l->ncells > MAX_TETRAHEDRA)
+          return false;
+  }
+  return true;
+}
+
+// The vertices at which a coordinate has this value. With `axis` -1, any of the first three.
+static void add_group(Lattice *l, const char *name, int axis, double value) {
+  Mesh *mesh = &l->builder.mesh;
+  MeshGroup *group = ARENA_PUSH(l->builder.arena, mesh->groups, mesh->ngroups);
+  group->name = name;
+  for (size_t v = 0; v < mesh->nvertices; v++) {
+    const Site s = l->sites[v];
+    if ((axis < 0 ? fmax(fmax(fabs(s[0]), fabs(s[1])), fabs(s[2])) : s[axis]) == value)
+      *ARENA_PUSH(l->builder.arena, group->vertices, group->nvertices) = (int)v;
+  }
+}
+
+static void add_groups(Lattice *l) {
+  static const struct {
+    const char *name;
+    int axis, side;
+  } sides[] = {{"back", 1, 1},  {"bottom", 2, -1}, {"front", 1, -1},
+               {"left", 0, -1}, {"right", 0, 1},   {"top", 2, 1}};
+  if (l->shape->shape == VOLUME_BOX) {
+    for (int i = 0; i < 6; i++)
+      add_group(l, sides[i].name, sides[i].axis, sides[i].side * l->half[sides[i].axis]);
+  } else if (l->shape->shape == VOLUME_SPHERE) {
+    add_group(l, "outer", -1, l->half[0]);
+  } else {
+    add_group(l, "inner", LAYER, 0);
+    add_group(l, "outer", LAYER, l->half[LAYER]);
+  }
+}
+
+static int build(Lattice *l, Arena *arena, Mesh *mesh, Error *err) {
+  if (!lay_out(l) || !refine(l))
+    return error_set(err, "the mesh would have more than %d tetrahedra; lower the resolution",
+                     MAX_TETRAHEDRA);
+  add_groups(l);
+  IntList *list = &l->builder.solids[CELL_TETRAHEDRON];
+  *list = (IntList){ARENA_NEW(l->builder.arena, int, 4 * l->ncells), 4 * l->ncells};
+  for (size_t i = 0; i < l->ncells; i++) {
+    Cell *cell = &l->cells[i];
+    if (cube_volume(l, cell) < 0)
+      indices_swap(&cell->corners[0], &cell->corners[1]);
+    memcpy(list->items + 4 * i, cell->corners, sizeof cell->corners);
+  }
+  if (builder_finish(&l->builder, arena, mesh, err))
+    return -1;
+  return mesh->ninverted || mesh->ntetrahedra != l->ncells
+             ? error_set(err, "the shape is too thin for its cells; raise the resolution")
+             : 0;
+}
+
+int volume_check(const VolumeShape *s, const char **culprit, Error *err) {
+  *culprit = "inner_radius";
+  if (s->shape == VOLUME_HOLLOW_SPHERE && s->inner_radius >= s->radius)
+    return error_set(err, "inner_radius must be less than radius");
+  *culprit = "focus_radius";
+  const double finest =
+      FINEST_FOCUS * (s->shape == VOLUME_BOX ? norm(vec3_load(s->edges)) : s->radius);
+  if (s->focus_radius > 0 && s->focus_radius < finest)
+    return error_set(err, "focus_radius must be at least %.2g for a body of this size", finest);
+  return 0;
+}
+
+int volume_create(const VolumeShape *shape, Arena *arena, Mesh *mesh, Error *err) {
+  Arena scratch = {0};
+  Lattice lattice = {shape, .builder = {.arena = &scratch}};
+  const int status = build(&lattice, arena, mesh, err);
+  arena_free(&scratch);
+  return status;
+}
