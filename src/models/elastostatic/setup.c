@@ -19,18 +19,23 @@ double setup_gap(const Setup *s, size_t obstacle, size_t node, double t, Vec3 *n
   return fabs(gap) < 1e-15 * (s->body->size + norm(offset)) ? 0 : gap; // touching, but for rounding
 }
 
+// What is held follows from which keys are given, so a sweep of their values may pass through 0.
 static void read_keys(const Setup *s, Region *region, double *amounts) {
   const RegionKeys *keys = region->keys;
-  const Mat3 gradient = mat3_load(keys->displacement_gradient);
   const double *d = keys->displacement, modulus = s->params->young_modulus;
-  const bool holds_all =
-      keys->fixed || (ddot(gradient, gradient) > 0 && isnan(d[0]) && isnan(d[1]) && isnan(d[2]));
+  bool has_gradient = false;
+  for (size_t i = 0; i < 9; i++)
+    if (!isnan(keys->displacement_gradient[i])) {
+      amounts[AMOUNT_GRADIENT + i] = keys->displacement_gradient[i];
+      has_gradient = region->holds[i / 3] = true;
+    }
+  const Mat3 gradient = mat3_load(amounts + AMOUNT_GRADIENT);
+  const bool holds_all = keys->fixed || (has_gradient && isnan(d[0]) && isnan(d[1]) && isnan(d[2]));
   for (size_t c = 0; c < 3; c++) {
     amounts[AMOUNT_FORCE + c] = keys->force[c] / modulus;
-    region->holds[c] = holds_all || !isnan(d[c]) || norm(gradient.row[c]) > 0;
+    region->holds[c] |= holds_all || !isnan(d[c]);
     amounts[AMOUNT_DISPLACEMENT + c] = (isnan(d[c]) ? 0 : d[c]) + dot(gradient.row[c], s->shift);
   }
-  mat3_store(gradient, amounts + AMOUNT_GRADIENT);
   amounts[AMOUNT_PRESSURE] = keys->pressure / modulus;
 }
 

@@ -95,6 +95,17 @@ def test_patch_under_displacements(gambol, box):
     assert_uniform(gambol.solve(study(regions, keys=FRAMES, **box)), gradient, 0, EDGES.prod())
 
 
+def test_a_gradient_holds_its_region_even_where_it_is_zero(gambol):
+    """Between two held ends, a bar that is stretched evenly gives each half of its weight."""
+    regions = {
+        "foot": {"group": "bottom", "fixed": True},
+        "head": {"group": "top", "displacement_gradient_zz": {"formula": "a"}, "measured": True},
+    }
+    bar = {"poisson_ratio": 0, "gravity": [0, 0, -10], "discretization": "fem"}
+    result = gambol.solve(study(regions, keys={"variables": {"a": [-1e-6, 0, 1e-6]}}, **bar))
+    np.testing.assert_allclose(result.reaction_force_z[:, 0], 5 + E * 0.01 * result.a / 2, 1e-9)
+
+
 def lame(gambol, resolution, **parameters):
     regions = {**MIRRORS, "cavity": {"group": "inner", "pressure": 1}}
     shape = {"shape": "hollow_sphere", "inner_radius": 1, "radius": 2, "young_modulus": 1}
