@@ -38,8 +38,38 @@ static bool is_coarse(const Setup *s, size_t obstacle, const Equilibrium *e) {
                : keys->shape == OBSTACLE_SPHERE && enters_surface(s, keys, e);
 }
 
+// The point of a path from the origin at which it has gone `reached` out of `whole`, or its end.
+INLINE Vec3 along(Vec3 path, double reached, double whole) {
+  const double share = whole != 0 ? reached / whole : 0;
+  return (share < 0 ? 0 : share > 1 ? 1 : share) * path;
+}
+
+// A sphere that has gone into or through the body may touch no node any more. So its path is tried
+// against each triangle: where it passes the corners, and where it crosses their plane.
+static bool has_sunk(const Setup *s, const ObstacleKeys *sphere, const Equilibrium *e) {
+  const Vec3 start = vec3_load(sphere->center) - s->shift;
+  for (size_t t = 0; t < s->body->mesh.ntriangles; t++) {
+    const Mat3 x = sub(body_triangle(s->body, t), mat3(start, start, start));
+    const Vec3 n = s->body->normals[t], path = e->t * vec3_load(sphere->velocity) -
+                                               row_sum(corner_values(s->body, t, e->response)) / 3;
+    const double reach = sphere->radius + norm(x.row[1] - x.row[0]) + norm(x.row[2] - x.row[0]);
+    if (norm(along(path, dot(x.row[0], path), dot(path, path)) - x.row[0]) > reach)
+      continue;
+    for (int k = 0; k < 4; k++) {
+      const Vec3 centre = k < 3 ? along(path, dot(x.row[k], path), dot(path, path))
+                                : along(path, dot(x.row[0], n), dot(path, n));
+      if (norm(nearest_on_triangle(x, centre) - centre) < (1 - MAX_DEPTH) * sphere->radius)
+        return true;
+    }
+  }
+  return false;
+}
+
 // Gaps are linear in the displacements, which is exact only for planes and without rotation.
 static bool has_strayed(const Setup *s, const Equilibrium *e) {
+  for (size_t obstacle = 0; obstacle < s->scene->obstacles.count; obstacle++)
+    if (keys_of(s, obstacle)->shape == OBSTACLE_SPHERE && has_sunk(s, keys_of(s, obstacle), e))
+      return true;
   double gap_error = 0, depth = 0;
   for (const Touch *touch = e->contact.touches; touch < e->contact.touches + e->contact.ntouches;
        touch++) {

@@ -20,8 +20,9 @@ const Signal elastic_signals[] = {
      .needs = NEEDS_STRESS},
     {AT(peak_displacement), SCALAR, "m", "Greatest displacement of the surface, at the last time",
      .is_scalar = true},
-    {AT(mesh_error), SCALAR, "1", "Estimated relative error of the strain energy, at the last time",
-     NEEDS_ERROR, .is_scalar = true},
+    {AT(mesh_error), SCALAR, "1",
+     "Estimated relative error of the elastic energy, at the last time", NEEDS_ERROR,
+     .is_scalar = true},
     {0},
 };
 

@@ -156,6 +156,17 @@ def test_a_ball_that_slips_between_the_nodes_is_flagged(gambol):
     assert (result.warning == WARNING["coarse_contact"]).all()
 
 
+def test_a_ball_that_has_gone_into_or_through_the_body_is_flagged(gambol):
+    """Its path passes between the nodes, or else a millimetre above the top."""
+    ball = {"shape": "sphere", "radius": 0.005, "center": [0.06, 0.012, {"formula": "height"}]}
+    ball["velocity_x"] = {"formula": "-travel"}
+    keys = {"variables": {"height": [0.012, 0.056], "travel": [0.004, 0.05, 1]}}
+    base = {"base": {"group": "bottom", "fixed": True}}
+    result = gambol.solve(study(base, {"ball": ball}, discretization="fem", keys=keys))
+    assert (result.force_x == 0).all()
+    assert (result.warning == WARNING["large_displacement"] * np.array([[0, 1, 1], [0] * 3])).all()
+
+
 def test_a_body_settles_in_any_funnel(gambol):
     """Three planes, at random slopes and gaps, carry its weight and are not crossed."""
     turns = 2 * np.pi * np.arange(3) / 3
