@@ -203,7 +203,7 @@ Jump impulses_jump(Body *body, double *y) {
   for (size_t i = 0; i < body->ncontacts; i++) {
     const Touch *touch = &body->touches[i];
     if (!body->has_started && touch->gap < -body->tolerance.skin)
-      return (Jump){.objection = "the sphere starts in the obstacle; raise initial_gap"};
+      return (Jump){"the sphere starts in the obstacle; raise initial_gap", .is_invalid = true};
     body->contacts[i].feature = touch->feature;
     if (touch_separation(touch, &motion) < touch_separation(fastest, &motion))
       fastest = touch;

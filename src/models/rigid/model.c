@@ -1,5 +1,6 @@
 #include "models/rigid/forces.h"
 #include "models/rigid/impulses.h"
+#include "models/rigid/monitor.h"
 #include "models/rigid/outputs.h"
 
 extern const char rigid_example_yaml[]; // the build embeds example.yaml

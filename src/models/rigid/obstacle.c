@@ -7,7 +7,6 @@
 
 // In radii.
 #define LOOK_AHEAD 0.05
-#define FLATNESS 1e-6   // a point that rises less above a contact's plane belongs to that contact
 #define PREFERENCE 1e-9 // of a face over an edge, and of that over a corner, at the same distance
 #define DRIFT 0.02      // times the root of rtol: how far a contact may run off its feature
 

@@ -5,6 +5,8 @@
 #include "mesh/weights.h"
 #include "models/rigid/body.h"
 
+#define FLATNESS 1e-6 // radii: a point that rises less above a contact's plane belongs to it
+
 // In the mesh's own units.
 typedef struct {
   Mesh mesh;
@@ -25,6 +27,8 @@ typedef struct Term {
 
 // Whether the overlap is more than the body's contacts. If so, its `terms` give the normal force.
 bool patch_is_intricate(Body *body, const Motion *motion);
+// The separate pieces of surface that press, less the holes in them.
+int patch_count_pieces(Body *body, const Motion *motion);
 
 // A feature is a triangle and one of its parts. A face has two sides, so that the sphere cannot
 // slip through it within a step.

@@ -8,10 +8,8 @@ typedef struct {
 } RigidSignals;
 
 extern const Signal rigid_signals[];
-extern const char *const rigid_warnings[];
 
 Objection rigid_observe(void *self, double t, const double *y, const double *integrals,
                         unsigned needs, double *signals);
-double rigid_monitor(void *self, double t, const double *y, unsigned *warnings);
 Frame rigid_frame(void *self, Arena *arena);
 void rigid_place_nodes(void *self, double t, const double *y, double *positions);

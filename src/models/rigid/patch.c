@@ -60,14 +60,28 @@ KERNEL static double add_triangle(void *search, int index) {
   return body->shape.radius / body->params.mesh_scale;
 }
 
-bool patch_is_intricate(Body *body, const Motion *motion) {
+static void find_terms(Body *body, const Motion *motion) {
   double centre[3];
   vec3_store(centre_of(body, motion) / body->params.mesh_scale, centre);
   body->nterms = 0;
   tree_search(&obstacle_of(body)->tree, centre, body->shape.radius / body->params.mesh_scale,
               add_triangle, &(Search){body, motion});
+}
+
+bool patch_is_intricate(Body *body, const Motion *motion) {
+  find_terms(body, motion);
   bool is_intricate = body->nterms > body->ncontacts;
   for (size_t i = 0; i < body->nterms; i++)
     is_intricate |= body->terms[i].weight != 1;
   return is_intricate;
+}
+
+// The two faces of a very shallow crease overlap just before their edge does, and are one piece.
+int patch_count_pieces(Body *body, const Motion *motion) {
+  find_terms(body, motion);
+  int count = 0;
+  for (const Term *term = body->terms; term < body->terms + body->nterms; term++)
+    if (term->weight < 0 || -term->touch.gap > FLATNESS * body->shape.radius)
+      count += term->weight;
+  return count;
 }

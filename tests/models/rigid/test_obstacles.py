@@ -120,8 +120,33 @@ def test_a_blow_near_a_shallow_hollow_conserves_energy(gambol, rise):
     parameters |= {"initial_position_y": [0, 1e-3, 5e-3], "initial_velocity": [[-2, 0], 0, -1]}
     result = solve(gambol, parameters, [0, 0.1], ["kinetic_energy", "force_z_max"])
     assert (result.kinetic_energy[..., 1] / result.kinetic_energy[..., 0]).values == approx(1, 1e-6)
+    assert not result.warning.any()
     if rise < 1e-3:
         assert result.force_z_max.values == approx(1e7 * (1.25 / 1e7) ** 0.6, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    "faces, is_doubled",
+    [
+        ([(0, 1, 4, 2, 3), (1, 5, 6, 2, 4)], [False, False]),
+        ([(0, 1, 2, 3), (1, 5, 4), (4, 5, 6), (4, 6, 2)], [True, False]),
+        ([(0, 5, 6, 3), (3, 6, 5, 0)], [True, True]),
+    ],
+    ids=["joined", "hanging_vertex", "listed_twice"],
+)
+def test_a_contact_is_that_of_hertz_or_has_a_warning(gambol, faces, is_doubled):
+    corners = [(-1, -1), (0, -1), (0, 1), (-1, 1), (0, 0.3), (1, -1), (1, 1)]
+    parameters = WEIGHTLESS | place(gambol, [(x, y, 0) for x, y in corners], faces) | {"mass": 1}
+    parameters |= {"initial_position_x": [0, 0.1], "initial_velocity_z": -1}
+    result = solve(gambol, parameters, 0.01, ["force_z_max"])
+    stiffness = 1e7 * (1 + np.array(is_doubled))
+    assert result.force_z_max.values == approx(stiffness * (1.25 / stiffness) ** 0.6, rel=1e-6)
+    assert list(result.warning) == [4 * flag for flag in is_doubled]
+
+
+def test_under_impulses_a_start_within_the_obstacle_is_invalid(gambol):
+    parameters = place(gambol, *sheet(1, 1)) | {"law": "impulse", "initial_gap": -0.01}
+    assert solve(gambol, parameters, 1, ["gap"], code=3).status == STATUS["invalid"]
 
 
 def test_a_sphere_meets_a_wall_while_it_slides(gambol):
@@ -145,6 +170,7 @@ def test_spheres_thrown_about_in_a_faceted_globe_stay_inside(gambol, law, count)
     energy = result.kinetic_energy + result.mass * G * (result.position_z + 0.3)
     assert (energy.diff("time") / energy[:, 0]).max() < (1e-8 if law == "impulse" else 0.3)
     assert np.linalg.norm(vector(result, "position"), axis=-1).max() < 0.27
+    assert not result.warning.any()
     assert result.gap_min.min() > (-1e-7 if law == "impulse" else -3e-4)
 
 
