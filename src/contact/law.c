@@ -96,7 +96,11 @@ KERNEL Objection contact_force_at(const ContactLaw *law, const ContactPoint *at,
   const ContactParams *p = law->params;
   const double overlap = at->overlap > LEAST_OVERLAP ? at->overlap : LEAST_OVERLAP;
   double elastic = 0;
-  *force = (ContactForce){.margin = {INFINITY, INFINITY}};
+  // By members: a whole struct is cleared by a string instruction, which costs more than the law.
+  for (Channel c = 0; c < CHANNELS; c++) {
+    force->stretch_rate[c] = vec3(0, 0, 0);
+    force->margin[c] = INFINITY;
+  }
   if (p->law == LAW_USER) {
     const Objection objection = call_routine(law, at, overlap, force);
     if (objection)

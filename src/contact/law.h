@@ -28,8 +28,8 @@ typedef struct {
   double t, overlap, separation; // s, m, m/s
   Vec3 normal;                   // of unit length, towards the body
   Vec3 speed[CHANNELS];          // of the body over the support
-  Vec3 stretch[CHANNELS];        // of the springs, m
-  bool slips[CHANNELS];          // the springs' mode
+  Vec3 stretch[CHANNELS];        // of the springs, m; read only where the law has one
+  bool slips[CHANNELS];          // their mode, likewise
 } ContactPoint;
 
 // On the body.

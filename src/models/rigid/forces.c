@@ -19,7 +19,13 @@ static size_t spring_index(const Body *body, size_t contact, Channel channel) {
 INLINE Objection force_at(const Body *body, double t, const double *y, const Motion *motion,
                           size_t contact, const Touch *touch, ContactForce *force) {
   const Vec3 n = touch->normal, velocity = touch_velocity(touch, motion);
-  ContactPoint point = {t, -touch->gap, dot(n, velocity), n, .speed = {tangential(velocity, n)}};
+  ContactPoint point; // an initialiser would first clear it all, which is slow
+  point.t = t;
+  point.overlap = -touch->gap;
+  point.separation = dot(n, velocity);
+  point.normal = n;
+  point.speed[SLIDING] = tangential(velocity, n);
+  point.speed[ROLLING] = vec3(0, 0, 0);
   if (body->law.grip[ROLLING].holding > 0)
     point.speed[ROLLING] = norm(touch->arm) * tangential(motion->spin, n);
   for (Channel c = 0; c < CHANNELS; c++)
