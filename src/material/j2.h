@@ -73,21 +73,4 @@ INLINE J2Softening j2_softening(const Material *m, double q, double overstress, 
   return (J2Softening){along, along * overstress / q};
 }
 
-// The consistent tangent: what a small `change` of the strain adds to the stress that
-// j2_apply_strain would return, from the same state. It is symmetric and never negative.
-INLINE Mat3 j2_stress_change(const Material *m, const J2 *state, Mat3 strain, double dt,
-                             Mat3 change) {
-  const double G = j2_shear_modulus(m);
-  const Mat3 s = j2_stress_deviator(m, state, strain);
-  const Mat3 elastic = j2_stress(m, &(J2){0}, change);
-  const double q = j2_equivalent_stress(s);
-  const double overstress = q - material_flow_stress(m, state->equivalent_plastic_strain);
-  if (overstress <= 0)
-    return elastic;
-  const J2Softening share = j2_softening(m, q, overstress, dt);
-  const Mat3 radial = scaled(ddot(s, change) / ddot(s, s), s);
-  return sub(elastic, scaled(2 * G, add(scaled(share.along, radial),
-                                        scaled(share.across, sub(dev(change), radial)))));
-}
-
 double j2_strength_used(const Material *m, const Mat3 *stress);

@@ -8,7 +8,7 @@ static int add_power(Powers *powers, int exponent, MomentKind kind) {
 }
 
 // A term that is switched off takes no part, so that its exponent costs nothing.
-static void list_powers(ContactLaw *law, const AffineParams *p) {
+static void list_powers(TractionLaw *law, const AffineParams *p) {
   add_power(&law->powers, p->repulsion_exponent, MOMENTS_FIRST);
   if (p->adhesion_pressure > 0) {
     add_power(&law->powers, p->adhesion_exponent, MOMENTS_FIRST);
@@ -45,7 +45,7 @@ static void set_coefficients(Body *body) {
     p->impact_threshold =
         IMPACT_SHARE_OF_WEIGHT * (weight > 0 ? weight : p->repulsion_pressure * area);
 
-  ContactLaw *law = &body->law;
+  TractionLaw *law = &body->law;
   law->coefficient[0] = p->repulsion_pressure;
   law->damping = p->repulsion_pressure * p->gap_damping;
   law->friction = p->repulsion_pressure * p->viscous_friction;

@@ -15,7 +15,7 @@ typedef struct {
   int damping_power, friction_power;
   double damping, friction; // Pa s/m
   Powers energy_powers;     // of the potential psi
-} ContactLaw;
+} TractionLaw;
 
 // What the drive prescribes at time t. It is kept, since solvers ask for one time repeatedly.
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
   AffineParams params;
   AffineShape shape;
-  ContactLaw law;
+  TractionLaw law;
   double mass;
   Mat3 J, J_inverse;
   Mat3 inertia, inertia_inverse; // of the rigid body: tr(J) I - J

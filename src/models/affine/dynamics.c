@@ -3,7 +3,7 @@
 // f = integral of q, and M = integral of q X^T. The velocity of the surface, u = c' + W U, is
 // linear in U, so both follow from the moments of the powers of s.
 INLINE bool contact(const Body *body, const double *y, Mat3 P, Mat3 P_dot, Response *out) {
-  const ContactLaw *law = &body->law;
+  const TractionLaw *law = &body->law;
   Moments m[MAX_POWERS];
   if (!shape_integrate(&body->shape, y[Y_C + 2], P, body->params.rest_gap, &law->powers, m))
     return false;

@@ -54,7 +54,7 @@ INLINE Mat3 couple(const Body *body, const Response *r) {
 // The integral of k psi e e^T, with psi the potential of the normal traction and e the unit normal.
 // Its trace is the energy of contact. The body must be clear of the plane.
 INLINE Mat3 contact_energy(const Body *body, const double *y) {
-  const ContactLaw *law = &body->law;
+  const TractionLaw *law = &body->law;
   const double d0 = body->params.rest_gap;
   Moments m[MAX_POWERS];
   shape_integrate(&body->shape, y[Y_C + 2], mat3_load(y + Y_P), d0, &law->energy_powers, m);
