@@ -12,6 +12,8 @@ enum { PLAIN_SHIFTS = 4, MAX_SHIFTS = 100 };
 #define SETTLED_SHIFT 0.1  // of a gap: a sweep that moves less is the last
 #define SETTLED 10.0       // tolerances of velocity: a sweep that changes less is the last
 #define SETTLED_LOAD 1.0   // the same, where impulses bear loads
+#define LEAST_LAG 1e-6     // of a step
+#define VANISHING 1e-200   // N; a fading mean is rounded to zero before it becomes a slow subnormal
 
 typedef struct March {
   Motion *motion;
@@ -19,7 +21,10 @@ typedef struct March {
   int steps;
   double stiffness, damping; // bounds on the eigenvalues of K / M and C / M
   double (*of_share)[2];
-  Vec3 *struck; // per node, the impulses of the latest step over its length
+  Vec3 *struck; // per node, the impulses of the latest step over its kick
+  Vec3 *mean;   // the same as it is put out: see average_impulses
+  double lag;   // the time for which `mean` has yet to be put out
+  double span;  // over which it is taken
 } March;
 
 static double largest_eigenvalue(const Sym *A) {
@@ -213,10 +218,28 @@ static Objection try_step(March *march, double t, double opening) {
   return collider_sweep(&m->collider, t + march->h, KEPT_GAP * (m->collider.held_share / HELD_GAP));
 }
 
+KERNEL static void average_share(void *context, const Share *share) {
+  const March *march = context;
+  const double old = march->lag / march->span, new = march->kick / march->span;
+  for (size_t i = share->first; i < share->end; i++)
+    march->mean[i] = (old * march->mean[i] + new * march->struck[i] + VANISHING) - VANISHING;
+}
+
+// Impulses belong to a kick but are put out over a step, and the two differ as steps change. Over
+// the step's length a steady force would jump, and over the kick's a blow would have the wrong
+// integral. So what a short step has no time for is carried over to the next.
+static void average_impulses(March *march) {
+  march->span = fmax(march->lag + march->kick, march->h);
+  nodes_each(&march->motion->nodes, average_share, march);
+  const double lag = march->span - march->h;
+  march->lag = lag > LEAST_LAG * march->h ? lag : 0;
+}
+
 static March *create(Motion *m) {
   const Nodes *n = &m->nodes;
   March *march = ARENA_NEW(n->arena, March, 1);
   *march = (March){m, .longest = INFINITY, .struck = ARENA_NEW(n->arena, Vec3, n->nslots),
+                   .mean = ARENA_NEW(n->arena, Vec3, n->nslots),
                    .of_share = arena_alloc(n->arena, n->nshares, sizeof *march->of_share)};
   return march;
 }
@@ -238,6 +261,7 @@ Objection motion_march(Motion *m, double t, double *h, Particle *state) {
       return objection;
     march->longest = march->h /= 2;
   }
+  average_impulses(march);
   *h = m->step = march->h;
   nodes_copy(&m->nodes, m->nodes.now, state);
   return NULL;
@@ -250,4 +274,8 @@ void motion_restart(Motion *m) {
 
 const Vec3 *motion_impulse_forces(const Motion *m) {
   return m->march ? m->march->struck : NULL;
+}
+
+const Vec3 *motion_mean_impulse_forces(const Motion *m) {
+  return m->march ? m->march->mean : NULL;
 }

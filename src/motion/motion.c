@@ -79,5 +79,8 @@ void motion_commit(Motion *m, double t, const Particle *state) {
 
 Objection motion_veto(Motion *m, double t, const Particle *state) {
   nodes_place(&m->nodes, t, state);
-  return collider_sweep(&m->collider, t, KEPT_GAP);
+  const Objection objection = collider_sweep(&m->collider, t, KEPT_GAP);
+  if (objection || !m->interior.veto)
+    return objection;
+  return m->interior.veto(m->interior.self, m->collider.accepted, t, m->position_tolerance);
 }

@@ -6,7 +6,8 @@
 #include "motion/sym.h"
 
 // Chooses the matrix A = of_stiffness K + of_damping C. Its blocks on the diagonal are added to
-// `blocks`; and unless `shift` is NULL, -of_damping K shift[].x is added to `forces`.
+// `blocks`, and -of_damping K shift[].x is added to `forces`. Without a `shift` the blocks bound an
+// explicit step, so K is the elastic one: what yields may unload at any moment.
 typedef struct {
   double of_stiffness, of_damping;
   Sym *blocks;
@@ -28,6 +29,8 @@ typedef struct {
   // The rest are optional. This comes before the shares' forces, for work that they have in common.
   Objection (*respond)(void *self, double t);
   void (*commit)(void *self, double t); // makes the history up to nodes->now final
+  // Objects if the step from `accepted` until now hides more history than `tolerance`, in m.
+  Objection (*veto)(void *self, const Particle *accepted, double t, double tolerance);
   // Bounds on the eigenvalues of K / M and C / M, with drag, in place of those from the blocks.
   void (*bound)(void *self, double *stiffness, double *damping);
   // Gives the same matrix as `linearise`, or nearly, to clumps_tie. It speeds up stiff meshes.
@@ -65,7 +68,9 @@ Objection motion_march(Motion *motion, double t, double *h, Particle *state);
 
 // Fills in `forces` at `nodes->now`, with the barrier's unless impulses take its place.
 Objection motion_find_forces(Motion *motion, double t);
-// Per node, the impulses of the latest step over its length. NULL before the first.
+// Per node, the impulses of the latest step over the length of its kick. NULL before the first.
 const Vec3 *motion_impulse_forces(const Motion *motion);
+// The same as it is put out, so that its integral over time is the sum of the impulses.
+const Vec3 *motion_mean_impulse_forces(const Motion *motion);
 // After a change of masses or elements.
 void motion_restart(Motion *motion);

@@ -49,7 +49,7 @@ KERNEL static Objection observe_contact(Stage *s, double t, unsigned needs, Read
       if (n->body[touch->nodes[k]] != OBSTACLE_BODY)
         force += touch->weights[k] * touch->force;
   }
-  const Vec3 *struck = motion_impulse_forces(m);
+  const Vec3 *struck = motion_mean_impulse_forces(m);
   for (size_t i = 0; i < n->count; i++) {
     const Vec3 blow = struck ? struck[i] : lanes_all(0);
     force += blow;

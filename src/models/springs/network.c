@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 enum { SORTED_RUN = 64 };
+#define MISSED_FLOW 30.0 // tolerances of position; at the default, 0.3% of the stretch at yield
 #define NO_LENGTH 1e-280 // keeps a collapsed spring, or an empty lane, from dividing by zero
 
 // The matrices need no more digits than these, and take half the cache.
@@ -103,7 +104,8 @@ UniaxialResponse spring_respond(const Network *net, const Spring *spring, double
   return uniaxial_apply_strain(m, plastic, strain, second);
 }
 
-void network_commit(Network *net, double t) {
+static void commit(void *network, double t) {
+  Network *net = network;
   const size_t count = net->yields ? net->springs.count : 0;
 #pragma omp parallel for if (count && net->nodes->nshares > 1)
   for (size_t s = 0; s < count; s++) {
@@ -115,6 +117,42 @@ void network_commit(Network *net, double t) {
     spring->strain = strain;
   }
   net->committed_time = t;
+}
+
+// The plastic stretch that is lost if the spring turns back within the step, since only the ends of
+// steps enter its history. Its length is taken to follow a parabola.
+static double missed_flow(const Network *net, const Spring *spring, const Particle *accepted,
+                          double t) {
+  const Particle *ends[] = {accepted, net->nodes->now};
+  double rates[2], lengths[2];
+  for (int k = 0; k < 2; k++)
+    rates[k] = dot(spring_span(spring, ends[k]), ends[k][spring->b].v - ends[k][spring->a].v);
+  if (!(rates[0] * rates[1] < 0))
+    return 0;
+  for (int k = 0; k < 2; k++) {
+    lengths[k] = norm(spring_span(spring, ends[k]));
+    rates[k] /= lengths[k];
+  }
+  const int nearer = fabs(rates[1]) < fabs(rates[0]);
+  const double beyond =
+      (t - net->committed_time) * rates[nearer] * rates[nearer] / (2 * (rates[0] - rates[1]));
+  Uniaxial seen, peak;
+  spring_respond(net, spring, lengths[nearer] / spring->rest - 1, t, &seen);
+  spring_respond(net, spring, (lengths[nearer] + beyond) / spring->rest - 1, t, &peak);
+  return spring->rest * fabs(peak.plastic_strain - seen.plastic_strain);
+}
+
+// Error control cannot see this: while a spring flows its force is steady, and steps grow long.
+static Objection veto(void *network, const Particle *accepted, double t, double tolerance) {
+  const Network *net = network;
+  bool misses = false;
+#pragma omp parallel for reduction(|| : misses) if (net->nodes->nshares > 1)
+  for (size_t s = 0; s < net->springs.count; s++) {
+    const Spring *spring = &net->springs.items[s];
+    misses = misses || (spring_is_active(spring) &&
+                        missed_flow(net, spring, accepted, t) > MISSED_FLOW * tolerance);
+  }
+  return misses ? "a spring yields and turns back within a step" : NULL;
 }
 
 #define EACH_LANE(i) _Pragma("GCC unroll 4") for (int i = 0; i < LANES; i++) // NOLINT
@@ -216,7 +254,7 @@ KERNEL static void linearise(void *network, const Share *share, const Linearisat
     fetch_ahead(c, sizeof *c);
     typedef int Mask __attribute__((vector_size(sizeof(Floats))));
     const Lanes pull = widen((Floats)((Mask)c->pull & (c->pull > 0)));
-    const Lanes slope = widen(c->slope) - pull;
+    const Lanes slope = widen(l.shift ? c->slope : narrow(c->stiffness)) - pull;
     const Lanes along = l.of_stiffness * slope + l.of_damping * c->damping;
     const Lanes across = l.of_stiffness * pull;
     batch->along = along;
@@ -240,10 +278,6 @@ KERNEL static void multiply(void *network, const Share *share, const Vec3 *x, Ve
     apply_batch(batch, &batch->along, &batch->across, x, 1, sum);
 }
 
-static void commit(void *network, double t) {
-  network_commit(network, t);
-}
-
 // Yielding is ignored.
 KERNEL static void list_ties(void *network, double of_stiffness, double of_damping,
                              Clumps *clumps) {
@@ -260,6 +294,12 @@ KERNEL static void list_ties(void *network, double of_stiffness, double of_dampi
 }
 
 Interior network_interior(Network *net) {
-  return (Interior){
-      net, 2, add_forces, linearise, multiply, .commit = commit, .list_ties = list_ties};
+  return (Interior){net,
+                    2,
+                    add_forces,
+                    linearise,
+                    multiply,
+                    .commit = commit,
+                    .veto = net->yields ? veto : NULL,
+                    .list_ties = list_ties};
 }

@@ -38,9 +38,6 @@ void network_sort(Network *network);
 void network_arrange(Network *network);
 Interior network_interior(Network *network);
 
-// Takes the plastic flow up to `nodes->now`.
-void network_commit(Network *network, double t);
-
 // The elastic strain at `nodes->now`, with its slope by the strain; `plastic` gets the state there.
 UniaxialResponse spring_respond(const Network *network, const Spring *spring, double strain,
                                 double t, Uniaxial *plastic);

@@ -70,6 +70,14 @@ def test_static_friction_holds_a_block_that_dynamic_friction_would_not(springs, 
     assert slides == pytest.approx(0.5 + 0.3 * 0.15 * G, rel=1e-2)
 
 
+def test_the_force_of_impulses_adds_up_to_the_change_of_momentum(springs):
+    """Steps are halved before these blows, or the very first step has one."""
+    parameters = {**WEIGHTLESS, "law": "impulse", "mass": 1, "spring_stiffness": 10}
+    parameters |= {"initial_velocity_z": [-20, -3], "initial_gap": [3e-4, 0.01], "restitution": 0.5}
+    result = springs(parameters, [0, 0.1], ["force_z_integral"])
+    assert (result.force_z_integral / result.initial_velocity_z).values == pytest.approx(-1.5, 1e-5)
+
+
 def test_an_undamped_bounce_keeps_its_energy(springs):
     parameters = {**BLOCK, **WEIGHTLESS, "damping_time": 0, "initial_velocity_z": -1}
     energies = ["kinetic_energy", "elastic_energy", "contact_energy"]
