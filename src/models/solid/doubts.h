@@ -8,11 +8,13 @@ enum {
   WARN_INCOMPRESSIBLE = 8,
   WARN_COARSE_CONTACT = 16,
   WARN_COARSE_MESH = 32,
-  WARN_NARROW_START = 64
+  WARN_NARROW_START = 64,
+  WARN_FORCE_SPIKE = 128
 };
 
 typedef struct {
   size_t widest_contact; // the most nodes that have borne a load at once, while they are few
+  double smooth_force, peak_force, peak_smooth_force; // of the obstacles, N
 } Doubts;
 
 // After each step, with its contacts still in the collider.

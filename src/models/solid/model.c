@@ -49,8 +49,9 @@ const Model solid_model = {
     .signals = solid_signals,
     .nsignals = sizeof(SolidSignals) / sizeof(double),
     .default_outputs = (const char *const[]){"position", "velocity", "gap", "force", NULL},
-    .warnings = (const char *const[]){STAGE_WARNINGS, "large_strain", "nearly_incompressible",
-                                      "coarse_contact", "coarse_mesh", "narrow_start", NULL},
+    .warnings =
+        (const char *const[]){STAGE_WARNINGS, "large_strain", "nearly_incompressible",
+                              "coarse_contact", "coarse_mesh", "narrow_start", "force_spike", NULL},
     .check = solid_check,
     .inspect = solid_inspect,
     .is_large = solid_is_large,

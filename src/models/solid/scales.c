@@ -10,6 +10,7 @@
 #define BARRIER_DEPTH 0.5      // of an element's compression, under the typical stress
 #define STIFFEST_BARRIER 100.0 // times an element
 #define DROP_SHARE 0.01        // of the height of a fall, that contact may take from it
+#define MOST_LOST_FALL 0.05    // of the energy of a blow, that it may take unwarned
 #define LEAST_HELD_SHARE 0.05  // of the distance of contact, for the sake of that
 #define REOPENED_SHARE 0.1     // of the gap that impulses hold
 #define NARROW_START 0.25      // of the distance that a barrier would like
@@ -59,10 +60,12 @@ static void fit_contact(const Elements *e, double speed, double gap) {
   Collider *c = &stage->motion.collider;
   const StageParams *p = stage->params;
   const bool is_automatic = isnan(p->contact.distance), falls = stage_acceleration(stage) > 0;
+  const bool is_placed =
+      p->scene.is_given || !isnan(p->initial_gap) || !isnan(p->initial_position[2]);
   const double closest = distance_for(e, speed);
   if (is_automatic)
     c->law.distance = distance_for(e, fmax(speed, stage_typical_speed(stage)));
-  if (!p->scene.is_given && isnan(p->initial_gap) && isnan(p->initial_position[2])) {
+  if (!is_placed) {
     const double approach = fmax(-stage->bodies[0]->initial_velocity[2], 0) * elements_step(e);
     set_down(stage, c->held_share * c->law.distance + approach);
   } else if (stage->motion.uses_impulses) {
@@ -78,10 +81,26 @@ static void fit_contact(const Elements *e, double speed, double gap) {
   }
   if (is_automatic && stage->motion.uses_impulses)
     look_ahead(e, speed);
+  const double lost = 2 * stage_acceleration(stage) * c->held_share * c->law.distance;
+  if (is_automatic && is_placed && isfinite(gap) && lost > MOST_LOST_FALL * speed * speed)
+    stage->warnings |= WARN_NARROW_START;
   stage->motion.reopened_gap = REOPENED_SHARE * c->held_share * c->law.distance;
   collider_accept(c, 0);
   c->has_searched = false;
   collider_find(c, 0, false);
+}
+
+// Whether the typical speed is one that bodies start with, and so bounds their stress. A drive,
+// however slow, may build up any.
+static bool coasts(const Stage *stage, double speed) {
+  const Nodes *n = &stage->motion.nodes;
+  for (size_t d = 0; d < stage->ndrives; d++)
+    if (drive_speed(&stage->drives[d]) > 0)
+      return false;
+  for (size_t i = 0; i < n->count; i++)
+    if (norm(n->now[i].v) >= speed)
+      return true;
+  return false;
 }
 
 // Speeds and strains go together, by the speed of waves.
@@ -104,8 +123,9 @@ static Typical find_typical(const Elements *e, double speed) {
   const double strain = speed / wave_speed;
   // The barrier's force is about 3 stiffness depth^2 / distance.
   const double stiffness = modulus * c->law.distance / (3 * BARRIER_DEPTH * BARRIER_DEPTH * strain);
+  const double stiffest = coasts(e->stage, speed) ? INFINITY : STIFFEST_BARRIER * modulus * edge;
   return (Typical){speed, c->size * fmax(fmin(strain, limit), LEAST_STRETCH),
-                   fmin(stiffness, STIFFEST_BARRIER * modulus * edge)};
+                   fmin(stiffness, stiffest)};
 }
 
 // That of the start, or of a fall onto whatever is nearest.

@@ -32,6 +32,31 @@ def test_that_holds_under_either_law_at_any_speed(gambol):
     assert (result.impact_count == 1).all()
 
 
+def test_a_barrier_is_as_hard_at_the_slowest_speeds(gambol):
+    parameters = BAR | {"resolution": 10, "law": "barrier", "initial_velocity_z": [-1e-6, -1e-4]}
+    result = solve(gambol, parameters, 3 * ROUND_TRIP, ["impact_duration_first"])
+    assert result.impact_duration_first.values == pytest.approx(ROUND_TRIP, rel=0.1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "is_spiked"),
+    [
+        ({}, False),
+        ({"initial_gap": 1e-4}, False),
+        ({"law": "barrier", "contact_stiffness": 1e7, "contact_distance": 1e-4}, False),
+        ({"initial_gap": 1e-9}, True),
+        ({"restitution": 1}, True),
+        ({"law": "barrier"}, True),
+    ],
+)
+def test_a_flat_landing_peaks_at_the_force_of_its_wave_or_is_warned_of(gambol, changes, is_spiked):
+    parameters = BAR | {"resolution": 20, "initial_velocity_z": -1} | changes
+    result = solve(gambol, parameters, ROUND_TRIP, ["force_z_max"])
+    assert ("force_spike" in warnings(result)) == is_spiked
+    excess = result.force_z_max / (DENSITY * WAVE_SPEED * 0.02**2) - 1
+    assert excess > 0.5 if is_spiked else abs(excess) < 0.1
+
+
 def hertz_errors(result):
     mass, stiffness = 4 / 3 * np.pi * 0.05**3 * 1000, 4 / 3 * 1e7 / (1 - 0.3**2) * np.sqrt(0.05)
     depth = (5 * mass * 0.01**2 / (4 * stiffness)) ** 0.4
@@ -69,6 +94,17 @@ def test_a_short_fall_is_not_cut_short_by_the_distance_of_contact(gambol):
     parameters = {"resolution": 2, "law": LAWS, "initial_gap": 5e-4, "gravity": [0, 0, -9.81]}
     result = solve(gambol, parameters, 0.0102, ["impact_speed_first"])
     assert result.impact_speed_first.values == pytest.approx(np.sqrt(9.81e-3), rel=0.015)
+
+
+@pytest.mark.parametrize("law", LAWS)
+@pytest.mark.parametrize("height", [1e-5, 1e-4, 1e-2])
+def test_a_soft_body_lands_at_the_speed_of_its_fall_or_is_warned_of(gambol, law, height):
+    parameters = {"resolution": 4, "young_modulus": 1e7, "law": law, "initial_gap": height}
+    speed = np.sqrt(2 * 9.81 * height)
+    parameters |= {"gravity": [0, 0, -9.81]}
+    result = solve(gambol, parameters, 1.01 * speed / 9.81, ["impact_speed_first"])
+    is_right = abs(result.impact_speed_first / speed - 1) < 0.03
+    assert is_right == (height == 1e-2) != ("narrow_start" in warnings(result))
 
 
 def test_a_contact_on_a_few_nodes_is_warned_of(gambol):
