@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "gambol.h"
+#include "report/labels.h"
 #include "text/quote.h"
 
 #include <math.h>
@@ -42,14 +43,10 @@ static int read_lists(const Result *result, FitReport *r, Error *err) {
     if (v->role == ROLE_LABEL && v->key && v->dimension + 1 < result->ndimensions)
       r->lists[r->nlists++] = v;
   r->list_values = ARENA_NEW(result->arena, const char *, r->nfits * r->nlists);
-  for (size_t i = 0; i < r->nfits * r->nlists; i++) {
-    ResultVariable *v = r->lists[i % r->nlists];
-    double value;
-    if (result_read(result, v, i / r->nlists * r->nstarts, 1, &value, err))
+  for (size_t i = 0; i < r->nfits * r->nlists; i++)
+    if (label_read(result, r->lists[i % r->nlists], i / r->nlists * r->nstarts, &r->list_values[i],
+                   err))
       return -1;
-    r->list_values[i] = arena_printf(
-        result->arena, "%s", v->is_text ? v->words[(size_t)value] : number_text(value).text);
-  }
   return 0;
 }
 

@@ -1,6 +1,7 @@
 #include "report/findings.h"
 
 #include "report/clusters.h"
+#include "report/labels.h"
 #include "report/scan.h"
 
 #include <math.h>
@@ -19,20 +20,13 @@ static int describe_failures(const Result *result, Findings *f, Error *err) {
     ;
   f->first_failure = scan.number;
   f->first_time = scan.value;
-  f->first_values = "";
-  if (scan.failed || result_read_reason(result, scan.number, result->arena, &f->first_reason, err))
+  if (scan.failed ||
+      result_read_reason(result, scan.number, result->arena, &f->first_reason, err) ||
+      labels_describe(result, scan.number, 1, &f->first_values, err))
     return -1;
-  for (ResultVariable *v = result->variables; v < result->variables + result->nvariables; v++) {
-    double value;
-    if (v->role != ROLE_LABEL || !v->key)
-      continue;
-    if (result_read(result, v, f->first_failure, 1, &value, err) ||
-        clusters_find(result, v, f, err))
+  for (ResultVariable *v = result->variables; v < result->variables + result->nvariables; v++)
+    if (v->role == ROLE_LABEL && v->key && clusters_find(result, v, f, err))
       return -1;
-    f->first_values = arena_printf(
-        result->arena, "%s%s%s = %s", f->first_values, *f->first_values ? ", " : "", v->name,
-        v->is_text ? v->words[(size_t)value] : arena_printf(result->arena, "%g", value));
-  }
   return 0;
 }
 

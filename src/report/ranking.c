@@ -1,6 +1,7 @@
 #include "report/ranking.h"
 
 #include "base/number.h"
+#include "report/labels.h"
 #include "text/quote.h"
 
 #include <math.h>
@@ -33,21 +34,6 @@ static int read_stored(const Result *result, const ResultVariable *output, const
       result_find(result, arena_printf(result->arena, "%s_%s", output->name, suffix));
   *values = NULL;
   return v && v->role == ROLE_OTHER ? result_read_whole(result, v, count, values, err) : 0;
-}
-
-static int describe_lists(const Result *result, size_t number, size_t nsamples, const char **text,
-                          Error *err) {
-  *text = "";
-  for (ResultVariable *v = result->variables; v < result->variables + result->nvariables; v++) {
-    double value;
-    if (v->role != ROLE_LABEL || v->stride < nsamples)
-      continue;
-    if (result_read(result, v, number, 1, &value, err))
-      return -1;
-    *text = arena_printf(result->arena, "%s%s%s = %s", *text, **text ? ", " : "", v->name,
-                         v->is_text ? v->words[(size_t)value] : number_text(value).text);
-  }
-  return 0;
 }
 
 static int by_influence(const void *a, const void *b) {
@@ -106,7 +92,7 @@ static int add_rankings(const Result *result, Stored *s, Rankings *rankings, Err
                                                            : d + 2;
   for (size_t list = 0; list < nlists; list++) {
     const char *where;
-    if (describe_lists(result, list * s->nsamples, s->nsamples, &where, err))
+    if (labels_describe(result, list * s->nsamples, s->nsamples, &where, err))
       return -1;
     Ranking *r = ARENA_PUSH(result->arena, rankings->items, rankings->count);
     *r = rank(s, list, where, result->arena);

@@ -3,6 +3,7 @@
 #include "base/number.h"
 #include "contents/schema.h"
 #include "gather/gather.h"
+#include "report/labels.h"
 #include "report/report.h"
 #include "report/scan.h"
 #include "run/derive.h"
@@ -24,14 +25,14 @@ static int pin_parameters(const Result *result, size_t row, bool is_fit, StudySo
   Arena *arena = result->arena;
   *ARENA_PUSH(arena, source->overrides, source->noverrides) = "design=grid";
   for (ResultVariable *v = result->variables; v < result->variables + result->nvariables; v++) {
-    double value;
+    const char *value;
     if (v->role != ROLE_LABEL || !v->key || (is_fit && v->dimension + 1 == result->ndimensions))
       continue;
-    if (result_read(result, v, row, 1, &value, err))
+    if (label_read(result, v, row, &value, err))
       return -1;
     Text text;
     fprintf(text_open(&text), "%s=", v->key);
-    quote_json(text.out, v->is_text ? v->words[(size_t)value] : number_text(value).text);
+    quote_json(text.out, value);
     *ARENA_PUSH(arena, source->overrides, source->noverrides) = text_close(&text, arena);
   }
   return 0;
