@@ -98,6 +98,14 @@ static bool find_symbol(const char *word, size_t length, Unit *unit) {
   return false;
 }
 
+// With a power, "ms-1" may be m/s or 1/ms, and "kNm-1" may be kN/m or 1/(kN m).
+static bool may_be_two_symbols(const char *word, size_t length) {
+  for (const char *const *end = (const char *const[]){"ms", "Nm", "Ns", "Pas", NULL}; *end; end++)
+    if (length >= strlen(*end) && starts_with(word + length - strlen(*end), *end))
+      return true;
+  return false;
+}
+
 // "", "2", "-1", "^1.5". NaN if a caret has no number.
 static double read_power(const char **at) {
   const bool has_caret = **at == '^';
@@ -113,11 +121,12 @@ static double read_power(const char **at) {
 }
 
 // Up to the end, or to a closing bracket. All that follows a slash divides, as in "J/kg K".
-static bool read_product(const char **at, Unit *product) {
+static bool read_product(const char **at, Unit *product, bool *is_ambiguous) {
   *product = (Unit){.factor = 1};
   for (double sign = 1; *(*at += strspn(*at, " *.")) && **at != ')';) {
     const size_t length = strcspn(*at, " *./^()-0123456789");
     Unit unit = {.factor = 1};
+    bool may_split = false;
     if (**at == '/') {
       sign = -1;
       ++*at;
@@ -125,16 +134,18 @@ static bool read_product(const char **at, Unit *product) {
     }
     if (**at == '(') {
       ++*at;
-      if (!read_product(at, &unit) || *(*at)++ != ')')
+      if (!read_product(at, &unit, is_ambiguous) || *(*at)++ != ')')
         return false;
     } else if (**at == '1' && strchr(" /", (*at)[1])) {
       ++*at;
     } else if (find_symbol(*at, length, &unit)) {
+      may_split = unit.decade != 0 && may_be_two_symbols(*at, length);
       *at += length;
     } else {
       return false;
     }
     const double power = sign * read_power(at);
+    *is_ambiguous |= may_split && power != sign;
     product->factor *= pow(unit.factor, power);
     product->decade += unit.decade * power;
     for (int d = 0; d < NDIMENSIONS; d++)
@@ -143,13 +154,13 @@ static bool read_product(const char **at, Unit *product) {
   return isnormal(product->factor) && fabs(product->decade) <= MAX_DECADE;
 }
 
-static bool read_unit(const char *text, Unit *unit) {
+static bool read_unit(const char *text, Unit *unit, bool *is_ambiguous) {
   char plain[MAX_LENGTH];
   if (strlen(text) >= MAX_LENGTH)
     return false;
   make_plain(strcmp(text, "-") == 0 ? "" : text, plain);
   const char *at = plain;
-  return read_product(&at, unit) && !*at;
+  return read_product(&at, unit, is_ambiguous) && !*at;
 }
 
 // "ms-1" for "m s-1": by itself it would be a thousand per second.
@@ -167,10 +178,14 @@ int units_conversion(const char *written, const char *si, Conversion *conversion
   if (!*written || (si && differs_only_in_spacing(written, si)))
     return 0;
   Unit from, to = {.factor = 1};
-  if (!read_unit(written, &from))
+  bool is_ambiguous = false;
+  if (!read_unit(written, &from, &is_ambiguous))
     return si ? error_set(err, "the unit '%s' is unknown; give it in '%s'", written, si)
               : error_set(err, "the unit '%s' is unknown; give it in SI units", written);
-  bool matches = !si || read_unit(si, &to);
+  if (!si && is_ambiguous)
+    return error_set(
+        err, "the unit '%s' can be read in two ways; use a slash or a space, as in 'm/s'", written);
+  bool matches = !si || read_unit(si, &to, &is_ambiguous);
   for (int d = 0; si && d < NDIMENSIONS; d++)
     matches = matches && from.powers[d] == to.powers[d];
   if (!matches)

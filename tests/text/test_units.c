@@ -46,6 +46,17 @@ TEST(unknown_units_and_other_quantities_are_refused) {
     assert_true(isnan(in_si(1, bad[i][0], bad[i][1])));
 }
 
+TEST(symbols_that_run_together_are_refused_unless_a_dimension_decides) {
+  static const char *const ambiguous[] = {"ms-1", "ms^-2", "ms⁻¹", "kNm-1", "kNm2", "(mNm-1)"};
+  for (size_t i = 0; i < sizeof ambiguous / sizeof *ambiguous; i++)
+    assert_true(isnan(in_si(2, ambiguous[i], NULL)));
+  assert_near(in_si(2, "ms-1", "s-1"), 2000, 0);
+  assert_near(in_si(2, "mm/ms", NULL), 2, 0);
+  assert_near(in_si(2, "kNm", NULL), 2000, 0);
+  assert_near(in_si(2, "Nm-1", NULL), 2, 0);
+  assert_near(in_si(2, "kN m-1", NULL), 2000, 0);
+}
+
 TEST(a_prefix_gives_the_bits_of_the_number_typed_in_si) {
   for (int trial = 0; trial < 2000; trial++) {
     char in_mm[32], in_m[32];
@@ -69,5 +80,6 @@ TEST(damaged_units_are_refused_or_give_a_positive_factor) {
 RUN_TESTS(cmocka_unit_test(spellings_of_the_si_unit_change_nothing),
           cmocka_unit_test(other_units_are_converted),
           cmocka_unit_test(unknown_units_and_other_quantities_are_refused),
+          cmocka_unit_test(symbols_that_run_together_are_refused_unless_a_dimension_decides),
           cmocka_unit_test(a_prefix_gives_the_bits_of_the_number_typed_in_si),
           cmocka_unit_test(damaged_units_are_refused_or_give_a_positive_factor))
