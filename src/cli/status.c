@@ -39,7 +39,7 @@ static int count(const char *path, Arena *arena, size_t counts[NSTATUSES], size_
   if (ledger_scan(&ledger, journals, NULL, arena, &index, err))
     return -1;
   ledger_count_statuses(&ledger, &index, counts);
-  return 0;
+  return ledger_count_derived_failures(&ledger, &index, arena, counts, err);
 }
 
 static gambol_exit run(const Arguments *a) {

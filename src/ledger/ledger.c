@@ -1,6 +1,7 @@
 #include "ledger/ledger.h"
 
 #include "gather/result.h"
+#include "run/derive.h"
 #include "store/journal.h"
 #include "study/cases.h"
 
@@ -70,6 +71,30 @@ void ledger_count_statuses(const Ledger *ledger, const Index *index, size_t coun
   memset(counts, 0, NSTATUSES * sizeof *counts);
   for (size_t number = 0; number < ledger->study->ncases; number++)
     counts[index_status(index, number)]++;
+}
+
+typedef struct {
+  Deriver deriver;
+  size_t *counts;
+} Recount;
+
+static void recount(void *context, size_t number, const Record *record) {
+  Recount *r = context;
+  r->counts[record->status]--;
+  r->counts[derive(&r->deriver, number, record)->status]++;
+}
+
+int ledger_count_derived_failures(const Ledger *ledger, const Index *index, Arena *arena,
+                                  size_t counts[NSTATUSES], Error *err) {
+  const size_t ncases = ledger->study->nderived ? ledger->study->ncases : 0, block = 1 << 20;
+  Recount r = {.deriver = deriver_create(ledger->study, arena)};
+  r.counts = counts;
+  int status = 0;
+  for (size_t first = 0; !status && first < ncases; first += block)
+    status = index_visit(index, first, ncases - first < block ? ncases - first : block, false,
+                         recount, &r, err);
+  deriver_free(&r.deriver);
+  return status;
 }
 
 int ledger_check_replaceable(const Ledger *ledger, size_t nfinished, Arena *arena,

@@ -28,6 +28,9 @@ int ledger_scan(const Ledger *ledger, Listing journals, Survey *survey, Arena *a
                 Error *err);
 size_t ledger_check_slot(const Study *study, size_t number);
 void ledger_count_statuses(const Ledger *ledger, const Index *index, size_t counts[NSTATUSES]);
+// Moves the cases that a derived formula makes `non_finite`, which takes reading them again.
+int ledger_count_derived_failures(const Ledger *ledger, const Index *index, Arena *arena,
+                                  size_t counts[NSTATUSES], Error *err);
 
 // What the result file holds of this run.
 typedef struct {

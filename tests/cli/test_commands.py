@@ -60,6 +60,12 @@ def test_help_and_mistakes(gambol):
         assert "notes.nc" in gambol.refusal(command, "notes.nc")
 
 
+def test_status_counts_the_cases_that_a_formula_fails(gambol):
+    gambol.solve("variables:\n  y: [-4, -1, 4]\nderived:\n  root: sqrt(y)\n", code=3)
+    status = json.loads(gambol("status", "study.nc", "--json").out)
+    assert (status["ok"], status["non_finite"], status["total"]) == (1, 2, 3)
+
+
 def test_check_estimates_the_disk_and_writes_nothing(gambol):
     study = gambol.write({"parameters": {"c1": {"range": [1e4, 2e4], "count": 500}}, "time": 0.01})
     before = gambol.snapshot()
