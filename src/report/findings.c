@@ -71,6 +71,13 @@ static int review_checks(const Result *result, Findings *f, Error *err) {
   return scan.failed ? -1 : 0;
 }
 
+static void weigh_rankings(Findings *f) {
+  for (Ranking *r = f->rankings.items; r && r < f->rankings.items + f->rankings.count; r++)
+    for (size_t w = 0; w < f->nworst; w++)
+      if (strcmp(f->worst[w].output, r->output) == 0 && isfinite(f->worst[w].value))
+        r->is_within_error = r->spread > 0 && r->spread < f->worst[w].value;
+}
+
 int findings_read(const char *path, Arena *arena, Findings *f, Error *err) {
   Result result;
   if (result_open(&result, path, arena, err))
@@ -82,6 +89,7 @@ int findings_read(const char *path, Arena *arena, Findings *f, Error *err) {
       count_warnings(&result, f, err) || review_checks(&result, f, err) ||
       rankings_read(&result, &f->rankings, err) || estimates_read(&result, &f->fits, err))
     status = -1;
+  weigh_rankings(f);
   result_close(&result);
   return status;
 }
@@ -91,7 +99,8 @@ bool findings_need_attention(const Findings *f) {
   for (size_t w = 0; w < f->nwarnings; w++)
     warned |= f->warnings[w].count > 0;
   for (size_t i = 0; i < f->rankings.count; i++)
-    warned |= f->rankings.items[i].blocks_used < f->rankings.items[i].nblocks;
+    warned |= f->rankings.items[i].blocks_used < f->rankings.items[i].nblocks ||
+              f->rankings.items[i].is_within_error;
   return warned || f->nfailed || f->nsensitive || estimates_have_warnings(&f->fits);
 }
 

@@ -54,7 +54,8 @@ static Ranking rank(const Stored *s, size_t list, const char *where, Arena *aren
   size_t k = width - 1;
   while (k > 0 && is_constant(s, list, k))
     k--;
-  Ranking r = {s->kind, s->output->name, where, ARENA_NEW(arena, Ranked, d), d, .half_change = NAN};
+  Ranking r = {s->kind, s->output->name,    where,        ARENA_NEW(arena, Ranked, d),
+               d,       .half_change = NAN, .spread = NAN};
   if (s->output->role == ROLE_SERIES && !is_constant(s, list, k))
     r.where = arena_printf(arena, "%s%st = %g s", where, *where ? ", " : "", s->times[k]);
   for (size_t j = 0; j < d; j++) {
@@ -70,6 +71,7 @@ static Ranking rank(const Stored *s, size_t list, const char *where, Arena *aren
     if (s->blocks_used[list * width + other] > 0)
       r.blocks_used = (size_t)fmin((double)r.blocks_used, s->blocks_used[list * width + other]);
   r.half_change = s->half_change[list * width + k];
+  r.spread = s->variance ? sqrt(s->variance[list * width + k]) : r.ranks[0].values[0];
   r.is_constant = is_constant(s, list, k);
   r.is_withheld = !r.is_constant && isnan(r.ranks[0].values[0]);
   return r;
@@ -125,7 +127,12 @@ int rankings_read(const Result *result, Rankings *rankings, Error *err) {
 
 static void print_verdict(FILE *out, const Ranking *r) {
   const char *measure = r->kind == RANKING_SOBOL ? "an index" : "mu_star, relative to the largest,";
-  if (r->half_change < kinds[r->kind].enough)
+  if (r->is_within_error)
+    fprintf(out,
+            "  warning: it varies by only %.2g, less than the largest difference from a tighter "
+            "solve, so these may be the indices of the solver's error\n",
+            r->spread);
+  else if (r->half_change < kinds[r->kind].enough)
     fprintf(out, "  N = %zu is large enough: from N/2 to N, %s changed by %.2g at most\n",
             r->nblocks, measure, r->half_change);
   else if (!isfinite(r->half_change))

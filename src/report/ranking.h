@@ -21,7 +21,9 @@ typedef struct {
   size_t nranks;
   size_t nblocks, blocks_used; // the fewest at any time
   double half_change;
+  double spread; // of the output: its standard deviation, or the largest mu*; NaN for derivatives
   bool is_constant, is_withheld;
+  bool is_within_error; // the spread is less than an error that `verify` found
 } Ranking;
 
 typedef struct {

@@ -297,6 +297,21 @@ def test_neither_a_loose_tolerance_nor_an_offset_makes_an_output_constant(gambol
     np.testing.assert_allclose([result.gap_final_ST, result.far_ST], 1, atol=0.1)
 
 
+def test_indices_of_the_solvers_error_get_a_warning(gambol):
+    """An undamped ball rebounds at its speed of approach, whatever its stiffness and density."""
+    parameters = {
+        "stiffness": {"log_range": [1e7, 1e8]},
+        "density": {"range": [1000, 3000]},
+        "initial_gap": 0.01,
+    }
+    study = {"model": "rigid", "parameters": parameters, "design": {"saltelli": 16}, "time": 0.06}
+    study["outputs"] = ["force_z_max", "impact_restitution_first"]
+    gambol.solve({**study, "solver": {"rtol": 1e-7, "verify": 0.25}})
+    _, force, restitution = gambol("report", "study.nc").out.split("\n\n")
+    assert "solver's error" in restitution and "Double it" not in restitution
+    assert "solver's error" not in force
+
+
 def test_an_output_that_rarely_varies_never_passes_for_converged(gambol):
     variables = {"a": {"range": [0, 1]}, "b": {"range": [0, 1]}}
     for seed in range(12):
