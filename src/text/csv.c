@@ -5,7 +5,12 @@
 
 #include <string.h>
 
-enum { MAX_COLUMNS = 4096, HEADER_SEARCH_LINES = 100, MAX_NUMBER_LENGTH = 64 };
+enum {
+  MAX_COLUMNS = 4096,
+  HEADER_SEARCH_LINES = 100,
+  MAX_NUMBER_LENGTH = 64,
+  MAX_UNIT_LENGTH = 64
+};
 enum { SURE_POINT = 1, SURE_COMMA = 2, SOME_POINT = 4, SOME_COMMA = 8 };
 #define DIGITS "0123456789"
 
@@ -21,9 +26,19 @@ static bool separates(char separator, char c) {
   return c == separator || (separator == ' ' && c == '\t');
 }
 
+// Where blanks separate, those in "speed [m s-1]" do not. Gives the length of a unit that starts at
+// `in`, with the blanks before it if it follows a name.
+static size_t unit_length(const char *in, bool follows_name) {
+  const char *open = in + (follows_name ? strspn(in, " ") : 0);
+  if (*open != '[' && *open != '(')
+    return 0;
+  const char *close = memchr(open, *open == '[' ? ']' : ')', strnlen(open, MAX_UNIT_LENGTH));
+  return close ? (size_t)(close + 1 - in) : 0;
+}
+
 // Unquotes the cell at `in`, in place, and returns what follows it. NULL if a quote stays open.
 static char *cut_cell(char *in, char separator, bool *is_last) {
-  char *out = in;
+  char *const start = in, *out = in;
   while (*in == ' ' || (*in == '\t' && separator != '\t'))
     in++;
   if (*in == '"') {
@@ -31,8 +46,13 @@ static char *cut_cell(char *in, char separator, bool *is_last) {
       if (!*in)
         return NULL;
   }
-  while (*in && !separates(separator, *in))
-    *out++ = *in++;
+  while (*in) {
+    size_t length = separator == ' ' ? unit_length(in, out > start && !strchr("])", out[-1])) : 0;
+    if (!length && separates(separator, *in))
+      break;
+    for (length += !length; length--;)
+      *out++ = *in++;
+  }
   *is_last = !*in || (separator == ' ' && !in[strspn(in, " \t")]);
   *out = 0;
   return in + 1;
@@ -125,10 +145,16 @@ int csv_next_row(Csv *csv, Error *err) {
       return -1;
     for (int c = count; c < (int)csv->ncolumns; c++)
       csv->cells[c] = csv->buffer + strcspn(csv->rest, "\n") + 1; // an empty string
+    const int written = count;
     while (count && !csv->cells[count - 1][0])
       count--;
     if (count > (int)csv->ncolumns)
       return error_set(err, "the row has %d cells, but the header has %zu", count, csv->ncolumns);
+    if (count && csv->separator == ' ' && written < (int)csv->ncolumns)
+      return error_set(err,
+                       "the row has %d cells, but the header has %zu; between blanks, write NaN "
+                       "for a missing value",
+                       written, csv->ncolumns);
     if (count) {
       csv->buffer[strcspn(csv->rest, "\n") + 1] = 0;
       csv->rest = next_line(csv->rest);

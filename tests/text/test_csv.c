@@ -18,7 +18,8 @@ static char *write_in_a_random_dialect(double values[ROWS][COLUMNS], Arena *aren
   fputs(random_below(2) ? "Runs of a, March\n\n# by hand\n" : "", out);
   for (int c = 0; c < COLUMNS; c++)
     fprintf(out, "%s%c%s%s%c", quote, (random_below(2) ? 'a' : 'A') + c,
-            random_below(2) ? "[m]" : "", quote, c + 1 < COLUMNS ? separator : '\n');
+            (const char *[]){"", "[m]", " [m s-1]", " (m)"}[random_below(4)], quote,
+            c + 1 < COLUMNS ? separator : '\n');
   for (int r = 0; r < ROWS; r++)
     for (int c = 0; c < COLUMNS; c++) {
       NumberText number = number_text(values[r][c] = random_between(-2000, 2000));
@@ -78,6 +79,24 @@ TEST(a_mark_is_read_by_the_rest_of_the_file_or_refused) {
   assert_true(isnan(first_number("a,b\n1,5,2,5\n")));
 }
 
+TEST(blanks_never_shift_a_value_into_another_column) {
+  static const char *const texts[] = {"# a [s] b [m s-1] c (mm)\n1 2 3\n4   6\n",
+                                      "a b c\n(s) [m s-1] (mm)\n1 2 3\n4   6\n"};
+  for (size_t i = 0; i < 2; i++) {
+    Arena arena = {0};
+    Csv csv;
+    Error err;
+    assert_int_equal(csv_open(&csv, texts[i], is_known, NULL, &arena, &err), 0);
+    assert_int_equal(csv.ncolumns, 3);
+    assert_string_equal(csv.columns[1].name, "b");
+    assert_string_equal(csv.columns[1].unit, "m s-1");
+    assert_int_equal(csv_next_row(&csv, &err), 1);
+    assert_string_equal(csv.cells[1], "2");
+    assert_int_equal(csv_next_row(&csv, &err), -1);
+    arena_free(&arena);
+  }
+}
+
 TEST(damaged_text_ends_in_rows_or_an_error) {
   for (int trial = 0; trial < 5000; trial++) {
     Arena arena = {0};
@@ -99,4 +118,5 @@ TEST(damaged_text_ends_in_rows_or_an_error) {
 
 RUN_TESTS(cmocka_unit_test(every_dialect_reads_alike),
           cmocka_unit_test(a_mark_is_read_by_the_rest_of_the_file_or_refused),
+          cmocka_unit_test(blanks_never_shift_a_value_into_another_column),
           cmocka_unit_test(damaged_text_ends_in_rows_or_an_error))
