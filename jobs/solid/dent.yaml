@@ -1,5 +1,5 @@
 # The rod stays elastic up to about yield_stress / sqrt(young_modulus density) = 3.1 m/s.
-# Its pressure is rough once it flows far, so the faster cases get the warning coarse_mesh.
+# The faster cases get two warnings: their pressure is rough, and their first peak of force too brief.
 title: A copper rod dents, and bounces less the faster it strikes
 model: solid
 variables: {speed: {log_range: [0.3, 100], count: 11}}
