@@ -115,7 +115,9 @@ KERNEL static void bear(const March *march) {
   const Motion *m = march->motion;
   const Nodes *n = &m->nodes;
   const TouchLaw *law = &m->collider.law;
-  const double settled = SETTLED_LOAD * m->velocity_tolerance, rate = 1 / march->h;
+  const double settled = SETTLED_LOAD * m->velocity_tolerance;
+  // A node takes a step of the default tolerance to stop, or its force would grow as steps shrink.
+  const double rate = (law->restitution > 0 ? 1 : m->step_share) / march->h;
   Touch *touch;
   FOR_TOUCHES(touch, &m->collider) {
     touch->load = 0;
