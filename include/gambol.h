@@ -1,4 +1,4 @@
-// The public constants of gambol, whose values never change, and the interface of its plug-ins.
+// The version of gambol, its codes, whose values never change, and the interface of its plug-ins.
 #ifndef GAMBOL_H
 #define GAMBOL_H
 
