@@ -89,7 +89,7 @@ def drawable(result: xr.Dataset) -> list[str]:
 
 
 def stored_outputs(result: xr.Dataset) -> list[str]:
-    errors = {f"{name}_error" for name in result.variables}
+    errors = {name for name, variable in result.variables.items() if "error_of" in variable.attrs}
     return [name for name in drawable(result) if name not in BOOKKEEPING | errors]
 
 

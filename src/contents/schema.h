@@ -17,6 +17,7 @@ typedef struct {
   const char *directory; // of the study, absolute
   const char *inputs;    // hashes of its files
   const char *command;
+  int revision; // of the model that solved the cases
 } Provenance;
 
 void schema_add_provenance(Schema *schema, const Study *study, Provenance from, Arena *arena);

@@ -21,14 +21,14 @@ static bool locate(void *evaluator, const Record *record, size_t *slot) {
 
 int evaluator_open(Evaluator *e, const Ledger *ledger, Arena *arena, Error *err) {
   *e = (Evaluator){ledger->study, .stored = key_table_create(0, arena)};
-  const uint64_t run_id = ledger->manifest.run_id;
+  const Decoder decoder = ledger_decoder(ledger, arena);
   Listing journals;
   if (parts_list(&ledger->parts, JOURNAL_SUFFIX, arena, &journals, err) ||
-      index_build(&e->index, journals, run_id, 0, locate, NULL, e, arena, err))
+      index_build(&e->index, journals, decoder, 0, locate, NULL, e, arena, err))
     return -1;
   e->nslots = e->index.nrecords;
   e->stored = key_table_create(e->nslots, arena);
-  return index_build(&e->index, journals, run_id, e->nslots, locate, NULL, e, arena, err);
+  return index_build(&e->index, journals, decoder, e->nslots, locate, NULL, e, arena, err);
 }
 
 typedef struct {

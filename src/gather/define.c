@@ -53,6 +53,8 @@ NcVariable define_variable(NcFile *file, const Field *field, int type, const Dim
   put_text(file, variable.id, "units", field->units);
   if (field->key)
     put_text(file, variable.id, "study_key", field->key);
+  if (field->error_of)
+    put_text(file, variable.id, "error_of", field->error_of);
   if (field->automatic)
     put_text(file, variable.id, "comment", AUTOMATIC_COMMENT);
   if (field->logarithmic)

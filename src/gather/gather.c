@@ -30,6 +30,7 @@ struct Window {
   Column *columns; // those above, the result's fields, the check's fields
   size_t ncolumns;
   char *reasons;
+  uint32_t *nimpacts;
 };
 
 static void create_window(Window *w, const Survey *survey, const CaseVariables *v, Arena *arena) {
@@ -45,10 +46,7 @@ static void create_window(Window *w, const Survey *survey, const CaseVariables *
     *column++ = (Column){
         &v->result[f],
         survey_is_fixed(survey, f) ? 0 : field_length(field, schema->ntimes, &survey->largest),
-        field->type == VALUE_REAL       ? NAN
-        : field->extent == PER_TRIANGLE ? -1.0
-                                        : 0.0,
-        NULL};
+        field_blank(field), NULL};
   }
   for (size_t f = 0; f < schema->check.count; f++)
     *column++ = (Column){&v->check[f], 1, NAN, NULL};
@@ -61,6 +59,7 @@ static void create_window(Window *w, const Survey *survey, const CaseVariables *
   for (size_t c = 0; c < w->ncolumns; c++)
     w->columns[c].values = ARENA_NEW(arena, double, w->capacity * w->columns[c].width);
   w->reasons = arena_alloc(arena, w->capacity, survey->largest.reason_length);
+  w->nimpacts = ARENA_NEW(arena, uint32_t, w->capacity);
 }
 
 static void clear_window(Window *w, size_t first) {
@@ -80,6 +79,7 @@ void window_put_result(Window *w, size_t number, const Record *record, int attem
   const size_t row = number - w->first;
   w->columns[STATUS].values[row] = record->status;
   w->columns[ATTEMPTS].values[row] = attempts;
+  w->nimpacts[row] = record->nimpacts;
   memcpy(w->reasons + row * w->survey->largest.reason_length, record_reason(record),
          record->reason_length);
   const double *values = record_values(record);
@@ -102,11 +102,36 @@ void window_put_result(Window *w, size_t number, const Record *record, int attem
   }
 }
 
-void window_put_check(Window *w, size_t number, const Record *record) {
+// A value that only one solve has, such as the end of an impact, differs without bound.
+static double largest_difference(const double *a, const double *b, size_t length) {
+  double largest = 0;
+  for (size_t k = 0; k < length; k++) {
+    if (!isnan(a[k]) != !isnan(b[k]))
+      return INFINITY;
+    largest = fmax(largest, fabs(a[k] - b[k]));
+  }
+  return largest;
+}
+
+void window_put_check(Window *w, size_t number, const Record *tight, double state_change) {
   const Schema *schema = w->survey->schema;
-  for (size_t f = 0; f < schema->check.count; f++)
-    w->columns[FIRST_FIELD + schema->result.count + f].values[number - w->first] =
-        record->nvalues ? record_values(record)[f] : INFINITY;
+  const size_t row = number - w->first;
+  const Column *errors = &w->columns[FIRST_FIELD + schema->result.count];
+  const Field *error = schema->check.items;
+  for (size_t f = 0, at = 0; f < schema->result.count; f++) {
+    const Field *field = &schema->result.items[f];
+    const Column *column = &w->columns[FIRST_FIELD + f];
+    const size_t length = field_length(field, schema->ntimes, tight);
+    const bool compares =
+        tight->nvalues && (field->extent != PER_IMPACT || tight->nimpacts == w->nimpacts[row]);
+    if (error->error_of && strcmp(error->error_of, field->name) == 0)
+      errors[error++ - schema->check.items].values[row] =
+          compares ? largest_difference(column->values + row * column->width,
+                                        record_values(tight) + at, length)
+                   : INFINITY;
+    at += length;
+  }
+  errors[schema->check.count - 1].values[row] = state_change;
 }
 
 static Slabs slabs_of(const Window *w, const NcVariable *variable) {

@@ -121,6 +121,7 @@ static int list_variables(Result *result, int status_id) {
     const char *comment = text_attribute(result, id, "comment");
     if (!comment || strcmp(comment, AUTOMATIC_COMMENT) != 0 || !v->rank)
       v->key = text_attribute(result, id, "study_key");
+    v->error_of = text_attribute(result, id, "error_of");
     read_words(result, v);
     classify(result, v, dimensions, case_dimensions, case_lengths);
   }

@@ -17,7 +17,8 @@ typedef enum {
 
 typedef struct {
   const char *name, *units;
-  const char *key; // NULL unless it is a parameter that is fixed, or that the study varies
+  const char *key;      // NULL unless it is a parameter that is fixed, or that the study varies
+  const char *error_of; // NULL unless it is what `verify` found for that output
   Role role;
   size_t width; // values per case
 

@@ -6,7 +6,7 @@
 
 typedef struct Result Result;
 
-enum { LAYOUT_VERSION = 1, NSTATUSES = 8, FIXED = -1 };
+enum { LAYOUT_VERSION = 1, FIXED = -1 };
 #define DATA_ATTRIBUTE "calibration_data" // which only the file of a fit has
 #define AUTOMATIC_COMMENT "worked out in each case"
 extern const char *const status_names[NSTATUSES];
@@ -43,7 +43,8 @@ typedef struct {
   int (*amend)(const void *context, const Result *result, Error *err);
   const void *context;
 
-  Fields result, check; // of the two kinds of record; no check fields if nothing is verified
+  Fields result;
+  Fields check; // the errors, in the order of those, and the state's; none if nothing is verified
   Attribute *attributes;
   size_t nattributes;
 } Schema;

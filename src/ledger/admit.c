@@ -1,6 +1,7 @@
 #include "ledger/admit.h"
 
 #include "base/hash.h"
+#include "run/fields.h"
 #include "store/journal.h"
 #include "study/calibration.h"
 #include "study/compare.h"
@@ -39,20 +40,18 @@ static Manifest manifest_of(const Study *study, Arena *arena) {
                     .model_revision = (uint64_t)study->model->revision,
                     .directory = path_absolute(study->directory, arena),
                     .inputs = inputs,
+                    .legends = legend_line(stored_fields(study, arena), arena),
                     .study = study_resolved_text(study, arena),
                     .table = study->table_text ? study->table_text : "",
                     .data = study_data_text(study, arena),
                     .model = own_description(study, arena)};
 }
 
-static int check_continues(const Ledger *stored, const Study *study, Arena *scratch, Place *place,
-                           Error *err) {
-  Study earlier;
+static int check_continues(const Ledger *stored, const Study *study, Place *place, Error *err) {
   const char *inputs = stored->manifest.inputs;
   // A changed plug-in comes first, since it may have changed the parameters too.
-  if (ledger_parse_study(stored, stored->manifest.study, scratch, &earlier, err) ||
-      (study->own && study_check_inputs(study, inputs, place, err)) ||
-      study_check_agrees(&earlier, study, place, err) ||
+  if ((study->own && study_check_inputs(study, inputs, place, err)) ||
+      study_check_agrees(stored->study, study, place, err) ||
       study_check_inputs(study, inputs, place, err))
     return -1;
   *place = study->model_place;
@@ -62,16 +61,24 @@ static int check_continues(const Ledger *stored, const Study *study, Arena *scra
   return 0;
 }
 
-// The journals may hold cases of files that the study has dropped, and may take up again.
-static const char *add_earlier_inputs(const char *inputs, const char *earlier, Arena *arena) {
-  for (size_t length; *earlier; earlier += length) {
-    length = strcspn(earlier, "\n");
-    length += earlier[length] != 0;
-    const char *line = arena_text(arena, earlier, length);
-    if (!strstr(inputs, line))
-      inputs = arena_printf(arena, "%s%s", inputs, line);
+static const char *add_lines(const char *text, const char *more, Arena *arena) {
+  for (size_t length; *more; more += length) {
+    length = strcspn(more, "\n");
+    length += more[length] != 0;
+    const char *line = arena_text(arena, more, length);
+    if (!strstr(text, line))
+      text = arena_printf(arena, "%s%s", text, line);
   }
-  return inputs;
+  return text;
+}
+
+// The id stays whatever this release would make it. The journals may hold records of another
+// release, and cases of files that the study has dropped and may take up again.
+static void inherit(Manifest *manifest, const Manifest *stored, Arena *arena) {
+  manifest->run_id = stored->run_id;
+  manifest->replaces = stored->replaces;
+  manifest->inputs = add_lines(manifest->inputs, stored->inputs, arena);
+  manifest->legends = add_lines(manifest->legends, stored->legends, arena);
 }
 
 // Records vouch for their study by their checksums, so a lost manifest can be written again.
@@ -88,7 +95,7 @@ static int check_journals_are_ours(const Ledger *ledger, Listing journals, Arena
 
 // The study must keep every case of the result file, or before there is one, of the manifest. So an
 // extension that was a mistake can be taken back until it is gathered.
-static int check_keeps_cases(const Ledger *ledger, const char *stored_study, bool has_journals,
+static int check_keeps_cases(const Ledger *ledger, const Ledger *stored, bool has_journals,
                              Arena *scratch, Place *place, Error *err) {
   Gathered gathered;
   Study earlier;
@@ -96,17 +103,19 @@ static int check_keeps_cases(const Ledger *ledger, const char *stored_study, boo
   // Cases that damaged journals have lost are run again, so only the loss of all is refused.
   if (ledger_check_replaceable(ledger, has_journals ? SIZE_MAX : 0, scratch, &gathered, err))
     return -1;
-  const char *text = gathered.study ? gathered.study : stored_study;
-  return text && (ledger_parse_study(ledger, text, scratch, &earlier, err) ||
-                  study_check_extends(&earlier, ledger->study, place, err))
+  if (stored && (!gathered.study || strcmp(gathered.study, stored->manifest.study) == 0))
+    return study_check_extends(stored->study, ledger->study, place, err);
+  return gathered.study && (ledger_parse_study(ledger, gathered.study, scratch, &earlier, err) ||
+                            study_check_extends(&earlier, ledger->study, place, err))
              ? -1
              : 0;
 }
 
-// Keeps the stored run's identity, if the study continues it.
-static int reconcile(Ledger *ledger, const Admission *a, Arena *arena, Arena *scratch, Place *place,
-                     Error *err) {
-  Ledger stored = *ledger;
+// Makes the manifest. It keeps the stored run's identity, if the study continues that.
+static int reconcile(Study *study, Ledger *ledger, const Admission *a, Arena *arena, Arena *scratch,
+                     Place *place, Error *err) {
+  Study earlier;
+  Ledger stored = {ledger->path, ledger->parts, .study = &earlier};
   Listing journals = {0};
   if (file_exists(ledger->parts.directory) &&
       parts_list(&ledger->parts, JOURNAL_SUFFIX, scratch, &journals, err))
@@ -118,28 +127,31 @@ static int reconcile(Ledger *ledger, const Admission *a, Arena *arena, Arena *sc
   if (state != MANIFEST_FOUND && !journals.count && has_result)
     return error_set(err, "'%s' exists, and there are no journals in '%s' to go on from",
                      ledger->path, ledger->parts.directory);
-  if (state != MANIFEST_FOUND && journals.count &&
-      check_journals_are_ours(ledger, journals, scratch, err))
-    return -1;
   // Parts that run side by side must agree before any has written a journal.
   const bool continues = state == MANIFEST_FOUND && (journals.count || a->is_part || has_result);
-  if (continues) {
-    if (check_continues(&stored, ledger->study, scratch, place, err))
-      return -1;
-    ledger->manifest.run_id = stored.manifest.run_id;
-    ledger->manifest.replaces = stored.manifest.replaces;
-    ledger->manifest.inputs =
-        add_earlier_inputs(ledger->manifest.inputs, stored.manifest.inputs, arena);
+  if (state == MANIFEST_FOUND &&
+      ledger_parse_study(&stored, stored.manifest.study, scratch, &earlier, err) == 0) {
+    study_keep_outputs(study, &earlier, arena);
+    own_keep_files(study, &earlier);
+  } else if (continues) {
+    return -1;
   }
-  return check_keeps_cases(ledger, continues ? stored.manifest.study : NULL, journals.count,
-                           scratch, place, err);
+  if (continues && check_continues(&stored, study, place, err))
+    return -1;
+  ledger->manifest = manifest_of(study, arena);
+  if (continues)
+    inherit(&ledger->manifest, &stored.manifest, arena);
+  else if (journals.count && check_journals_are_ours(ledger, journals, scratch, err))
+    return -1;
+  return check_keeps_cases(ledger, continues ? &stored : NULL, journals.count, scratch, place, err);
 }
 
-static int check_stored(Ledger *ledger, const Admission *a, Arena *arena, Diagnostics *log) {
+static int check_stored(Study *study, Ledger *ledger, const Admission *a, Arena *arena,
+                        Diagnostics *log) {
   Arena scratch = {0};
   Place place = {0};
   Error err;
-  int status = reconcile(ledger, a, arena, &scratch, &place, &err);
+  int status = reconcile(study, ledger, a, arena, &scratch, &place, &err);
   arena_free(&scratch);
   if (status && place.file)
     return refuse(log, place, "%s, so the cases stored for '%s' do not fit. " WAYS_OUT, err.text,
@@ -148,7 +160,8 @@ static int check_stored(Ledger *ledger, const Admission *a, Arena *arena, Diagno
 }
 
 // The old result stays until the new one replaces it.
-static int discard(Ledger *ledger, Error *err) {
+static int start_afresh(Ledger *ledger, Arena *arena, Error *err) {
+  ledger->manifest = manifest_of(ledger->study, arena);
   ledger->manifest.replaces = file_stamp(ledger->path);
   return parts_remove(&ledger->parts, JOURNAL_SUFFIX, err);
 }
@@ -163,17 +176,6 @@ static int take_locks(Ledger *ledger, const Admission *a, Error *err) {
   return 0;
 }
 
-static void follow_stored_run(Study *study, const char *result_path, Arena *arena) {
-  Arena scratch = {0};
-  Ledger stored;
-  Error unused; // what is wrong with the stored run is reported later
-  if (ledger_open(&stored, result_path, &scratch, &unused) == 0) {
-    study_keep_outputs(study, stored.study, arena);
-    own_keep_files(study, stored.study);
-  }
-  arena_free(&scratch);
-}
-
 gambol_exit admit(Study *study, const Admission *a, Arena *arena, Ledger *ledger,
                   Diagnostics *log) {
   if (study->calibration && a->is_part) {
@@ -182,10 +184,7 @@ gambol_exit admit(Study *study, const Admission *a, Arena *arena, Ledger *ledger
                    "give it more ranks instead");
     return GAMBOL_EXIT_BAD_INPUT;
   }
-  if (!a->fresh)
-    follow_stored_run(study, a->result_path, arena);
-  *ledger =
-      (Ledger){a->result_path, parts_of(a->result_path, arena), manifest_of(study, arena), study};
+  *ledger = (Ledger){a->result_path, parts_of(a->result_path, arena), .study = study};
   Error err;
   // Where there is no folder yet, a refusal must not leave one behind.
   const bool looks_first = !a->fresh && (a->dry || !file_exists(ledger->parts.directory));
@@ -193,7 +192,7 @@ gambol_exit admit(Study *study, const Admission *a, Arena *arena, Ledger *ledger
     diagnose_error(log, (Place){0}, "%s", err.text);
     return GAMBOL_EXIT_BAD_INPUT;
   }
-  if (looks_first && check_stored(ledger, a, arena, log))
+  if (looks_first && check_stored(study, ledger, a, arena, log))
     return GAMBOL_EXIT_BAD_INPUT;
   if (a->dry)
     return GAMBOL_EXIT_OK;
@@ -201,9 +200,9 @@ gambol_exit admit(Study *study, const Admission *a, Arena *arena, Ledger *ledger
     diagnose_error(log, (Place){0}, "%s", err.text);
     return GAMBOL_EXIT_BAD_INPUT;
   }
-  if (!a->fresh && check_stored(ledger, a, arena, log))
+  if (!a->fresh && check_stored(study, ledger, a, arena, log))
     return GAMBOL_EXIT_BAD_INPUT;
-  if ((a->fresh && discard(ledger, &err)) ||
+  if ((a->fresh && start_afresh(ledger, arena, &err)) ||
       manifest_write(&ledger->parts, &ledger->manifest, &err)) {
     diagnose_error(log, (Place){0}, "%s", err.text);
     return GAMBOL_EXIT_ERROR;

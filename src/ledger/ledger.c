@@ -2,6 +2,7 @@
 
 #include "gather/result.h"
 #include "run/derive.h"
+#include "run/fields.h"
 #include "store/journal.h"
 #include "study/cases.h"
 
@@ -28,6 +29,11 @@ int ledger_open(Ledger *ledger, const char *path, Arena *arena, Error *err) {
   if (manifest_read(&ledger->parts, arena, &ledger->manifest, err) != MANIFEST_FOUND)
     return -1;
   return ledger_parse_study(ledger, ledger->manifest.study, arena, study, err);
+}
+
+Decoder ledger_decoder(const Ledger *ledger, Arena *arena) {
+  return decoder_create(ledger->manifest.run_id, stored_fields(ledger->study, arena),
+                        ledger->study->ntimes, ledger->manifest.legends, arena);
 }
 
 size_t ledger_check_slot(const Study *study, size_t number) {
@@ -60,8 +66,9 @@ int ledger_scan(const Ledger *ledger, Listing journals, Survey *survey, Arena *a
                 Error *err) {
   const Study *study = ledger->study;
   Scan scan = {study, survey};
-  if (index_build(index, journals, ledger->manifest.run_id, ledger_check_slot(study, study->ncases),
-                  locate, survey ? add_to_survey : NULL, &scan, arena, err))
+  if (index_build(index, journals, ledger_decoder(ledger, arena),
+                  ledger_check_slot(study, study->ncases), locate, survey ? add_to_survey : NULL,
+                  &scan, arena, err))
     return -1;
   // Only now is it known which failures were not made good later.
   return survey ? index_visit(index, 0, study->ncases, true, add_to_survey, &scan, err) : 0;

@@ -22,6 +22,8 @@ int ledger_open(Ledger *ledger, const char *path, Arena *arena, Error *err);
 int ledger_parse_study(const Ledger *ledger, const char *text, Arena *arena, Study *study,
                        Error *err);
 
+Decoder ledger_decoder(const Ledger *ledger, Arena *arena);
+
 // The slots of the index are the cases, followed by the checks of those that are verified.
 // `survey`, if given, sees every result that counts.
 int ledger_scan(const Ledger *ledger, Listing journals, Survey *survey, Arena *arena, Index *index,

@@ -63,9 +63,8 @@ static int review_checks(const Result *result, Findings *f, Error *err) {
       f->sensitive[f->nsensitive - 1] = scan.number;
   }
   for (size_t i = 0; !scan.failed && f->nverified && i < result->nvariables; i++) {
-    const char *output = result->variables[i].name;
-    ResultVariable *v = result_find(result, arena_printf(result->arena, "%s_error", output));
-    if (v && v->role == ROLE_CASE && find_worst(result, v, output, f, err))
+    ResultVariable *v = &result->variables[i];
+    if (v->error_of && v->role == ROLE_CASE && find_worst(result, v, v->error_of, f, err))
       return -1;
   }
   return scan.failed ? -1 : 0;

@@ -98,8 +98,9 @@ const Record *derive(Deriver *d, size_t number, const Record *record) {
   Record header = *record;
   header.nvalues = (uint32_t)fields_length(d->all, study->ntimes, record);
   Record *out = arena_alloc(&d->arena, 1, record_size(&header) + d->longest_reason);
-  memcpy(out, record, (size_t)(record_reason(record) - (const char *)record));
   *out = header;
+  memcpy(record_keys(out), record_keys(record),
+         8 * (record->nkeys + fields_length(d->stored, study->ntimes, record)));
   memcpy(record_reason(out), record_reason(record), record->reason_length);
   locate_values(d, number, out);
   for (size_t i = 0; i < study->nformulas; i++) {

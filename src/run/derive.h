@@ -17,7 +17,7 @@ typedef struct {
 Deriver deriver_create(const Study *study, Arena *arena);
 void deriver_free(Deriver *deriver);
 
-// The record with the derived outputs appended; valid until the next call. If one is not finite
+// The record's fields and then the derived outputs; valid until the next call. If one is not finite
 // though all that it uses is, the status becomes `non_finite`.
 const Record *derive(Deriver *deriver, size_t number, const Record *record);
 

@@ -70,12 +70,22 @@ Fields file_fields(const Study *study, Arena *arena) {
   return fields;
 }
 
+static bool is_taken(const Study *study, const char *name) {
+  return study_setting_named(study, name) || study_derived_named(study, name) ||
+         find_output(study->outputs, name) < study->outputs.count;
+}
+
 Fields check_fields(const Study *study, Arena *arena) {
   Fields fields = {0};
-  for (const Output *o = study->outputs.items; o < study->outputs.items + study->outputs.count; o++)
-    *ARENA_PUSH(arena, fields.items, fields.count) =
-        (Field){arena_printf(arena, "%s_error", o->name), o->units,
-                .doc = arena_printf(arena, "Largest change of %s in a tighter solve", o->name)};
+  for (size_t i = 0; study->has_model && i < study_count_results(study); i++) {
+    const char *output = study_result_name(study, i);
+    const char *name = arena_printf(arena, "%s_error", output);
+    if (!is_taken(study, name))
+      *ARENA_PUSH(arena, fields.items, fields.count) =
+          (Field){name, i < study->outputs.count ? study->outputs.items[i].units : "1",
+                  arena_printf(arena, "Largest change of %s in a tighter solve", output),
+                  .error_of = output};
+  }
   *ARENA_PUSH(arena, fields.items, fields.count) =
       (Field){"verify_difference", "1",
               .doc = "Largest change of the state in a tighter solve, relative to its scale"};

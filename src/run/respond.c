@@ -1,6 +1,7 @@
 #include "run/respond.h"
 
 #include "base/hash.h"
+#include "store/legend.h"
 
 #include <math.h>
 
@@ -25,7 +26,10 @@ Portion portion_of(const Study *study, size_t number) {
 
 // With 64 bits, two of a million records share a key once in 40 million fits.
 uint64_t response_key(const Study *study, size_t portion, const double *varied, bool is_tight) {
-  uint64_t key = hash_random(portion, is_tight);
+  const Portion own = portion_of(study, portion);
+  uint64_t key = is_tight;
+  for (size_t i = 0; i < own.nsetups; i++)
+    key = hash_random(key, own.setups[i].stamp);
   for (size_t v = 0; v < study->nvaried; v++) {
     const Setting *s = study->varied[v];
     key = hash_random(setting_has_words(s) ? hash_text(key, s->words[(size_t)varied[v]])
@@ -36,7 +40,7 @@ uint64_t response_key(const Study *study, size_t portion, const double *varied, 
 }
 
 Responder responder_create(const Study *study, uint64_t run_id, Arena *arena) {
-  return (Responder){study, run_id, arena,
+  return (Responder){study, run_id, legend_number(stored_fields(study, arena)), arena,
                      .stations = ARENA_NEW(arena, Station, study->calibration->nexperiments)};
 }
 
@@ -135,7 +139,7 @@ static const char *measure(Responder *r, const Setup *setup, size_t nimpacts, do
 const Record *responder_solve(Responder *r, size_t number, const double *varied, bool is_tight) {
   const Portion portion = portion_of(r->study, number);
   double *values = ARENA_NEW(&r->scratch, double, COMMON_FIELDS + portion.count);
-  Record header = {.attempts = 1, .nkeys = 1};
+  Record header = {.attempts = 1, .nkeys = 1, .legend = r->legend};
   const char *reason = "";
   values[FIELD_TIME_REACHED] = NAN;
   if (r->study->has_model) {

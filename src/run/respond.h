@@ -22,6 +22,7 @@ typedef struct Station Station;
 typedef struct {
   const Study *study;
   uint64_t run_id;
+  uint32_t legend;
   Arena *arena;
   Station *stations; // per experiment
   Arena scratch;     // of the latest record

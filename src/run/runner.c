@@ -5,6 +5,7 @@
 #include "run/command.h"
 #include "run/frames.h"
 #include "run/worker.h"
+#include "store/legend.h"
 #include "study/own.h"
 
 #include <limits.h>
@@ -22,6 +23,7 @@ enum {
 Runner runner_create(const Study *study, uint64_t run_id, Arena *arena) {
   Runner runner = {study, run_id, .fields = result_fields(study, arena),
                    .binding = binding_create(study, arena)};
+  runner.legend = legend_number(runner.fields);
   runner.crash = arena_alloc(arena, 1, sizeof(Record) + 8 * case_nkeys(study) + MAX_CRASH_REASON);
   *runner.crash =
       (Record){.status = GAMBOL_STATUS_CRASHED, .attempts = 1, .nkeys = (uint8_t)case_nkeys(study)};
@@ -72,6 +74,7 @@ static Attempt attempt(Runner *runner, SolverOptions options, bool keeps_states)
 // A record with the case's keys and the reason, and room for the values that `header` counts.
 static Record *new_record(Runner *runner, Record header, const char *reason) {
   header.nkeys = runner->crash->nkeys;
+  header.legend = runner->legend;
   header.reason_length = (uint32_t)strlen(reason);
   Record *record = arena_alloc(&runner->arena, 1, record_size(&header));
   *record = header;
@@ -97,6 +100,25 @@ static size_t output_length(const Attempt *a, size_t output) {
                                   : 1;
 }
 
+// Gives where the frames go.
+static double *write_values(const Runner *runner, const Attempt *a, double seconds, double *out) {
+  const Study *study = runner->study;
+  const Solution *solution = &a->solution;
+  out[FIELD_STEPS] = (double)solution->steps;
+  out[FIELD_SECONDS] = seconds;
+  out[FIELD_TIME_REACHED] = solution->time_reached;
+  out[FIELD_WARNING] = solution->warnings;
+  out[FIELD_METHOD] = solution->methods_used;
+  out += COMMON_FIELDS;
+  for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
+    if (setting_is_computed(s))
+      *out++ = s->fill == FILL_FORMULA ? runner->binding.values[s - study->settings]
+                                       : param_load_real(s->param, s->component, a->params);
+  for (size_t i = 0; i < study->outputs.count; out += output_length(a, i++))
+    memcpy(out, solution->values[i], output_length(a, i) * sizeof *out);
+  return out;
+}
+
 static Record *result_record(Runner *runner, const Attempt *a, int attempts, double seconds) {
   const Study *study = runner->study;
   const Solution *solution = &a->solution;
@@ -112,37 +134,10 @@ static Record *result_record(Runner *runner, const Attempt *a, int attempts, dou
                         "its frames are too large to store; use fewer output times");
   header.nvalues = (uint32_t)nvalues;
   Record *record = new_record(runner, header, solution->reason);
-
-  double *out = record_values(record);
-  out[FIELD_STEPS] = (double)solution->steps;
-  out[FIELD_SECONDS] = seconds;
-  out[FIELD_TIME_REACHED] = solution->time_reached;
-  out[FIELD_WARNING] = solution->warnings;
-  out[FIELD_METHOD] = solution->methods_used;
-  out += COMMON_FIELDS;
-  for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
-    if (setting_is_computed(s))
-      *out++ = s->fill == FILL_FORMULA ? runner->binding.values[s - study->settings]
-                                       : param_load_real(s->param, s->component, a->params);
-  for (size_t i = 0; i < study->outputs.count; out += output_length(a, i++))
-    memcpy(out, solution->values[i], output_length(a, i) * sizeof *out);
+  double *out = write_values(runner, a, seconds, record_values(record));
   if (study->frames)
     frames_write(&a->problem, solution, &frame, out);
   return record;
-}
-
-// A value that only one solve has, such as the end of an impact, differs without bound.
-static double output_difference(const Attempt *a, const Attempt *b, size_t output) {
-  if (output_length(a, output) != output_length(b, output))
-    return INFINITY;
-  double largest = 0;
-  for (size_t k = 0; k < output_length(a, output); k++) {
-    double x = a->solution.values[output][k], y = b->solution.values[output][k];
-    if (!isnan(x) != !isnan(y))
-      return INFINITY;
-    largest = fmax(largest, fabs(x - y));
-  }
-  return largest;
 }
 
 static double state_difference(const Attempt *a, const Attempt *b) {
@@ -156,7 +151,8 @@ static double state_difference(const Attempt *a, const Attempt *b) {
   return largest;
 }
 
-// If either solve fails, nothing vouches for the case, and all differences are infinite.
+// The record keeps the tighter outputs, not their changes, since derived ones may be added later.
+// If either solve fails, it has no values.
 static const Record *verify_here(Runner *runner) {
   const Attempt *base = &runner->latest;
   SolverOptions options = base->problem.options;
@@ -164,20 +160,19 @@ static const Record *verify_here(Runner *runner) {
   options.rtol /= VERIFY_TIGHTENING;
   options.max_steps = (int)fmin((double)options.max_steps * VERIFY_PATIENCE, INT_MAX);
   options.timeout *= VERIFY_PATIENCE;
+  const double started = clock_now();
   const Attempt tight =
       base->solution.status == GAMBOL_STATUS_OK ? attempt(runner, options, true) : *base;
   if (tight.solution.status == GAMBOL_STATUS_PENDING)
     return NULL;
-  const size_t noutputs = runner->study->outputs.count;
-  Record *record = new_record(runner,
-                              (Record){.kind = RECORD_CHECK,
-                                       .status = (uint8_t)tight.solution.status,
-                                       .nvalues = (uint32_t)noutputs + 1},
-                              "");
-  for (size_t i = 0; i <= noutputs; i++)
-    record_values(record)[i] = tight.solution.status != GAMBOL_STATUS_OK ? INFINITY
-                               : i < noutputs ? output_difference(base, &tight, i)
-                                              : state_difference(base, &tight);
+  Record header = {.kind = RECORD_CHECK, .status = (uint8_t)tight.solution.status};
+  if (tight.solution.status != GAMBOL_STATUS_OK)
+    return sealed(runner, new_record(runner, header, ""));
+  header.nimpacts = (uint32_t)tight.solution.nimpacts;
+  header.nvalues = (uint32_t)fields_length(runner->fields, runner->study->ntimes, &header) + 1;
+  Record *record = new_record(runner, header, "");
+  *write_values(runner, &tight, clock_now() - started, record_values(record)) =
+      state_difference(base, &tight);
   return sealed(runner, record);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
   bool shows_errors; // passes on all that a command writes to its standard error
 
   Fields fields;
+  uint32_t legend;
   Binding binding;
   Arena arena;           // of the latest case
   Attempt latest;        // what its result came from; of a worker's, only the times of the steps

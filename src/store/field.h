@@ -4,6 +4,8 @@
 
 #include "store/record.h"
 
+#include <math.h>
+
 typedef enum {
   VALUE_REAL,
   VALUE_INTEGER,
@@ -20,6 +22,7 @@ typedef enum {
   PER_NODE_SCALAR, // a number per time and node
   PER_TRIANGLE,    // three numbers
   PER_CELL,        // one number per triangle
+  NEXTENTS
 } Extent;
 
 static inline bool is_per_node(Extent extent) {
@@ -33,15 +36,21 @@ typedef struct {
   Extent extent;
   const char *const *words;
   size_t nwords;
-  const char *key;  // of a parameter: where a study sets it
-  bool automatic;   // a parameter that is worked out in each case
-  bool logarithmic; // its values are evenly spaced in their logarithm
+  const char *key;      // of a parameter: where a study sets it
+  bool automatic;       // a parameter that is worked out in each case
+  bool logarithmic;     // its values are evenly spaced in their logarithm
+  const char *error_of; // the output whose change in a tighter solve it holds
 } Field;
 
 typedef struct {
   Field *items;
   size_t count;
 } Fields;
+
+// What it holds where there is no value.
+static inline double field_blank(const Field *field) {
+  return field->type == VALUE_REAL ? NAN : field->extent == PER_TRIANGLE ? -1.0 : 0.0;
+}
 
 // How many values the field has in a record with this header.
 static inline size_t field_length(const Field *field, size_t ntimes, const Record *record) {

@@ -13,16 +13,18 @@ typedef struct {
   Locate *locate;
   Visit *on_success;
   void *context;
+  Arena scratch;
 } Scan;
 
-static void take(Index *index, const Scan *scan, const Record *record, size_t journal,
-                 size_t offset) {
+static void take(Index *index, Scan *scan, const Record *stored, size_t journal, size_t offset) {
   size_t slot;
+  const Record *record = decode(&index->decoder, stored, &scan->scratch);
   index->nrecords++;
-  if (!scan->locate(scan->context, record, &slot) || index_status(index, slot) == GAMBOL_STATUS_OK)
+  if (!record || !scan->locate(scan->context, record, &slot) ||
+      index_status(index, slot) == GAMBOL_STATUS_OK)
     return;
   index->slots[slot] =
-      (Location){(journal + 1) & 0x7fffff, offset / 8 & 0x3fffffffff, record->status & 7U};
+      (Location){(journal + 1) & 0x3fffff, offset / 8 & 0x3fffffffff, record->status & 15U};
   int attempts = index->attempts[slot] + record->attempts;
   index->attempts[slot] = (uint8_t)(attempts < UINT8_MAX ? attempts : UINT8_MAX);
   if (scan->on_success && record->status == GAMBOL_STATUS_OK)
@@ -31,10 +33,10 @@ static void take(Index *index, const Scan *scan, const Record *record, size_t jo
 
 // Past a damaged record, the next intact one is found by its magic number and checksum. Damage at
 // the very end is not counted: that is how a kill, or a run still writing, leaves a journal.
-static int scan_journal(Index *index, const Scan *scan, size_t journal, Error *err) {
+static int scan_journal(Index *index, Scan *scan, size_t journal, Error *err) {
   const char *path = index->journals.paths[journal];
   JournalReader reader;
-  if (journal_reader_open(&reader, path, index->run_id, err))
+  if (journal_reader_open(&reader, path, index->decoder.run_id, err))
     return -1;
   index->stamp = hash_random(hash_text(index->stamp, path_name(path)), reader.file_size);
   for (size_t offset = 0, expected = 0; offset < reader.file_size && !reader.error;) {
@@ -50,17 +52,18 @@ static int scan_journal(Index *index, const Scan *scan, size_t journal, Error *e
   return journal_reader_close(&reader, path, err);
 }
 
-int index_build(Index *index, Listing journals, uint64_t run_id, size_t nslots, Locate *locate,
+int index_build(Index *index, Listing journals, Decoder decoder, size_t nslots, Locate *locate,
                 Visit *on_success, void *context, Arena *arena, Error *err) {
   *index = (Index){.journals = journals,
-                   .run_id = run_id,
+                   .decoder = decoder,
                    .slots = ARENA_NEW(arena, Location, nslots),
                    .attempts = ARENA_NEW(arena, uint8_t, nslots)};
-  const Scan scan = {locate, on_success, context};
-  for (size_t journal = 0; journal < journals.count; journal++)
-    if (scan_journal(index, &scan, journal, err))
-      return -1;
-  return 0;
+  Scan scan = {locate, on_success, context, {0}};
+  int status = 0;
+  for (size_t journal = 0; !status && journal < journals.count; journal++)
+    status = scan_journal(index, &scan, journal, err);
+  arena_free(&scan.scratch);
+  return status;
 }
 
 typedef struct {
@@ -83,8 +86,9 @@ static int visit_journal(const Index *index, const Wanted *wanted, const Wanted 
                          void *context, Error *err) {
   const char *path = index->journals.paths[wanted->at.journal - 1];
   JournalReader reader;
-  if (journal_reader_open(&reader, path, index->run_id, err))
+  if (journal_reader_open(&reader, path, index->decoder.run_id, err))
     return -1;
+  Arena scratch = {0};
   for (const Wanted *last = wanted; wanted < end; wanted++) { // `last` ends a run of near records
     last = last < wanted ? wanted : last;
     while (last + 1 < end && offset_of(last + 1) - offset_of(last) <= WIDEST_GAP &&
@@ -92,10 +96,11 @@ static int visit_journal(const Index *index, const Wanted *wanted, const Wanted 
       last++;
     const Record *record = journal_read(&reader, offset_of(wanted),
                                         offset_of(last) - offset_of(wanted) + TYPICAL_RECORD);
-    if (!record)
+    if (!record || !(record = decode(&index->decoder, record, &scratch)))
       break;
     visit(context, wanted->slot, record);
   }
+  arena_free(&scratch);
   if (journal_reader_close(&reader, path, err))
     return -1;
   return wanted < end ? error_set(err, "'%s' changed while it was read", path) : 0;

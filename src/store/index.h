@@ -1,19 +1,20 @@
 // Where the record that counts for each case lies. Nine bytes per case, on one process only.
 #pragma once
 
-#include "gambol.h"
+#include "store/legend.h"
 #include "store/parts.h"
-#include "store/record.h"
 
 typedef struct {
-  uint64_t journal : 23; // from 1; 0 if the slot is empty
+  uint64_t journal : 22; // from 1; 0 if the slot is empty
   uint64_t offset : 38;  // in units of 8 bytes
-  uint64_t status : 3;
+  uint64_t status : 4;
 } Location;
+
+_Static_assert(NSTATUSES <= 1 << 4, "a Location holds any status");
 
 typedef struct {
   Listing journals;
-  uint64_t run_id;
+  Decoder decoder;
   Location *slots;
   uint8_t *attempts; // per slot, over all its records
   size_t nrecords;   // intact ones, wanted or not
@@ -25,9 +26,9 @@ typedef struct {
 typedef bool Locate(void *context, const Record *record, size_t *slot);
 typedef void Visit(void *context, size_t slot, const Record *record);
 
-// Reads the journals, skipping what is damaged. A slot takes its first success, else its latest
-// failure. `on_success`, if given, sees each success that is taken.
-int index_build(Index *index, Listing journals, uint64_t run_id, size_t nslots, Locate *locate,
+// Reads the journals, skipping what is damaged or unknown. A slot takes its first success, else its
+// latest failure. `on_success`, if given, sees each success that is taken.
+int index_build(Index *index, Listing journals, Decoder decoder, size_t nslots, Locate *locate,
                 Visit *on_success, void *context, Arena *arena, Error *err);
 
 static inline gambol_status index_status(const Index *index, size_t slot) {

@@ -1,5 +1,6 @@
 // A first line with the format's version; then for each entry a line "name length", that many bytes
-// and a line end; and last a line with a hash of all before it.
+// and a line end; and last a line with a hash of all before it. Those two lines are the same in all
+// formats. A missing entry is empty and an unknown one is ignored, so entries can be added.
 #include "store/manifest.h"
 
 #include "base/file.h"
@@ -39,12 +40,11 @@ static int write_file(const char *path, const Manifest *m, Arena *arena) {
   put_entry(&w, "replaces", arena_printf(arena, "%" PRIx64, m->replaces), arena);
   put_entry(&w, "directory", m->directory, arena);
   put_entry(&w, "inputs", m->inputs, arena);
+  put_entry(&w, "legends", m->legends, arena);
   put_entry(&w, "study", m->study, arena);
   put_entry(&w, "table", m->table, arena);
-  if (*m->data || *m->model)
-    put_entry(&w, "data", m->data, arena);
-  if (*m->model)
-    put_entry(&w, "model", m->model, arena);
+  put_entry(&w, "data", m->data, arena);
+  put_entry(&w, "model", m->model, arena);
   fprintf(w.file, "%016" PRIx64 "\n", w.hash);
   int failed = ferror(w.file);
   return fclose(w.file) || failed ? -1 : 0;
@@ -65,41 +65,54 @@ int manifest_write(const Parts *parts, const Manifest *manifest, Error *err) {
   return status;
 }
 
-// Cuts out the entry at *cursor. After a failure *cursor is NULL, and every entry empty.
-static const char *take_entry(char **cursor, const char *end, const char *name) {
-  char *text = NULL;
-  size_t length = 0;
-  if (*cursor && strncmp(*cursor, name, strlen(name)) == 0)
-    length = strtoull(*cursor + strlen(name), &text, 10);
-  if (!text || end - text < 2 || length > (size_t)(end - text - 2)) {
-    *cursor = NULL;
-    return "";
-  }
-  text[1 + length] = 0;
-  *cursor = text + length + 2;
-  return text + 1;
+typedef struct {
+  const char *name, *text;
+} Entry;
+
+// Cuts out the entry at `at`. Gives where the next one starts, or NULL if this one is malformed.
+static char *take_entry(char *at, const char *end, Entry *entry) {
+  char *space = memchr(at, ' ', (size_t)(end - at)), *text = NULL;
+  const size_t length = space ? strtoull(space + 1, &text, 10) : 0;
+  if (!text || end - text < 2 || length > (size_t)(end - text - 2))
+    return NULL;
+  *space = text[1 + length] = 0;
+  *entry = (Entry){at, text + 1};
+  return text + length + 2;
 }
 
-static ManifestState parse(Bytes bytes, Manifest *m) {
+static const char *find_entry(const Entry *entries, size_t count, const char *name) {
+  for (size_t i = 0; i < count; i++)
+    if (strcmp(entries[i].name, name) == 0)
+      return entries[i].text;
+  return "";
+}
+
+static ManifestState parse(Bytes bytes, Arena *arena, Manifest *m) {
   if (bytes.size < strlen(HEADING) + HASH_LINE ||
       strncmp(bytes.data, HEADING, strlen(HEADING)) != 0)
     return MANIFEST_DAMAGED;
   char *end = bytes.data + bytes.size - HASH_LINE, *cursor;
   if (strtoull(end, NULL, 16) != hash_bytes(HASH_START, bytes.data, bytes.size - HASH_LINE))
     return MANIFEST_DAMAGED;
-  if (strtol(bytes.data + strlen(HEADING), &cursor, 10) != FORMAT)
+  if (strtol(bytes.data + strlen(HEADING), &cursor, 10) > FORMAT)
     return MANIFEST_UNREADABLE;
-  cursor++;
-  m->run_id = strtoull(take_entry(&cursor, end, "id"), NULL, 16);
-  m->model_revision = strtoull(take_entry(&cursor, end, "revision"), NULL, 16);
-  m->replaces = strtoull(take_entry(&cursor, end, "replaces"), NULL, 16);
-  m->directory = take_entry(&cursor, end, "directory");
-  m->inputs = take_entry(&cursor, end, "inputs");
-  m->study = take_entry(&cursor, end, "study");
-  m->table = take_entry(&cursor, end, "table");
-  m->data = cursor && cursor < end ? take_entry(&cursor, end, "data") : "";
-  m->model = cursor && cursor < end ? take_entry(&cursor, end, "model") : "";
-  return cursor ? MANIFEST_FOUND : MANIFEST_DAMAGED;
+  Entry *entries = NULL;
+  size_t count = 0;
+  for (cursor++; cursor && cursor < end;)
+    cursor = take_entry(cursor, end, ARENA_PUSH(arena, entries, count));
+  if (!cursor)
+    return MANIFEST_DAMAGED;
+  *m = (Manifest){.run_id = strtoull(find_entry(entries, count, "id"), NULL, 16),
+                  .model_revision = strtoull(find_entry(entries, count, "revision"), NULL, 16),
+                  .replaces = strtoull(find_entry(entries, count, "replaces"), NULL, 16),
+                  .directory = find_entry(entries, count, "directory"),
+                  .inputs = find_entry(entries, count, "inputs"),
+                  .legends = find_entry(entries, count, "legends"),
+                  .study = find_entry(entries, count, "study"),
+                  .table = find_entry(entries, count, "table"),
+                  .data = find_entry(entries, count, "data"),
+                  .model = find_entry(entries, count, "model")};
+  return MANIFEST_FOUND;
 }
 
 ManifestState manifest_read(const Parts *parts, Arena *arena, Manifest *manifest, Error *err) {
@@ -109,7 +122,7 @@ ManifestState manifest_read(const Parts *parts, Arena *arena, Manifest *manifest
     error_prepend(err, "cannot read '%s'", path);
     return file_exists(path) ? MANIFEST_UNREADABLE : MANIFEST_MISSING;
   }
-  ManifestState state = parse(bytes, manifest);
+  ManifestState state = parse(bytes, arena, manifest);
   error_write(err, "'%s' %s", path,
               state == MANIFEST_DAMAGED ? "is damaged" : "needs a newer gambol");
   return state;

@@ -11,6 +11,7 @@ typedef struct {
   uint64_t replaces;     // the stamp of an older result that --fresh allows the gather to replace
   const char *directory; // of the study, absolute
   const char *inputs;    // hashes of its input files
+  const char *legends;   // a line for each that its records may have
   const char *study;     // resolved
   const char *table;     // the text of its table, or ""
   const char *data;      // the measurements of a calibration, or ""

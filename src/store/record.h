@@ -1,6 +1,8 @@
 // What a journal holds of one case. docs/architecture.md describes the format.
 #pragma once
 
+#include "gambol.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -9,8 +11,11 @@
 
 typedef enum {
   RECORD_RESULT,
-  RECORD_CHECK, // the differences from a tighter solve
+  RECORD_CHECK, // the result of a tighter solve, without frames; then the change of the state
+  NRECORD_KINDS
 } RecordKind;
+
+enum { NSTATUSES = GAMBOL_STATUS_CRASHED + 1 };
 
 // Followed by the keys, the values, the reason, and zeros up to a multiple of 8 bytes.
 typedef struct {
@@ -21,7 +26,7 @@ typedef struct {
   uint32_t nvalues; // 0 if the case gave none
   uint32_t reason_length;
   uint32_t nimpacts, nnodes, ntriangles;
-  uint32_t unused;
+  uint32_t legend; // of its values
 } Record;
 
 _Static_assert(sizeof(Record) == 40, "the header has no padding");

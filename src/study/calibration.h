@@ -33,6 +33,7 @@ typedef struct {
   size_t experiment;
   size_t sample;       // in the experiment's study, whose table holds the conditions
   size_t first, count; // of its measurements
+  uint64_t stamp; // of its conditions, and of what is measured when. Its records are found by it
 } Setup;
 
 typedef struct {

@@ -18,7 +18,7 @@ typedef struct {
   Arena *arena;
 } Header;
 
-static const char *find_output(const Header *h, const char *name, Compare *compare) {
+static const char *spell_output(const Header *h, const char *name, Compare *compare) {
   char spelling[LONGEST_NAME];
   for (size_t i = 0; i <= strlen(name); i++)
     spelling[i] = (char)(compare == strcmp ? name[i] : tolower((unsigned char)name[i]));
@@ -56,13 +56,13 @@ static DataColumn interpret_with(const Header *h, const char *name, Compare *com
   for (const Setting *s = h->study->settings; s < h->study->settings + h->study->nsettings; s++)
     if (s->section != SECTION_SOLVER && compare(s->name, name) == 0)
       return (DataColumn){COLUMN_CONDITION, .name = s->name};
-  if ((found = find_output(h, name, compare)))
+  if ((found = spell_output(h, name, compare)))
     return (DataColumn){COLUMN_VALUE, .name = found};
   if ((found = find_in_formulas(h->study, name, compare)))
     return (DataColumn){COLUMN_CONDITION, .name = found};
   const size_t stem = strlen(name) - strlen(SIGMA);
   if (strlen(name) > strlen(SIGMA) && compare(name + stem, SIGMA) == 0 &&
-      (found = find_output(h, arena_text(h->arena, name, stem), compare)))
+      (found = spell_output(h, arena_text(h->arena, name, stem), compare)))
     return (DataColumn){COLUMN_SIGMA, .name = found};
   return (DataColumn){0};
 }

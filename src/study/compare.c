@@ -27,8 +27,12 @@ static void add_fact(Facts *facts, const char *key, const char *value, Place pla
 
 // The limits of a case decide only whether it finishes, and `verify` adds to its results.
 static bool may_change(const Setting *s) {
-  return s->section == SECTION_SOLVER && strcmp(s->name, "solver_method") != 0 &&
-         strcmp(s->name, "solver_rtol") != 0;
+  static const char *const keys[] = {"solver.max_steps", "solver.timeout", "solver.retries",
+                                     "solver.verify", NULL};
+  const char *const *key = keys;
+  while (*key && strcmp(*key, s->key) != 0)
+    key++;
+  return *key;
 }
 
 static const char *setting_fact(const Setting *s, Design design, Arena *arena) {
@@ -214,13 +218,6 @@ int study_check_inputs(const Study *study, const char *stored, Place *place, Err
       return -1;
   }
   return 0;
-}
-
-static size_t find_output(Outputs outputs, const char *name) {
-  size_t index = 0;
-  while (index < outputs.count && strcmp(outputs.items[index].name, name) != 0)
-    index++;
-  return index;
 }
 
 void study_keep_outputs(Study *study, const Study *earlier, Arena *arena) {

@@ -147,13 +147,12 @@ Derived *study_derived_named(const Study *study, const char *name) {
 }
 
 // An output that a formula names is stored too.
-static bool find_output(Reader *r, const char *name, size_t *index, Error *err) {
+static bool store_output(Reader *r, const char *name, size_t *index, Error *err) {
   Study *study = r->study;
   if (outputs_add(&study->outputs, study->model, name, r->arena, err))
     return false;
-  for (*index = 0; *index < study->outputs.count; ++*index)
-    if (strcmp(study->outputs.items[*index].name, name) == 0)
-      return true;
+  if ((*index = find_output(study->outputs, name)) < study->outputs.count)
+    return true;
   error_write(err, "'%s' has several components; name one", name);
   return false;
 }
@@ -187,7 +186,7 @@ static int resolve_name(Reader *r, FormulaName *name, bool in_derived, Error *er
     name->slot = slot_of_derived(study, (size_t)(derived - study->derived));
   else if (in_derived && strcmp(name->name, "time") == 0)
     name->slot = slot_of_time(study);
-  else if (in_derived && find_output(r, name->name, &output, err))
+  else if (in_derived && store_output(r, name->name, &output, err))
     name->slot = slot_of_output(study, output);
   else
     return explain_unknown(study, name->name, in_derived, err);
@@ -247,13 +246,12 @@ static void put_in_order(Reader *r, size_t slot, char *states) {
 
 static void check_clash(Reader *r, const char *name, Place place) {
   const Study *study = r->study;
-  for (size_t i = 0; i < study->outputs.count + study->nderived; i++) {
+  for (size_t i = 0; i < study_count_results(study); i++) {
     const bool is_derived = i >= study->outputs.count;
-    const char *output = is_derived ? study->derived[i - study->outputs.count].source.owner
-                                    : study->outputs.items[i].name;
+    const char *output = study_result_name(study, i);
     if (name == output || strncmp(name, output, strlen(output)) != 0)
       continue;
-    // A derived output has no _error, and only a sensitivity study has indices.
+    // A derived output's _error gives way, and only a sensitivity study has indices.
     for (size_t s = is_derived ? 2 : 0; suffixes[s] && (s < 2 || design_has_blocks(study->design));
          s++)
       if (strcmp(name + strlen(output), suffixes[s]) == 0)

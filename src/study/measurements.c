@@ -1,4 +1,5 @@
 // The rows of a file of measurements.
+#include "base/hash.h"
 #include "base/number.h"
 #include "study/experiment.h"
 #include "study/own.h"
@@ -342,6 +343,21 @@ static void add_measurements(const Sheet *s, const Row *row, size_t impact) {
   }
 }
 
+// So a release that reads or sorts the data in another way solves again, and never takes one stored
+// value for another.
+static uint64_t stamp_setup(const Sheet *s, size_t experiment, const Row *row, size_t first) {
+  const Calibration *cal = s->calibration;
+  uint64_t stamp = hash_random(HASH_START, experiment);
+  for (size_t k = 0; k < s->nconditions; k++)
+    stamp = hash_bytes(hash_text(stamp, s->conditions[k]->name), &row->cells[k], sizeof(double));
+  for (const Measurement *m = cal->measurements + first; m < cal->measurements + cal->nmeasurements;
+       m++) {
+    const double when[] = {s->reader->study->times[m->time], (double)m->impact};
+    stamp = hash_bytes(hash_text(stamp, cal->quantities[m->quantity].name), when, sizeof when);
+  }
+  return stamp;
+}
+
 static void add_setups(const Sheet *s, size_t experiment) {
   Calibration *cal = s->calibration;
   Arena *arena = s->reader->arena;
@@ -363,7 +379,8 @@ static void add_setups(const Sheet *s, size_t experiment) {
       s->conditions[k]->count = nsetups + 1;
     }
     *ARENA_PUSH(arena, cal->setups, cal->nsetups) =
-        (Setup){experiment, nsetups++, first, cal->nmeasurements - first};
+        (Setup){experiment, nsetups++, first, cal->nmeasurements - first,
+                stamp_setup(s, experiment, &s->rows[start], first)};
   }
   s->reader->study->nsamples = nsetups;
 }

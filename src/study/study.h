@@ -9,6 +9,8 @@
 #include "solve/output.h"
 #include "text/formula.h"
 
+#include <string.h>
+
 enum { MAX_CASES = 1000000000, MAX_AXIS_LENGTH = 10000000, MAX_AXES = 24 };
 enum { MAX_VALUES_PER_CASE = 50000000, MAX_STUDY_BYTES = 16000000 };
 #define MAX_INPUT_BYTES 2000000000U
@@ -180,6 +182,14 @@ Setting *study_find_setting(const Study *study, const char *key);
 Setting *study_setting_named(const Study *study, const char *name);
 Derived *study_derived_named(const Study *study, const char *name);
 double study_noise(const Study *study); // relative, of the outputs
+
+// Their count if there is none.
+static inline size_t find_output(Outputs outputs, const char *name) {
+  size_t index = 0;
+  while (index < outputs.count && strcmp(outputs.items[index].name, name) != 0)
+    index++;
+  return index;
+}
 
 // The outputs and then the derived ones.
 static inline size_t study_count_results(const Study *study) {

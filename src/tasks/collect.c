@@ -34,7 +34,8 @@ static void put_record(void *context, size_t slot, const Record *record) {
                       source->index.attempts[slot]);
   else if (case_from_keys(source->study, record_keys(record), &number) &&
            index_status(&source->index, number) == GAMBOL_STATUS_OK)
-    window_put_check(source->window, number, record);
+    window_put_check(source->window, number, derive(&source->deriver, number, record),
+                     check_state_change(record));
 }
 
 static int fill(void *context, Window *window, size_t first, size_t count, Error *err) {
@@ -122,8 +123,9 @@ static gambol_exit write_result(Ledger *ledger, const char *command, bool ends_r
       gathered.journal_stamp == source.index.stamp)
     return GAMBOL_EXIT_OK;
 
-  schema_add_provenance(schema, ledger->study,
-                        (Provenance){m->study, m->directory, m->inputs, command}, arena);
+  schema_add_provenance(
+      schema, ledger->study,
+      (Provenance){m->study, m->directory, m->inputs, command, (int)m->model_revision}, arena);
   schema_add_attribute(schema, "run_id", arena_printf(arena, "%016" PRIx64, m->run_id), arena);
   schema_add_attribute(schema, "journal_stamp",
                        arena_printf(arena, "%016" PRIx64, source.index.stamp), arena);

@@ -73,9 +73,13 @@ Estimate pilot_estimate(const Study *study, size_t ncases, Arena *arena) {
   Record typical = survey.largest;
   typical.nkeys = (uint8_t)case_nkeys(study);
   typical.reason_length = 0;
+  const Fields fields = result_fields(study, arena);
+  const Record check = {.nimpacts = typical.nimpacts};
   e.journal_bytes =
-      total * (double)(record_size(&typical) +
-                       8 * fields_length(result_fields(study, arena), schema.ntimes, &typical));
+      total *
+      ((double)(record_size(&typical) + 8 * fields_length(fields, schema.ntimes, &typical)) +
+       study->verify *
+           (double)(record_size(&typical) + 8 * fields_length(fields, schema.ntimes, &check)));
   e.file_bytes = survey_file_bytes(&survey);
   return e;
 }

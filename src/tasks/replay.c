@@ -207,7 +207,7 @@ static int write_replay(Study *study, const char *origin, const char *replay_pat
                         const char *command, Arena *arena, Error *err) {
   const Provenance from = {study_resolved_text(study, arena),
                            path_absolute(study->directory, arena), study_inputs_text(study, arena),
-                           command};
+                           command, study->model->revision};
   if (study_is_solved(study))
     add_step_times(study, arena);
   Runner runner = runner_create(study, 0, arena);

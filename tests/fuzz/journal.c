@@ -36,7 +36,9 @@ static void try_journal(Bytes input, Arena *arena) {
   Error err;
   uint64_t hash = HASH_START;
   const Listing journals = {(const char *[]){"j.journal"}, 1};
-  EXPECT(!index_build(&index, journals, RUN_ID, NSLOTS, locate, read_whole, &hash, arena, &err));
+  const Fields fields = {(Field[]){{"b", .extent = PER_IMPACT}, {"c", .extent = PER_CASE}}, 2};
+  const Decoder decoder = decoder_create(RUN_ID, fields, 2, "0 a(time) b(impact)\n", arena);
+  EXPECT(!index_build(&index, journals, decoder, NSLOTS, locate, read_whole, &hash, arena, &err));
   EXPECT(index.damaged_bytes + index.nrecords * sizeof(Record) <= input.size);
   EXPECT(!index_visit(&index, 0, NSLOTS, false, read_whole, &hash, &err));
 }

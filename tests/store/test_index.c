@@ -38,8 +38,8 @@ static size_t append(const Journal *journal, size_t slot, gambol_status status, 
 static Index index_of(Journal *journal, uint64_t run_id, Arena *arena) {
   Index index;
   Error err;
-  assert_int_equal(index_build(&index, (Listing){&journal->path, 1}, run_id, NRECORDS, by_key, NULL,
-                               NULL, arena, &err),
+  assert_int_equal(index_build(&index, (Listing){&journal->path, 1}, (Decoder){.run_id = run_id},
+                               NRECORDS, by_key, NULL, NULL, arena, &err),
                    0);
   return index;
 }
@@ -104,5 +104,19 @@ TEST(a_success_outranks_failures_before_and_after_it) {
   arena_free(&arena);
 }
 
-RUN_TESTS(cmocka_unit_test(damage_costs_exactly_the_damaged_records),
+TEST(a_status_of_a_later_release_is_not_taken_for_a_success) {
+  Arena arena = {0};
+  Journal journal;
+  Error err;
+  assert_int_equal(journal_create(&journal, ".", "", &arena, &err), 0);
+  append(&journal, 0, (gambol_status)NSTATUSES, &arena);
+  assert_int_equal(journal_close(&journal), 0);
+  const Index index = index_of(&journal, RUN_ID, &arena);
+  assert_int_equal(index_status(&index, 0), GAMBOL_STATUS_PENDING);
+  unlink(journal.path);
+  arena_free(&arena);
+}
+
+RUN_TESTS(cmocka_unit_test(a_status_of_a_later_release_is_not_taken_for_a_success),
+          cmocka_unit_test(damage_costs_exactly_the_damaged_records),
           cmocka_unit_test(a_success_outranks_failures_before_and_after_it))

@@ -1,0 +1,106 @@
+#include "store/legend.h"
+
+#include "base/hash.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const char *const extent_names[NEXTENTS] = {[PER_CASE] = "",
+                                                   [PER_TIME] = "(time)",
+                                                   [PER_IMPACT] = "(impact)",
+                                                   [PER_NODE] = "(time,node,axis)",
+                                                   [PER_NODE_SCALAR] = "(time,node)",
+                                                   [PER_TRIANGLE] = "(cell,corner)",
+                                                   [PER_CELL] = "(cell)"};
+
+uint32_t legend_number(Fields fields) {
+  uint64_t hash = HASH_START;
+  for (size_t f = 0; f < fields.count; f++)
+    hash = hash_text(hash_text(hash, fields.items[f].name), extent_names[fields.items[f].extent]);
+  return (uint32_t)hash_random(hash, 0);
+}
+
+char *legend_line(Fields fields, Arena *arena) {
+  Text text;
+  FILE *out = text_open(&text);
+  fprintf(out, "%08" PRIx32, legend_number(fields));
+  for (size_t f = 0; f < fields.count; f++)
+    fprintf(out, " %s%s", fields.items[f].name, extent_names[fields.items[f].extent]);
+  fputc('\n', out);
+  return text_close(&text, arena);
+}
+
+// False if it has an extent that this release does not know.
+static bool read_legend(char *line, Legend *legend, Arena *arena) {
+  *legend = (Legend){.number = (uint32_t)strtoul(line, &line, 16)};
+  for (char *rest, *word = strtok_r(line, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+    char *end = word + strcspn(word, "(");
+    Extent extent = PER_CASE;
+    while (strcmp(end, extent_names[extent]) != 0)
+      if (++extent == NEXTENTS)
+        return false;
+    *end = 0;
+    *ARENA_PUSH(arena, legend->fields.items, legend->fields.count) =
+        (Field){word, .extent = extent};
+  }
+  return true;
+}
+
+Decoder decoder_create(uint64_t run_id, Fields fields, size_t ntimes, const char *legend_lines,
+                       Arena *arena) {
+  Decoder d = {run_id, ntimes, .own = {legend_number(fields), fields}};
+  Legend legend;
+  for (char *rest, *line = strtok_r(arena_printf(arena, "%s", legend_lines), "\n", &rest); line;
+       line = strtok_r(NULL, "\n", &rest))
+    if (read_legend(line, &legend, arena))
+      *ARENA_PUSH(arena, d.listed, d.nlisted) = legend;
+  return d;
+}
+
+// NULL if the record lacks the field.
+static const double *find_values(const Record *record, Fields stored, size_t ntimes,
+                                 const Field *wanted) {
+  const double *at = record_values(record);
+  for (const Field *field = stored.items; field < stored.items + stored.count; field++) {
+    if (field->extent == wanted->extent && strcmp(field->name, wanted->name) == 0)
+      return at;
+    at += field_length(field, ntimes, record);
+  }
+  return NULL;
+}
+
+static const Record *rearrange(const Decoder *d, const Record *record, Fields stored,
+                               Arena *scratch) {
+  const Fields own = d->own.fields;
+  const size_t nnamed = fields_length(stored, d->ntimes, record);
+  if (nnamed > record->nvalues)
+    return NULL;
+  Record header = *record;
+  header.legend = d->own.number;
+  header.nvalues = (uint32_t)(fields_length(own, d->ntimes, record) + record->nvalues - nnamed);
+  header.size = (uint32_t)record_size(&header);
+  Record *copy = arena_alloc(scratch, 1, header.size);
+  *copy = header;
+  memcpy(record_keys(copy), record_keys(record), header.nkeys * sizeof(uint64_t));
+  double *out = record_values(copy);
+  for (const Field *field = own.items; field < own.items + own.count; field++) {
+    const double *values = find_values(record, stored, d->ntimes, field);
+    for (size_t k = 0, length = field_length(field, d->ntimes, record); k < length; k++)
+      *out++ = values ? values[k] : field_blank(field);
+  }
+  memcpy(out, record_values(record) + nnamed, (record->nvalues - nnamed) * sizeof *out);
+  memcpy(record_reason(copy), record_reason(record), header.reason_length);
+  return copy;
+}
+
+const Record *decode(const Decoder *d, const Record *record, Arena *scratch) {
+  if (record->kind >= NRECORD_KINDS || record->status >= NSTATUSES)
+    return NULL;
+  if (record->legend == d->own.number || !record->nvalues)
+    return record;
+  arena_reset(scratch);
+  for (size_t i = 0; i < d->nlisted; i++)
+    if (d->listed[i].number == record->legend)
+      return rearrange(d, record, d->listed[i].fields, scratch);
+  return NULL;
+}
