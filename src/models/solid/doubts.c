@@ -29,7 +29,8 @@ static size_t count_loaded_nodes(const Collider *c) {
   return count;
 }
 
-// Its size, from the latest step's contacts.
+// Its size, from the latest step's contacts. Impulses are put out over their kick, or their step if
+// that is longer.
 static double obstacles_force(const Motion *m) {
   const int *body = m->nodes.body;
   Vec3 sum = {0};
@@ -42,7 +43,7 @@ static double obstacles_force(const Motion *m) {
       if (body[touch->nodes[k]] != OBSTACLE_BODY)
         sum += touch->weights[k] * touch->force;
   }
-  return norm(sum) / (m->uses_impulses ? (m->earlier_step + m->step) / 2 : 1);
+  return norm(sum) / (m->uses_impulses ? fmax(m->step, (m->earlier_step + m->step) / 2) : 1);
 }
 
 // A peak too brief for the mesh only stops the nodes that land, and so is set by the method.

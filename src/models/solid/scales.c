@@ -33,7 +33,7 @@ static double distance_for(const Elements *e, double speed) {
 }
 
 // A lone body whose height is not given starts on the plane, or a step above it if it is coming
-// down: the first kick is half as long, and would double the force of the blow.
+// down: that is the way over which its nodes are stopped.
 static void set_down(Stage *stage, double gap) {
   Nodes *n = &stage->motion.nodes;
   const double shift = gap - stage->bodies[0]->initial_gap;

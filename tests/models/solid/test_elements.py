@@ -195,6 +195,13 @@ def test_viscosity_damps_a_bar_as_kelvin_and_voigt_have_it(gambol):
     assert rate == pytest.approx(viscosity / (E / 2) * (2 * np.pi / period) ** 2, rel=0.03)
 
 
+def test_a_soft_body_under_strong_drag_coasts_its_speed_over_the_rate(gambol):
+    parameters = {"resolution": 2, "young_modulus": 1e4, "law": LAWS}
+    parameters |= {"drag_rate": 100, "initial_velocity_x": 1}
+    result = solve(gambol, parameters, [0.2], ["position_x"], {})
+    assert result.position_x.values == pytest.approx(0.01, rel=0.02)
+
+
 def test_the_exported_matrices_are_those_of_linear_elements(gambol):
     path = ROOT / "jobs/solid/notched_bar.msh"
     parameters = {"mesh": str(path), "viscosity": SHEAR_MODULUS / 100}

@@ -44,7 +44,8 @@ def test_a_barrier_is_as_hard_at_the_slowest_speeds(gambol):
         ({}, False),
         ({"initial_gap": 1e-4}, False),
         ({"law": "barrier", "contact_stiffness": 1e7, "contact_distance": 1e-4}, False),
-        ({"initial_gap": 1e-9}, True),
+        ({"initial_gap": 1e-9}, False),
+        ({"viscosity": 1e4}, True),
         ({"restitution": 1}, True),
         ({"law": "barrier"}, True),
     ],
@@ -55,6 +56,12 @@ def test_a_flat_landing_peaks_at_the_force_of_its_wave_or_is_warned_of(gambol, c
     assert ("force_spike" in warnings(result)) == is_spiked
     excess = result.force_z_max / (DENSITY * WAVE_SPEED * 0.02**2) - 1
     assert excess > 0.5 if is_spiked else abs(excess) < 0.1
+
+
+def test_shorter_steps_do_not_raise_that_peak(gambol):
+    parameters = BAR | {"resolution": 20, "initial_velocity_z": -1}
+    result = solve(gambol, parameters, ROUND_TRIP, ["force_z_max"], solver={"rtol": [1e-8, 1e-6]})
+    assert result.force_z_max.values == pytest.approx(DENSITY * WAVE_SPEED * 0.02**2, rel=0.1)
 
 
 def hertz_errors(result):
