@@ -91,7 +91,7 @@ static void fetch_columns(Search *c, size_t nactive, const size_t *active, Arena
   holding_fetch_columns(c->structure, count, numbers);
 }
 
-static const double *influence_of(Search *c, size_t j, double *u) {
+KERNEL static const double *influence_of(Search *c, size_t j, double *u) {
   if (!c->influences[j]) {
     const size_t n = c->setup->body->ndofs;
     add_response(c->structure, &c->candidates[j], 1, n, memset(u, 0, n * sizeof *u));

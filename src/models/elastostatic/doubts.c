@@ -1,5 +1,6 @@
 #include "models/elastostatic/doubts.h"
 
+#include "mesh/boxes.h"
 #include "models/elastostatic/outputs.h"
 
 const char *const elastic_warnings[] = {"nearly_incompressible", "coarse_contact",
@@ -44,17 +45,28 @@ INLINE Vec3 along(Vec3 path, double reached, double whole) {
   return (share < 0 ? 0 : share > 1 ? 1 : share) * path;
 }
 
+INLINE bool lies_outside(Mat3 corners, Box box) {
+  const Vec3 *c = corners.row;
+  const Vec3 above = lanes_min(lanes_min(c[0], c[1]), c[2]) - box.high,
+             below = lanes_min(lanes_min(-c[0], -c[1]), -c[2]) + box.low;
+  return above[0] > 0 || above[1] > 0 || above[2] > 0 || below[0] > 0 || below[1] > 0 ||
+         below[2] > 0;
+}
+
 // A sphere that has gone into or through the body may touch no node any more. So its path is tried
 // against each triangle: where it passes the corners, and where it crosses their plane.
-static bool has_sunk(const Setup *s, const ObstacleKeys *sphere, const Equilibrium *e) {
-  const Vec3 start = vec3_load(sphere->center) - s->shift;
+KERNEL static bool has_sunk(const Setup *s, const ObstacleKeys *sphere, const Equilibrium *e) {
+  const Vec3 start = vec3_load(sphere->center) - s->shift,
+             travel = e->t * vec3_load(sphere->velocity);
+  const double reach = sphere->radius + e->signals.peak_displacement;
+  const Box swept = box_union(box_around(start, reach), box_around(start + travel, reach));
   for (size_t t = 0; t < s->body->mesh.ntriangles; t++) {
-    const Mat3 x = sub(body_triangle(s->body, t), mat3(start, start, start));
-    const Vec3 n = s->body->normals[t], path = e->t * vec3_load(sphere->velocity) -
-                                               row_sum(corner_values(s->body, t, e->response)) / 3;
-    const double reach = sphere->radius + norm(x.row[1] - x.row[0]) + norm(x.row[2] - x.row[0]);
-    if (norm(along(path, dot(x.row[0], path), dot(path, path)) - x.row[0]) > reach)
+    const Mat3 corners = body_triangle(s->body, t);
+    if (lies_outside(corners, swept))
       continue;
+    const Mat3 x = sub(corners, mat3(start, start, start));
+    const Vec3 n = s->body->normals[t],
+               path = travel - row_sum(corner_values(s->body, t, e->response)) / 3;
     for (int k = 0; k < 4; k++) {
       const Vec3 centre = k < 3 ? along(path, dot(x.row[k], path), dot(path, path))
                                 : along(path, dot(x.row[0], n), dot(path, n));

@@ -237,10 +237,12 @@ static double mesh_error(const Statics *c, const Equilibrium *e, Arena *arena) {
     return c->mesh_error;
   const Structure *st = &c->structure;
   Equilibrium strained = *e;
-  const Rigid back = rigid_add((Rigid){0}, -1, e->contact.motion);
-  strained.response = ARENA_NEW(arena, double, st->holding->ndisplacements);
-  dense_add(st->holding->ndisplacements, 1, e->response, strained.response);
-  add_rigid_motion(st->setup.body, &back, st->holding->ndisplacements, strained.response);
+  if (st->setup.nfree) {
+    const Rigid back = rigid_add((Rigid){0}, -1, e->contact.motion);
+    strained.response = ARENA_NEW(arena, double, st->holding->ndisplacements);
+    dense_add(st->holding->ndisplacements, 1, e->response, strained.response);
+    add_rigid_motion(st->setup.body, &back, st->holding->ndisplacements, strained.response);
+  }
   const double *u = recover_interior(c, &strained, arena);
   const ErrorForms forms = mesh_error_forms(&st->setup, &u, 1, arena);
   return mesh_error_of(&forms, &(double){1});
