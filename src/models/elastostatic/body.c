@@ -3,48 +3,7 @@
 #include "base/cache.h"
 #include "base/hash.h"
 
-#define FLAT 1e-12 // twice a triangle's area, over the sum of its squared edges
-
 #define SHARP 0.6 // the cosine of the least angle between two sides of a node
-
-static int check_mesh(const Mesh *mesh, const char *path, Error *err) {
-  if (volume_check_cells(mesh, path, err))
-    return -1;
-  for (size_t t = 0; t < mesh->ntriangles; t++) {
-    const Vec3 a = mesh_corner(mesh, t, 0), b = mesh_corner(mesh, t, 1) - a,
-               c = mesh_corner(mesh, t, 2) - a;
-    if (!(norm(cross(b, c)) > FLAT * (dot(b, b) + dot(c, c))))
-      return error_set(err, "%s: the triangle at (%g, %g, %g) has no area; mend the mesh", path,
-                       a[0], a[1], a[2]);
-  }
-  return mesh->ntetrahedra ? 0 : mesh_check_solid(mesh, path, err);
-}
-
-int body_load_mesh(Bytes content, const char *path, Arena *arena, const void **data, Error *err) {
-  MeshFile *file = ARENA_NEW(arena, MeshFile, 1);
-  Mesh *mesh = &file->mesh;
-  *data = file;
-  if (mesh_parse(content, path, arena, mesh, err) || check_mesh(mesh, path, err))
-    return -1;
-  const VolumePieces pieces = volume_pieces(mesh);
-  if (pieces.nsolids != 1)
-    return error_set(err,
-                     "%s: it falls into %zu pieces that share no face, so they would not be held",
-                     path, pieces.nsolids);
-  if (volume_check_seams(mesh, path, err))
-    return -1;
-  file->has_cavity = pieces.ncavities;
-  uint64_t hash = hash_bytes(HASH_START, mesh->vertices, mesh->nvertices * sizeof *mesh->vertices);
-  hash = hash_bytes(hash, mesh->triangles, mesh->ntriangles * sizeof *mesh->triangles);
-  hash = hash_bytes(hash, mesh->tetrahedra, mesh->ntetrahedra * sizeof *mesh->tetrahedra);
-  for (const MeshGroup *g = mesh->groups; g < mesh->groups + mesh->ngroups; g++) {
-    hash = hash_bytes(hash_text(hash, g->name), g->vertices, g->nvertices * sizeof *g->vertices);
-    hash = hash_bytes(hash, g->triangles, g->ntriangles * sizeof *g->triangles);
-    hash = key_with(key_with(hash, g->lists_triangles), (double)g->ninner_faces);
-  }
-  file->hash = hash;
-  return 0;
-}
 
 bool body_has_cavity(const ElasticParams *p) {
   return p->shape == SHAPE_MESH ? ((const MeshFile *)p->mesh)->has_cavity
@@ -221,39 +180,4 @@ double *shares_of_nodes(const Body *body, const bool *nodes, Arena *arena) {
   for (size_t v = 0; v < body->nnodes; v++)
     shares[v] /= total;
   return shares;
-}
-
-void add_rigid_motion(const Body *body, const Rigid *motion, size_t ndofs, double *u) {
-  const Vec3 shift = vec3_load(motion->at), turn = vec3_load(motion->at + 3) / body->size;
-  for (size_t v = 0; v < ndofs / 3; v++)
-    vec3_store(vec3_load(u + 3 * v) + shift +
-                   cross(turn, body_vertex(body, v) - body->moments.centroid),
-               u + 3 * v);
-}
-
-const double *without_rigid_motion(const Body *body, const double *u, Arena *arena) {
-  Vec3 centre = {0}, mean = {0}, spin = {0};
-  for (size_t v = 0; v < body->nnodes; v++) {
-    centre += body_vertex(body, v) / (double)body->nnodes;
-    mean += vec3_load(u + 3 * v) / (double)body->nnodes;
-  }
-  Mat3 inertia = isotropic(0);
-  for (size_t v = 0; v < body->nnodes; v++) {
-    const Vec3 x = body_vertex(body, v) - centre;
-    inertia = add(inertia, sub(isotropic(dot(x, x)), outer(x, x)));
-    spin += cross(x, vec3_load(u + 3 * v) - mean);
-  }
-  const Vec3 turn = apply(inverse(inertia), spin);
-  double *rest = ARENA_NEW(arena, double, body->ndofs);
-  for (size_t v = 0; v < body->nnodes; v++)
-    vec3_store(vec3_load(u + 3 * v) - mean - cross(turn, body_vertex(body, v) - centre),
-               rest + 3 * v);
-  return rest;
-}
-
-void anchor_rigid_modes(const Body *body, double factor, double *matrix) {
-  for (size_t j = 0; j < body->ndofs; j++) {
-    const Rigid motion = rigid_add((Rigid){0}, factor, dof_wrench(body, j));
-    add_rigid_motion(body, &motion, body->ndofs, matrix + j * body->ndofs);
-  }
 }

@@ -2,17 +2,11 @@
 #pragma once
 
 #include "mesh/nearest.h"
+#include "models/elastostatic/mesh_file.h"
 #include "models/elastostatic/params.h"
 
 // Each depends on those before it.
 enum { LEVEL_BODY, LEVEL_OPERATOR, LEVEL_HOLDING, LEVEL_RESPONSES };
-enum { RIGID_MODES = 6 };
-
-typedef struct {
-  Mesh mesh;
-  uint64_t hash;
-  bool has_cavity;
-} MeshFile;
 
 // The part of a node's hat that lies on one side of any sharp edges. Contact presses on one of
 // them.
@@ -38,7 +32,6 @@ typedef struct {
   double size, bottom; // the greatest distance from the centroid; the least z
 } Body;
 
-int body_load_mesh(Bytes content, const char *path, Arena *arena, const void **data, Error *err);
 bool body_has_cavity(const ElasticParams *params);
 const Body *body_get(const ElasticParams *params, Error *err);
 
@@ -71,40 +64,8 @@ INLINE Vec3 row_sum(Mat3 A) {
   return A.row[0] + A.row[1] + A.row[2];
 }
 
-// A force and its moment about the centroid, divided by the size; or a rigid motion: a translation,
-// and a rotation times the size. The dot product of the two is the work.
-typedef struct {
-  double at[RIGID_MODES];
-} Rigid;
-
-INLINE Rigid wrench_of(const Body *body, Vec3 point, Vec3 force) {
-  const Vec3 moment = cross(point - body->moments.centroid, force) / body->size;
-  return (Rigid){{force[0], force[1], force[2], moment[0], moment[1], moment[2]}};
-}
-INLINE Rigid dof_wrench(const Body *body, size_t dof) {
-  return wrench_of(body, body_vertex(body, dof / 3), dof_direction(dof));
-}
-INLINE Rigid rigid_add(Rigid a, double factor, Rigid b) {
-  for (int k = 0; k < RIGID_MODES; k++)
-    a.at[k] += factor * b.at[k];
-  return a;
-}
-INLINE double rigid_dot(Rigid a, Rigid b) {
-  double sum = 0;
-  for (int k = 0; k < RIGID_MODES; k++)
-    sum += a.at[k] * b.at[k];
-  return sum;
-}
-
 // The side of a node that best faces against a direction.
 size_t side_against(const Body *body, size_t node, const Vec3 *direction);
 
 // Weights that add up to 1: by length if the nodes form lines, and else equal.
 double *shares_of_nodes(const Body *body, const bool *nodes, Arena *arena);
-
-// Adds a rigid motion to the first `ndofs` displacements.
-void add_rigid_motion(const Body *body, const Rigid *motion, size_t ndofs, double *u);
-// A copy of the displacements of the dofs, less the rigid motion that fits them best.
-const double *without_rigid_motion(const Body *body, const double *u, Arena *arena);
-// Adds factor R R^T to a matrix of the dofs, where the columns of R are the rigid modes.
-void anchor_rigid_modes(const Body *body, double factor, double *matrix);

@@ -28,7 +28,7 @@ const Param elastic_params[] = {
      .doc = "Radius of the ball of smallest cells about the focus; 0: no focus",
      .used_when = BUILT_IN},
     {AT(mesh), PARAM_FILE, SCALAR, "1", .doc = "Mesh of tetrahedra, or for bem a closed surface",
-     .used_when = "shape=mesh", .load = body_load_mesh, .companion = mesh_companion},
+     .used_when = "shape=mesh", .load = mesh_file_load, .companion = mesh_companion},
     {REAL(mesh_scale), "1", "1", POSITIVE, .doc = "Metres per unit of the mesh",
      .used_when = "shape=mesh"},
     {REAL(initial_gap), "m", NULL,

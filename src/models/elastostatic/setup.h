@@ -1,7 +1,7 @@
 // What one case's scene does to the body: which dofs it holds, and what loads it applies.
 #pragma once
 
-#include "models/elastostatic/body.h"
+#include "models/elastostatic/modes.h"
 
 // Everything is linear in the "amounts": those of gravity, and then these for each region.
 enum {
