@@ -178,6 +178,14 @@ def test_a_mesh_too_coarse_for_bending_is_flagged(gambol):
     assert not result.warning.all()
 
 
+@pytest.mark.full
+def test_the_shipped_cantilever(gambol):
+    gambol("run", ROOT / "jobs" / "elastostatic" / "cantilever.yaml")
+    sag = -gambol.load("cantilever.nc").displacement_z.sel(resolution=60)
+    for method, tolerance in ("fem", 0.12), ("bem", 0.04):
+        np.testing.assert_allclose(sag.sel(discretization=method), 25 * 40240 / 1e9, tolerance)
+
+
 def test_the_coarse_boundary_elements_of_a_plate_or_a_cavity_are_flagged(gambol):
     """Without lateral contraction a wide plate is a beam. Lame's sphere stores 2 pi u."""
     regions = {"wall": {"group": "left", "fixed": True}, "tip": {"group": "right", "force_z": 1}}
