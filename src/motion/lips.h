@@ -1,6 +1,7 @@
 // Contact between tetrahedra that a crack has parted. Their faces start in the same place, where no
 // distance can tell the sides apart. But cells have an inside, so these gaps can have a sign: each
 // corner of one lip is kept out of the plane of the other, for as long as the two face each other.
+// It acts where the collider has no `crack_stretch`, in place of the prising of split.h.
 #pragma once
 
 #include "motion/collider.h"

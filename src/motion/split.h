@@ -1,4 +1,5 @@
-// Cuts a node in two, so that a crack opens whose lips cannot cross.
+// Cuts a node in two and prises the halves apart, so that the lips of the crack collide like any
+// surfaces. This serves cells of any size; for solids whose cracks must close fully, see lips.h.
 #pragma once
 
 #include "motion/collider.h"

@@ -82,15 +82,23 @@ int path_load(Bytes content, const char *name, Arena *arena, const void **data, 
   return status;
 }
 
-static Particle path_at(const Path *path, double t) {
-  size_t low = 0, high = path->count - 1;
-  if (t <= path->rows[low][TIME] || t > path->rows[high][TIME])
-    return (Particle){vec3_load(path->rows[t > path->rows[high][TIME] ? high : low]), {0}};
-  while (high - low > 1) {
+static size_t count_rows_before(const Path *path, double t) {
+  size_t low = 0, high = path->count;
+  while (low < high) {
     const size_t middle = (low + high) / 2;
-    *(path->rows[middle][TIME] < t ? &low : &high) = middle;
+    if (path->rows[middle][TIME] < t)
+      low = middle + 1;
+    else
+      high = middle;
   }
-  const double *a = path->rows[low], *b = path->rows[high];
+  return low;
+}
+
+static Particle path_at(const Path *path, double t) {
+  const size_t next = count_rows_before(path, t);
+  if (next == 0 || next == path->count)
+    return (Particle){vec3_load(path->rows[next ? next - 1 : 0]), {0}};
+  const double *a = path->rows[next - 1], *b = path->rows[next];
   const Vec3 v = (vec3_load(b) - vec3_load(a)) / (b[TIME] - a[TIME]);
   return (Particle){vec3_load(a) + (t - a[TIME]) * v, v};
 }
@@ -118,8 +126,8 @@ double drive_longest_step(const Drive *drive) {
 
 double drive_next_kink(const Drive *drive, double t) {
   const Path *path = drive->path;
-  for (size_t r = 0; path && r < path->count; r++)
-    if (path->rows[r][TIME] > t)
-      return path->rows[r][TIME];
-  return INFINITY;
+  if (!path)
+    return INFINITY;
+  const size_t next = count_rows_before(path, nextafter(t, INFINITY));
+  return next < path->count ? path->rows[next][TIME] : INFINITY;
 }

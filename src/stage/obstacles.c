@@ -142,8 +142,8 @@ static int check_none_is_buried(const Scene *scene, const Cells *cells, const No
   return 0;
 }
 
-int scene_check_start(const Scene *scene, const Cells *cells, Collider *c, const char **culprit,
-                      Error *err) {
+int obstacles_check_start(const Scene *scene, const Cells *cells, Collider *c, const char **culprit,
+                          Error *err) {
   const Nodes *n = c->nodes;
   Overlap overlap;
   if (!collider_overlaps(c, &overlap))

@@ -15,5 +15,5 @@ void obstacles_add(const Scene *scene, Collider *collider);
 double obstacles_gap(const Collider *collider, double t);
 
 // Fails if anything starts in or across anything else, and says where. It finds the touches.
-int scene_check_start(const Scene *scene, const Cells *cells, Collider *collider,
-                      const char **culprit, Error *err);
+int obstacles_check_start(const Scene *scene, const Cells *cells, Collider *collider,
+                          const char **culprit, Error *err);

@@ -100,7 +100,7 @@ int stage_close(Stage *s, const Mesh *placed, const char **culprit, Error *err) 
   nodes_arrange(c->nodes);
   nodes_place(c->nodes, 0, c->nodes->now);
   collider_arrange(c, &s->cells, 0);
-  return scene_check_start(scene, &s->cells, c, culprit, err);
+  return obstacles_check_start(scene, &s->cells, c, culprit, err);
 }
 
 static double total_mass(const Nodes *n) {

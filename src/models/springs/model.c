@@ -3,7 +3,9 @@
 
 extern const char springs_example_yaml[]; // the build embeds example.yaml
 
-enum { STEPS_PER_LOOK = 16 }; // for inverted cells
+// Inverted cells are looked for after so many steps, or once the time has grown by so much.
+enum { STEPS_PER_LOOK = 16 };
+#define GROWTH_PER_LOOK 1.1
 
 static Jump jump(void *self, double t, double elapsed, double *y) {
   (void)elapsed;
@@ -13,12 +15,14 @@ static Jump jump(void *self, double t, double elapsed, double *y) {
 }
 
 static double monitor(void *self, double t, const double *y, unsigned *warnings) {
-  (void)t, (void)y;
   System *s = self;
-  const Motion *m = &s->stage.motion;
-  if (s->has_solids && s->nsteps++ % STEPS_PER_LOOK == 0 &&
-      cells_have_inverted(&s->stage.cells, m->collider.accepted, m->nodes.start))
-    s->stage.warnings |= WARN_INVERTED;
+  Nodes *n = &s->stage.motion.nodes;
+  if (s->has_solids && (s->nsteps++ % STEPS_PER_LOOK == 0 || t > GROWTH_PER_LOOK * s->look_time)) {
+    s->look_time = t;
+    nodes_place(n, t, (const Particle *)y);
+    if (cells_have_inverted(&s->stage.cells, n->now, n->start))
+      s->stage.warnings |= WARN_INVERTED;
+  }
   return stage_monitor(&s->stage, warnings);
 }
 

@@ -12,6 +12,7 @@ typedef struct {
   Network network;
   bool has_solids, can_break;
   unsigned nsteps;
+  double look_time;     // of the latest look for inverted cells
   unsigned char *sides; // per node, while one is split
 } System;
 

@@ -196,6 +196,16 @@ def test_doubtful_cases_are_marked(springs):
 
 
 @LAWS
+def test_a_cell_that_inverts_within_a_few_steps_is_marked(springs, law):
+    press = {"group": "top", "velocity_z": {"formula": "-travel"}}
+    scene = {"regions": {"base": {"group": "bottom", "fixed": True}, "press": press}}
+    parameters = {**BLOCK, **WEIGHTLESS, "law": law, "self_contact": False}
+    result = springs(parameters, [1], scene=scene, variables={"travel": [0.19, 0.25]})
+    bit = 1 << result.warning.flag_meanings.split().index("inverted_cell")
+    assert result.warning.values.tolist() == [0, bit]
+
+
+@LAWS
 @pytest.mark.parametrize("shape", ["plane", "sphere", "mesh", "body"])
 def test_held_nodes_that_are_driven_into_something_are_marked(springs, gambol, law, shape):
     """The top of each thing is 0.05 below the sheet."""
