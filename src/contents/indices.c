@@ -1,7 +1,8 @@
 #include "contents/indices.h"
 
 #include "gather/amend.h"
-#include "methods/bootstrap.h"
+#include "sampling/bootstrap.h"
+#include "search/difference.h"
 
 #include <float.h>
 #include <math.h>

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "fit/evaluator.h"
-#include "methods/appraisal.h"
-#include "methods/evolution.h"
+#include "search/appraisal.h"
+#include "search/evolution.h"
 
 #include <math.h>
 

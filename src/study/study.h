@@ -3,9 +3,9 @@
 
 #include "base/diagnostics.h"
 #include "integrate/options.h"
-#include "methods/blocks.h"
-#include "methods/distribution.h"
 #include "param/param.h"
+#include "sampling/blocks.h"
+#include "sampling/distribution.h"
 #include "solve/output.h"
 #include "text/formula.h"
 

@@ -3,8 +3,8 @@
 #include "base/clock.h"
 #include "contents/schema.h"
 #include "gather/survey.h"
-#include "methods/evolution.h"
 #include "run/respond.h"
+#include "search/evolution.h"
 
 #include <math.h>
 #include <omp.h>

@@ -1,4 +1,4 @@
-#include "methods/sampler.h"
+#include "sampling/sampler.h"
 #include "support/check.h"
 
 #include <stdbool.h>

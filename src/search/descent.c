@@ -3,10 +3,10 @@
 //
 // A step that is likely to be taken is asked for together with the differences around it, so an
 // iteration costs one round. Differences are forward until that is too coarse, and then central.
-#include "methods/descent.h"
+#include "search/descent.h"
 
-#include "methods/blocks.h"
-#include "methods/svd.h"
+#include "search/difference.h"
+#include "search/svd.h"
 
 #include <math.h>
 #include <string.h>

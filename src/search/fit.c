@@ -1,4 +1,4 @@
-#include "methods/fit.h"
+#include "search/fit.h"
 
 #include <float.h>
 #include <math.h>

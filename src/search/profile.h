@@ -2,7 +2,7 @@
 // chi-square has risen enough, with the other unknowns fitted again.
 #pragma once
 
-#include "methods/descent.h"
+#include "search/descent.h"
 
 #define PROFILE_FAIR 0.8 // a first point of this height is kept as the end
 

@@ -1,4 +1,4 @@
-#include "methods/bootstrap.h"
+#include "sampling/bootstrap.h"
 
 #include "base/hash.h"
 #include "base/simd.h"

@@ -1,6 +1,6 @@
 // First order after Saltelli (2010), total order after Jansen (1999), second order after Saltelli
 // (2002): the estimators that SALib uses.
-#include "methods/estimator.h"
+#include "sampling/estimator.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,5 +1,5 @@
-#include "methods/appraisal.h"
-#include "methods/svd.h"
+#include "search/appraisal.h"
+#include "search/svd.h"
 #include "support/check.h"
 
 enum { N = 7, P = 4 };

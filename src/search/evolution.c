@@ -1,10 +1,10 @@
 // The symbols and constants are those of Hansen's tutorial (arXiv:1604.00772), without its negative
 // weights. Points are mirrored into the bounds. A run that has converged is followed by one with
 // twice the population, until that finds no better basin.
-#include "methods/evolution.h"
+#include "search/evolution.h"
 
 #include "base/hash.h"
-#include "methods/svd.h"
+#include "search/svd.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 // Sensitivity indices as functions of sums over blocks. docs/sensitivity.md gives the formulas.
 #pragma once
 
-#include "methods/blocks.h"
+#include "sampling/blocks.h"
 
 typedef struct Estimator Estimator;
 struct Estimator {

@@ -1,7 +1,7 @@
 // What the stages of an appraisal share.
 #pragma once
 
-#include "methods/appraisal.h"
+#include "search/appraisal.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 // parameter, or a group of them that moves as one.
 #pragma once
 
-#include "methods/sampler.h"
+#include "sampling/sampler.h"
 
 #include <stdbool.h>
 
@@ -24,8 +24,3 @@ double morris_draw(const Blocks *blocks, size_t sample, size_t column);
 size_t morris_step_row(const Blocks *blocks, size_t block, size_t factor);
 // The signed length of the column's step.
 double morris_step(const Blocks *blocks, size_t block, size_t column);
-
-// The slope at 0 of the parabola through (0, y0), (a, ya) and (b, yb); central if b = -a.
-static inline double three_point_slope(double y0, double a, double ya, double b, double yb) {
-  return ((ya - y0) * b / a - (yb - y0) * a / b) / (b - a);
-}

@@ -1,4 +1,4 @@
-#include "methods/distribution.h"
+#include "sampling/distribution.h"
 
 #include "base/number.h"
 
