@@ -112,10 +112,18 @@ static int split_header(Csv *csv, const char *line, char separator, Error *err) 
   return split(csv, line[0] == '#' ? line + 1 : line, separator, err);
 }
 
+// Whether a line from `first` up to `end` could be a row of data.
+static bool has_numbers(const char *first, const char *end) {
+  for (const char *line = first; line < end; line = next_line(line))
+    if (!is_comment(line) && strcspn(line, DIGITS "\n") < strcspn(line, "\n"))
+      return true;
+  return false;
+}
+
 static const char *find_header(Csv *csv, bool (*is_known)(const void *, const char *),
                                const void *context) {
   const char *header = NULL, *line = csv->rest;
-  int best = -1;
+  int best = -1, best_count = 0;
   Error unused;
   for (int number = 1; *line && number <= HEADER_SEARCH_LINES; number++, line = next_line(line))
     for (const char *separator = ",;\t| "; *separator; separator++) {
@@ -126,12 +134,17 @@ static const char *find_header(Csv *csv, bool (*is_known)(const void *, const ch
       }
       // Words of a title may be known names too, so unknown ones count against a line.
       int score = known ? 8 * known + 4 * (known == named) + !is_comment(line) : 0;
-      bool better = score > best || (known && score == best && header != line);
-      if (named && (known || !is_comment(line)) && better) {
+      const char used = (char)(count > 1 ? *separator : 0);
+      // Of two equals the first is a title, unless the second merely heads a further table.
+      const bool follows_title =
+          known && score == best && header != line &&
+          !(used == csv->separator && count == best_count && has_numbers(next_line(header), line));
+      if (named && (known || !is_comment(line)) && (score > best || follows_title)) {
         best = score;
+        best_count = count;
         header = line;
         csv->header_line = csv->line = number;
-        csv->separator = (char)(count > 1 ? *separator : 0);
+        csv->separator = used;
       }
     }
   return header;

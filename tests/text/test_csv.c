@@ -97,6 +97,13 @@ TEST(blanks_never_shift_a_value_into_another_column) {
   }
 }
 
+TEST(a_repeated_header_hides_no_rows) {
+  assert_near(first_number("a,b\n1,2\na,b\n3,4\n"), 1, 0);
+  assert_near(first_number("# a b\n1 2\n\n# a b\n3 4\n"), 1, 0);
+  assert_near(first_number("a\n1\na\n3\n"), 1, 0);
+  assert_near(first_number("b over a\nrig 2\na,b,note\n3,4,x\n"), 3, 0);
+}
+
 TEST(damaged_text_ends_in_rows_or_an_error) {
   for (int trial = 0; trial < 5000; trial++) {
     Arena arena = {0};
@@ -119,4 +126,5 @@ TEST(damaged_text_ends_in_rows_or_an_error) {
 RUN_TESTS(cmocka_unit_test(every_dialect_reads_alike),
           cmocka_unit_test(a_mark_is_read_by_the_rest_of_the_file_or_refused),
           cmocka_unit_test(blanks_never_shift_a_value_into_another_column),
+          cmocka_unit_test(a_repeated_header_hides_no_rows),
           cmocka_unit_test(damaged_text_ends_in_rows_or_an_error))
