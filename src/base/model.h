@@ -77,6 +77,7 @@ typedef struct {
   const char *units, *doc;
   unsigned needs;        // the work that `observe` must do for it
   bool is_scalar;        // not a series: it is read at the last time alone, and may be NaN
+  bool has_kinks;        // at which steps do not end, such as the least of several gaps
   const char *used_when; // as in Param. The choice that it names cannot be varied
 } Signal;
 

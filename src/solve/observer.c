@@ -3,7 +3,8 @@
 #include <math.h>
 #include <string.h>
 
-// Free signals are reduced over spans of their own, between these shares of the whole time.
+// Signals that the steps do not resolve are reduced over spans of their own, between these shares
+// of the whole time.
 #define LONGEST_SPAN 0.02
 #define SHORTEST_SPAN 1e-5 // where a jump or noise ends the cutting
 #define SPAN_TOLERANCE 100 // times rtol
@@ -14,6 +15,12 @@ static bool is_peak(const Output *output) {
 }
 static bool is_sum(const Output *output) {
   return output->kind == OUTPUT_MEAN || output->kind == OUTPUT_INTEGRAL;
+}
+
+static bool needs_spans(const Observer *o, const Output *output) {
+  if (o->problem->layout.has_free_signals)
+    return is_sum(output) || is_peak(output);
+  return is_sum(output) && output->has_kinks;
 }
 
 static bool wants_impacts(const Observer *o) {
@@ -81,25 +88,34 @@ static void advance_sums(Observer *o, double from, double to) {
   }
 }
 
-// Whether a quadrature of each reduced signal agrees with that of the span's two parts.
-static bool is_resolved(Observer *o, double from, double cut, double to) {
+static void add_differences(Observer *o, double t, double weight) {
   const Outputs outputs = o->problem->outputs;
-  const double spans[3][2] = {{to, from}, {from, cut}, {cut, to}};
-  memset(o->differences, 0, outputs.count * sizeof *o->differences);
-  for (int k = 0; k < 3 * PROBE_POINTS; k++) {
-    const double start = spans[k / PROBE_POINTS][0], length = spans[k / PROBE_POINTS][1] - start;
-    const double *signals =
-        probe_signals(&o->probe, start + probe_points[k % PROBE_POINTS] * length, 0);
-    for (size_t i = 0; i < outputs.count; i++) {
+  const double *signals = probe_signals(&o->probe, t, o->span_needs);
+  for (size_t i = 0; i < outputs.count; i++)
+    if (needs_spans(o, &outputs.items[i])) {
       const double value = signals[outputs.items[i].index];
-      o->differences[i] += probe_weights[k % PROBE_POINTS] * length * value;
+      o->differences[i] += weight * value;
       o->magnitudes[i] = fmax(o->magnitudes[i], fabs(value));
     }
+}
+
+// Whether Gauss's rule on the span's two parts agrees with Lobatto's on the whole. They are of one
+// degree, but Lobatto's has the ends, so that no kink hides beyond the outermost points.
+static bool is_resolved(Observer *o, double from, double cut, double to) {
+  const size_t count = o->problem->outputs.count;
+  const double span = to - from, inset = span * (0.5 - sqrt(0.05));
+  memset(o->differences, 0, count * sizeof *o->differences);
+  add_differences(o, from, -span / 12);
+  add_differences(o, from + inset, -5 * span / 12);
+  add_differences(o, to - inset, -5 * span / 12);
+  add_differences(o, to, -span / 12);
+  for (int p = 0; p < PROBE_POINTS; p++) {
+    add_differences(o, from + probe_points[p] * (cut - from), probe_weights[p] * (cut - from));
+    add_differences(o, cut + probe_points[p] * (to - cut), probe_weights[p] * (to - cut));
   }
-  const double tolerance = SPAN_TOLERANCE * o->problem->options.rtol * (to - from);
-  for (size_t i = 0; i < outputs.count; i++)
-    if ((is_sum(&outputs.items[i]) || is_peak(&outputs.items[i])) &&
-        fabs(o->differences[i]) > tolerance * o->magnitudes[i])
+  const double tolerance = SPAN_TOLERANCE * o->problem->options.rtol * span;
+  for (size_t i = 0; i < count; i++)
+    if (fabs(o->differences[i]) > tolerance * o->magnitudes[i])
       return false;
   return true;
 }
@@ -108,7 +124,7 @@ static void reduce(Observer *o, double from, double to) {
   const Stepper *s = o->probe.stepper;
   const double share = (to - from) / (s->last_time - o->problem->reduce_from);
   const double cut = from + UNEVEN_CUT * (to - from);
-  if (s->layout->has_free_signals && share > SHORTEST_SPAN && isfinite(share) &&
+  if (o->cuts_steps && share > SHORTEST_SPAN && isfinite(share) &&
       (share > LONGEST_SPAN || !is_resolved(o, from, cut, to))) {
     reduce(o, from, cut);
     reduce(o, cut, to);
@@ -167,6 +183,10 @@ Observer observer_create(const Problem *problem, Stepper *stepper, Solution *sol
     OutputKind kind = outputs.items[i].kind;
     o.has[kind] = true;
     needs |= o.needs[kind] |= outputs.items[i].needs;
+    if (needs_spans(&o, &outputs.items[i])) {
+      o.cuts_steps = true;
+      o.span_needs |= outputs.items[i].needs;
+    }
     solution->values[i] = undefined_values(kind == OUTPUT_SERIES ? problem->ntimes : 1, arena);
   }
   if (problem->keeps_states)

@@ -11,6 +11,8 @@ typedef struct {
   Probe probe;
   bool has[OUTPUT_IMPACT_COUNT + 1]; // which kinds are asked for
   unsigned needs[OUTPUT_IMPACT_COUNT + 1];
+  bool cuts_steps;                         // into spans, for some output
+  unsigned span_needs;                     // of those outputs
   Peak *peaks;                             // per output
   double *sums, *differences, *magnitudes; // per output
   Impacts impacts;

@@ -20,8 +20,8 @@ static const struct {
     [OUTPUT_FIRST_IMPACT] = {"_first", ", first"},
 };
 
-static const Output impact_count = {"impact_count",      "1", "Number of impacts",
-                                    OUTPUT_IMPACT_COUNT, 0,   0};
+static const Output impact_count = {
+    .name = "impact_count", .units = "1", .doc = "Number of impacts", .kind = OUTPUT_IMPACT_COUNT};
 
 typedef struct {
   Outputs *outputs;
@@ -73,7 +73,7 @@ static void search_table(Search *search, const Signal *table, OutputKind first, 
                (Output){arena_printf(arena, "%s%s%s", s->name, component, kinds[kind].suffix),
                         kind == OUTPUT_INTEGRAL ? times_seconds(s->units, arena) : s->units,
                         arena_printf(arena, "%s%s", doc, kinds[kind].doc), kind,
-                        s->index + (size_t)c, s->needs});
+                        s->index + (size_t)c, s->needs, s->has_kinks});
         if (kind == OUTPUT_IMPACTS)
           append(search, impact_count);
       }

@@ -22,6 +22,7 @@ typedef struct {
   OutputKind kind;
   size_t index; // among the model's signals, or in an Impact
   unsigned needs;
+  bool has_kinks;
 } Output;
 
 typedef enum { SPAN_CASE = 0, SPAN_TIME = 1, SPAN_IMPACT = 2 } Span;

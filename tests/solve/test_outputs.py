@@ -24,6 +24,22 @@ def test_suffixes_of_a_parabola_cover_the_first_to_the_last_time(gambol, method)
     assert (result.gap_integral.units, result.gap_mean.units) == ("m s", "m")
 
 
+@pytest.mark.parametrize(
+    ("model", "own"),
+    [
+        ("affine", {"drive": "rigid", "repulsion_pressure": 1e-9}),
+        ("rigid", {"law": ["power", "impulse"]}),
+    ],
+)
+def test_the_mean_of_a_gap_with_kinks(gambol, model, own):
+    """Over whole turns, the lowest corner of a box lies (a + c) / pi below its centre."""
+    parameters = {"shape": "box", "edges": [0.3, 0.2, 0.1], "gravity_z": 0, "initial_gap": 0.2}
+    parameters |= own | {"initial_angular_velocity_y": [2 * np.pi * turns for turns in (1, 7, 30)]}
+    study = {"model": model, "parameters": parameters, "time": [0, 1], "outputs": ["gap_mean"]}
+    result = gambol.solve(study | {"solver": {"rtol": 1e-11}})
+    np.testing.assert_allclose(result.gap_mean, 0.25 - 0.4 / np.pi, rtol=1e-8)
+
+
 @pytest.mark.parametrize("method", METHODS)
 def test_a_short_impact_between_output_times_sets_the_peak(gambol, method):
     """At the turning point the repulsion, m g s^7, has stored the whole fall."""

@@ -10,7 +10,7 @@ enum { FRAME_RINGS = 9 };
 const Signal affine_signals[] = {
     {AT(position), VECTOR, "m", "Position of the centre of mass", .needs = 0},
     {AT(velocity), VECTOR, "m s-1", "Velocity of the centre of mass", .needs = 0},
-    {AT(gap), SCALAR, "m", "Least gap to the support", .needs = NEEDS_GAP},
+    {AT(gap), SCALAR, "m", "Least gap to the support", .needs = NEEDS_GAP, .has_kinks = true},
     {AT(force), VECTOR, "N", "Contact force on the body", .needs = NEEDS_RESPONSE},
     {AT(kinetic_energy), SCALAR, "J", "Kinetic energy", .needs = 0},
     {AT(deformation), MATRIX, "1", "Deformation gradient P", .needs = 0},

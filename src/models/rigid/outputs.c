@@ -12,8 +12,9 @@ enum { FRAME_RINGS = 9 };
 const Signal rigid_signals[] = {
     {AT(position), VECTOR, "m", "Position of the centre of mass", .needs = 0},
     {AT(velocity), VECTOR, "m s-1", "Velocity of the centre of mass", .needs = 0},
-    {AT(gap), SCALAR, "m", "Least gap to the support", .needs = NEEDS_GAP},
-    {AT(penetration), SCALAR, "m", "Greatest overlap with the support", .needs = NEEDS_GAP},
+    {AT(gap), SCALAR, "m", "Least gap to the support", .needs = NEEDS_GAP, .has_kinks = true},
+    {AT(penetration), SCALAR, "m", "Greatest overlap with the support", .needs = NEEDS_GAP,
+     .has_kinks = true},
     {AT(force), VECTOR, "N", "Contact force on the body", .needs = NEEDS_FORCE},
     {AT(kinetic_energy), SCALAR, "J", "Kinetic energy", .needs = 0},
     {AT(rotation), MATRIX, "1", "Rotation from the body's axes to the world's", .needs = 0},
