@@ -1,5 +1,5 @@
 # Everything but the command line is one library, which the unit tests link too.
-file(GLOB sources CONFIGURE_DEPENDS */*.c mesh/formats/*.c)
+file(GLOB sources CONFIGURE_DEPENDS */*.c mesh/formats/*.c study/read/*.c)
 file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.c)
 list(REMOVE_ITEM sources ${cli_sources})
 add_library(engine STATIC ${sources})

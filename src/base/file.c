@@ -52,6 +52,11 @@ bool file_exists(const char *path) {
   return lstat(path, &info) == 0;
 }
 
+bool file_is_plain(const char *path, bool may_be_empty) {
+  struct stat status;
+  return stat(path, &status) == 0 && S_ISREG(status.st_mode) && (may_be_empty || status.st_size);
+}
+
 uint64_t file_unique_tag(void) {
   char host[256] = "";
   gethostname(host, sizeof host - 1);

@@ -14,6 +14,7 @@ typedef struct {
 // On failure `err` holds the cause alone, such as "No such file or directory".
 int file_read(const char *path, size_t max_size, Arena *arena, Bytes *bytes, Error *err);
 bool file_exists(const char *path);
+bool file_is_plain(const char *path, bool may_be_empty);
 bool file_is_same(const char *first, const char *second);
 bool file_can_move(const char *from, const char *to); // between two folders, by renaming
 uint64_t file_stamp(const char *path); // changes when the file does; 0 if there is none

@@ -1,9 +1,47 @@
 #include "study/own.h"
 
+#include "base/process.h"
 #include "routine/routine.h"
-#include "study/reader.h"
 
 #include <string.h>
+#include <unistd.h>
+
+const char *own_locate_program(const Study *study, Arena *arena) {
+  const char *word = study->own->arguments->pieces->text;
+  const char *found = strchr(word, '/') ? NULL : program_on_path(word, arena);
+  return found ? found : path_join(study->directory, word, arena);
+}
+
+static int find_program(const Study *study, Arena *arena, Error *err) {
+  const char *word = study->own->arguments->pieces->text, *path = own_locate_program(study, arena);
+  study->own->program = path_absolute(path, arena);
+  if (!file_is_plain(path, true))
+    return error_set(err, "there is no program '%s'%s", strchr(word, '/') ? path : word,
+                     strchr(word, ' ')   ? "; give each argument as an item of the list"
+                     : strchr(word, '/') ? ""
+                                         : " on the PATH or beside the study");
+  return access(path, X_OK) ? error_set(err,
+                                        "'%s' is not executable; use chmod +x, or put its "
+                                        "interpreter before it",
+                                        path)
+                            : 0;
+}
+
+static int check_script(Bytes content, const char *path, Error *err) {
+  if (strncmp(content.data, "\177ELF", 4) == 0)
+    return 0;
+  if (strncmp(content.data, "#!", 2) != 0)
+    return error_set(err,
+                     "'%s' is neither a program for Linux nor a script that starts with #!; "
+                     "put its interpreter before it",
+                     path);
+  return content.data[strcspn(content.data, "\r\n")] == '\r'
+             ? error_set(err,
+                         "'%s' has the line ends of Windows; convert them, or put its "
+                         "interpreter before it",
+                         path)
+             : 0;
+}
 
 static int load_file(const Study *study, OwnFile *file, Arena *arena, Arena *scratch, Error *err) {
   OwnModel *own = study->own;
@@ -16,7 +54,7 @@ static int load_file(const Study *study, OwnFile *file, Arena *arena, Arena *scr
     return error_prefix(err, "cannot read '%s'", path);
   file->hash = input_hash(own->arguments ? NULL : routine_companion, path, content);
   if (is_program)
-    return command_check_script(content, path, err);
+    return check_script(content, path, err);
   return own->arguments ? 0 : plugin_load(content, path, arena, &own->library, err);
 }
 
@@ -25,50 +63,13 @@ int own_load(const Study *study, Arena *arena, Diagnostics *log) {
   if (!own || own->is_loaded)
     return 0;
   Error err;
-  int status = own->arguments ? command_find_program(study, arena, &err) : 0;
+  int status = own->arguments ? find_program(study, arena, &err) : 0;
   for (size_t i = 0; !status && i < own->nfiles; i++) {
     Arena scratch = {0};
     status = load_file(study, &own->files[i], arena, &scratch, &err);
     arena_free(&scratch);
   }
   return status ? refuse(log, own->place, "%s: %s", own->key, err.text) : 0;
-}
-
-static const Model *read_library(Reader *r, const Node *node) {
-  OwnModel *own = r->study->own;
-  if (!*node->text || strchr(node->text, '\n')) {
-    diagnose_error(r->log, node->place, "library takes the name of one file");
-    return NULL;
-  }
-  ARENA_PUSH(r->arena, own->files, own->nfiles)->word = node->text;
-  own->description = r->source->model_text;
-  if (!own->description) {
-    if (own_load(r->study, r->arena, r->log))
-      return NULL;
-    own->is_loaded = true;
-    own->description = own->library.findings;
-  }
-  Error err;
-  const Model *model = plugin_model(own->description, r->arena, &err);
-  if (!model)
-    diagnose_error(r->log, own->place, "%s: %s", own->key, err.text);
-  return model;
-}
-
-const Model *read_own_model(Reader *r, const Node *root) {
-  const Node *node = yaml_find(root, "model");
-  const Node *library = yaml_find(node, "library"), *command = yaml_find(node, "command");
-  const int errors = r->log->errors;
-  yaml_check_keys(node, (const char *const[]){"library", "command", NULL}, "model", r->log);
-  if (!library == !command) {
-    if (r->log->errors == errors)
-      diagnose_error(r->log, node->key_place, "model takes either a library or a command");
-    return NULL;
-  }
-  OwnModel *own = r->study->own = ARENA_NEW(r->arena, OwnModel, 1);
-  *own = (OwnModel){library ? "model.library" : "model.command", yaml_text(node, r->arena),
-                    .place = (library ? library : command)->place};
-  return library ? read_library(r, library) : read_command(r, command, root);
 }
 
 const char *own_description(const Study *study, Arena *arena) {

@@ -52,6 +52,8 @@ static inline bool study_is_solved(const Study *study) {
 // For a StudySource: what it takes to read the study again without the files. "" for other models.
 const char *own_description(const Study *study, Arena *arena);
 int own_load(const Study *study, Arena *arena, Diagnostics *log);
+// A command's: on the PATH, or else beside the study.
+const char *own_locate_program(const Study *study, Arena *arena);
 // The count of the files if there is none.
 size_t own_find_file(const OwnModel *own, const char *word);
 // An absolute path that was no input of the earlier run is something that the command writes.

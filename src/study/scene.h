@@ -1,8 +1,13 @@
-// The section `scene`. Each of its keys is a setting, so formulas, files and the comparison of
+// A study's scene. Each of its keys is a setting, so formulas, files and the comparison of
 // studies treat them like parameters. Private to this folder.
 #pragma once
 
 #include "study/cases.h"
+
+extern const char *const scene_list_names[]; // by kind, then NULL
+const Param *scene_keys_of(const Model *model, ItemKind kind);
+// The choice that a condition names, among the settings from `first` on.
+Setting *scene_selector(Setting *first, const char *condition);
 
 // Makes room for the items, and points the model's parameters at them.
 void scene_create(Binding *binding, const Study *study, Arena *arena);

@@ -165,3 +165,44 @@ char *study_resolved_text(const Study *study, Arena *arena) {
           number_text(study->allow_failed).text);
   return text_close(&text, arena);
 }
+
+// Whether the row holds a word that no earlier row does; `seen` has a flag per setting and word.
+static bool brings_new_word(const Study *study, size_t row, bool **seen) {
+  bool is_new = false;
+  for (size_t v = 0; v < study->nvaried; v++) {
+    const Setting *s = study->varied[v];
+    if (s->fill == FILL_TABLE && setting_has_words(s) && !seen[v][(size_t)s->values[row]])
+      is_new = seen[v][(size_t)s->values[row]] = true;
+  }
+  return is_new;
+}
+
+// Row -1 is the header.
+static void write_row(FILE *out, const Study *study, ptrdiff_t row) {
+  for (size_t v = 0; v < study->nvaried; v++) {
+    const Setting *s = study->varied[v];
+    if (s->fill != FILL_TABLE)
+      continue;
+    fputc(',', out); // an empty first column, so that no row can look like a comment
+    if (row < 0)
+      fputs(s->name, out);
+    else
+      quote_csv(out, setting_has_words(s) ? s->words[(size_t)s->values[row]]
+                                          : number_text(s->values[row]).text);
+  }
+  fputc('\n', out);
+}
+
+char *study_table_digest(const Study *study, Arena *arena) {
+  bool **seen = ARENA_NEW(arena, bool *, study->nvaried);
+  for (size_t v = 0; v < study->nvaried; v++)
+    seen[v] = ARENA_NEW(arena, bool, study->varied[v]->nwords);
+  Text text;
+  FILE *out = text_open(&text);
+  if (study->design == DESIGN_TABLE)
+    write_row(out, study, -1);
+  for (size_t row = 0; study->design == DESIGN_TABLE && row < study->nsamples; row++)
+    if (brings_new_word(study, row, seen) || row == 0)
+      write_row(out, study, (ptrdiff_t)row);
+  return text_close(&text, arena);
+}

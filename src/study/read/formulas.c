@@ -1,6 +1,6 @@
 // Variables, settings that follow a formula, and derived outputs: their names and their order.
 #include "study/own.h"
-#include "study/reader.h"
+#include "study/read/reader.h"
 
 #include <string.h>
 
@@ -139,13 +139,6 @@ void read_derived(Reader *r, const Node *section) {
   }
 }
 
-Derived *study_derived_named(const Study *study, const char *name) {
-  for (size_t i = 0; i < study->nderived; i++)
-    if (strcmp(study->derived[i].source.owner, name) == 0)
-      return &study->derived[i];
-  return NULL;
-}
-
 // An output that a formula names is stored too.
 static bool store_output(Reader *r, const char *name, size_t *index, Error *err) {
   Study *study = r->study;
@@ -193,23 +186,6 @@ static int resolve_name(Reader *r, FormulaName *name, bool in_derived, Error *er
   return name->slot == slot_of_time(study) && !study->time_text && !study->calibration
              ? error_set(err, "the study has no 'time'")
              : 0;
-}
-
-PlacedFormula *study_formula_in(const Study *study, size_t slot) {
-  if (slot < study->nsettings)
-    return study->settings[slot].fill == FILL_FORMULA ? &study->settings[slot].formula : NULL;
-  const size_t index = slot - slot_of_derived(study, 0);
-  return slot > slot_of_time(study) && index < study->nderived ? &study->derived[index].source
-                                                               : NULL;
-}
-
-Span study_span_of(const Study *study, size_t slot) {
-  if (slot <= slot_of_time(study))
-    return slot == slot_of_time(study) ? SPAN_TIME : SPAN_CASE;
-  const size_t index = slot - slot_of_derived(study, 0);
-  if (study->derived && index < study->nderived)
-    return study->derived[index].span;
-  return output_span(&study->outputs.items[slot - slot_of_output(study, 0)]);
 }
 
 enum { UNSEEN, OPEN, ORDERED };

@@ -1,14 +1,11 @@
 // The design: how ranges and distributions are filled in.
-#include "study/reader.h"
+#include "study/read/reader.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define RARE 1e-9 // a share of draws too small to warn of
-
-const char *const design_names[] = {"grid",  "random",   "lhs",    "sobol",
-                                    "table", "saltelli", "morris", "local"};
 
 enum { DEFAULT_LEVELS = 4, MAX_LEVELS = 1000 };
 

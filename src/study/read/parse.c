@@ -3,7 +3,7 @@
 #include "catalog/catalog.h"
 #include "study/conditions.h"
 #include "study/own.h"
-#include "study/reader.h"
+#include "study/read/reader.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 // What a setting can be given: a value, a list or a distribution.
 #include "base/number.h"
-#include "study/reader.h"
+#include "study/read/reader.h"
 
 #include <math.h>
 #include <stdlib.h>

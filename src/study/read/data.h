@@ -2,7 +2,7 @@
 #pragma once
 
 #include "study/calibration.h"
-#include "study/reader.h"
+#include "study/read/reader.h"
 
 typedef enum {
   COLUMN_IGNORED,
@@ -33,3 +33,37 @@ void read_columns(Reader *reader, const char *text, DataFile *file);
 // and gives it the outputs that the data need; the second wants those resolved.
 void claim_columns(Reader *reader, const DataFile *file);
 void read_measurements(Reader *reader, DataFile *file, Calibration *calibration, size_t experiment);
+
+// An output's column, with what belongs to it.
+typedef struct {
+  size_t column, sigma_column; // the latter is the count of the columns if there is none
+  size_t slot, quantity;
+  Span span;
+  double sigma; // as the study states it, or NaN
+} Measured;
+
+typedef struct {
+  int line;
+  size_t observation; // SIZE_MAX if it has no value
+  double *cells;      // the conditions, the time, then the values and sigmas; NaN if missing
+  size_t nconditions;
+} Row;
+
+typedef struct {
+  Reader *reader;
+  DataFile *file;
+  Calibration *calibration;
+
+  Setting **conditions;
+  Measured *measured;
+  Row *rows;
+  size_t nconditions, nmeasured, nrows;
+  size_t *cell_of;         // per column
+  Conversion *conversions; // likewise
+} Sheet;
+
+static inline size_t time_cell(const Sheet *s) {
+  return s->nconditions;
+}
+// Once the rows are read. It also gives the experiment its times.
+void add_setups(const Sheet *sheet, size_t experiment);

@@ -1,9 +1,8 @@
 // The designs for sensitivity: their factors, and the size of their blocks.
 #include "base/number.h"
 #include "study/own.h"
-#include "study/reader.h"
+#include "study/read/reader.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -43,15 +42,6 @@ static void choose_steps(Reader *r, Setting *s) {
   s->values[0] = start;
   s->values[1] = may_go_to(s, start + step, fits) ? start + step : start - 2 * step;
   s->values[2] = may_go_to(s, start - step, fits) ? start - step : start + 2 * step;
-}
-
-double study_noise(const Study *study) {
-  const Setting *rtol = study_find_setting(study, "solver.rtol");
-  if (!study->has_model)
-    return 16 * DBL_EPSILON;
-  if (rtol->fill == FILL_SAMPLED || (rtol->fill == FILL_GRID && !rtol->values))
-    return rtol->distribution.high;
-  return rtol->fill == FILL_FORMULA ? study->model->default_rtol : rtol->values[rtol->count - 1];
 }
 
 void arrange_blocks(Reader *r) {

@@ -1,11 +1,9 @@
 // The sections `parameters`, `solver` and `variables`: from names to settings.
 #include "study/own.h"
-#include "study/reader.h"
+#include "study/read/reader.h"
 
 #include <math.h>
 #include <string.h>
-
-const char *const section_names[] = {"parameters", "solver", "variables"};
 
 void add_defaults(Reader *r, const Param *table, Section section, const char *prefix) {
   Study *study = r->study;
@@ -35,20 +33,6 @@ void read_defaults(Reader *r) {
   study_find_setting(r->study, "solver.rtol")->values[0] = r->study->model->default_rtol;
   if (!study_is_solved(r->study))
     study_find_setting(r->study, "solver.verify")->values[0] = 0;
-}
-
-Setting *study_find_setting(const Study *study, const char *key) {
-  for (size_t i = 0; i < study->nsettings; i++)
-    if (strcmp(study->settings[i].key, key) == 0)
-      return &study->settings[i];
-  return NULL;
-}
-
-Setting *study_setting_named(const Study *study, const char *name) {
-  for (size_t i = 0; i < study->nsettings; i++)
-    if (strcmp(study->settings[i].name, name) == 0)
-      return &study->settings[i];
-  return NULL;
 }
 
 static void assign(Reader *r, const Node *entry, const Node *value, Setting *setting) {

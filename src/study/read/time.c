@@ -1,21 +1,10 @@
 // The output times.
 #include "base/number.h"
-#include "study/reader.h"
+#include "study/read/reader.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { TIMES_TO_AN_END = 101 };
-
-void study_set_times(Study *study, double *times, size_t count) {
-  size_t distinct = 1;
-  qsort(times, count, sizeof *times, number_compare);
-  for (size_t i = 1; i < count; i++)
-    if (times[i] > times[distinct - 1])
-      times[distinct++] = times[i];
-  study->times = times;
-  study->ntimes = distinct;
-}
 
 static void set_times(Reader *r, const Node *node, double *times, size_t count) {
   if (sort_distinct(r, times, count, node->place, "time"))

@@ -1,6 +1,6 @@
 // The header of a file of measurements.
 #include "study/conditions.h"
-#include "study/experiment.h"
+#include "study/read/data.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,45 +1,12 @@
 // The rows of a file of measurements.
-#include "base/hash.h"
 #include "base/number.h"
-#include "study/experiment.h"
 #include "study/own.h"
+#include "study/read/data.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-// An output's column, with what belongs to it.
-typedef struct {
-  size_t column, sigma_column; // the latter is the count of the columns if there is none
-  size_t slot, quantity;
-  Span span;
-  double sigma; // as the study states it, or NaN
-} Measured;
-
-typedef struct {
-  int line;
-  size_t observation; // SIZE_MAX if it has no value
-  double *cells;      // the conditions, the time, then the values and sigmas; NaN if missing
-  size_t nconditions;
-} Row;
-
-typedef struct {
-  Reader *reader;
-  DataFile *file;
-  Calibration *calibration;
-
-  Setting **conditions;
-  Measured *measured;
-  Row *rows;
-  size_t nconditions, nmeasured, nrows;
-  size_t *cell_of;         // per column
-  Conversion *conversions; // likewise
-} Sheet;
-
-static size_t time_cell(const Sheet *s) {
-  return s->nconditions;
-}
 static size_t value_cell(const Sheet *s, size_t measured) {
   return s->nconditions + 1 + 2 * measured;
 }
@@ -274,117 +241,6 @@ static void read_row(Sheet *s) {
   *ARENA_PUSH(r->arena, s->rows, s->nrows) = row;
 }
 
-// NaN comes last.
-static int compare_cells(const Row *a, const Row *b, size_t count) {
-  for (size_t k = 0; k < count; k++) {
-    const double x = a->cells[k], y = b->cells[k];
-    if (isnan(x) || isnan(y) ? !isnan(x) != !isnan(y) : x != y)
-      return x < y || isnan(y) ? -1 : 1;
-  }
-  return 0;
-}
-
-static int by_conditions_and_line(const void *first, const void *second) {
-  const Row *a = first, *b = second;
-  const int order = compare_cells(a, b, a->nconditions);
-  return order ? order : a->line - b->line;
-}
-
-static int by_time_and_value(const void *first, const void *second) {
-  const Measurement *a = first, *b = second;
-  const double x[] = {(double)a->quantity, (double)a->time, (double)a->impact, a->value, a->sigma};
-  const double y[] = {(double)b->quantity, (double)b->time, (double)b->impact, b->value, b->sigma};
-  int order = 0;
-  for (size_t k = 0; !order && k < sizeof x / sizeof *x; k++)
-    order = number_compare(&x[k], &y[k]);
-  return order ? order : a->observation < b->observation ? -1 : 1;
-}
-
-// The data's, between the ends of the study's.
-static void set_times(const Sheet *s) {
-  Study *study = s->reader->study;
-  double *times = ARENA_NEW(s->reader->arena, double, s->nrows + 2);
-  size_t count = 0;
-  for (const Row *row = s->rows; row < s->rows + s->nrows; row++)
-    if (row->observation != SIZE_MAX && !isnan(row->cells[time_cell(s)]))
-      times[count++] = row->cells[time_cell(s)];
-  if (study->ntimes) {
-    times[count++] = study->times[0];
-    times[count++] = study->times[study->ntimes - 1];
-  }
-  if (!count && study_is_solved(study))
-    diagnose_error(s->reader->log, s->file->header,
-                   "these data have no times, so the study needs its own, as in 'time: 1.5'");
-  study_set_times(study, times, count);
-  study->reduce_from = times[0];
-  study->time_text = count ? times_text(times, study->ntimes, s->reader->arena) : NULL;
-}
-
-static void add_measurements(const Sheet *s, const Row *row, size_t impact) {
-  Calibration *cal = s->calibration;
-  const Study *study = s->reader->study;
-  cal->observations[row->observation].setup = cal->nsetups;
-  for (const Measured *m = s->measured; m < s->measured + s->nmeasured; m++) {
-    const double *cells = &row->cells[s->cell_of[m->column]];
-    if (isnan(cells[0]))
-      continue;
-    const double *time = m->span != SPAN_TIME
-                             ? study->times
-                             : bsearch(&row->cells[time_cell(s)], study->times, study->ntimes,
-                                       sizeof *time, number_compare);
-    *ARENA_PUSH(s->reader->arena, cal->measurements, cal->nmeasurements) =
-        (Measurement){row->observation,
-                      m->quantity,
-                      m->slot,
-                      (size_t)(time - study->times),
-                      m->span == SPAN_IMPACT ? impact : 0,
-                      cells[0],
-                      cells[1]};
-  }
-}
-
-// So a release that reads or sorts the data in another way solves again, and never takes one stored
-// value for another.
-static uint64_t stamp_setup(const Sheet *s, size_t experiment, const Row *row, size_t first) {
-  const Calibration *cal = s->calibration;
-  uint64_t stamp = hash_random(HASH_START, experiment);
-  for (size_t k = 0; k < s->nconditions; k++)
-    stamp = hash_bytes(hash_text(stamp, s->conditions[k]->name), &row->cells[k], sizeof(double));
-  for (const Measurement *m = cal->measurements + first; m < cal->measurements + cal->nmeasurements;
-       m++) {
-    const double when[] = {s->reader->study->times[m->time], (double)m->impact};
-    stamp = hash_bytes(hash_text(stamp, cal->quantities[m->quantity].name), when, sizeof when);
-  }
-  return stamp;
-}
-
-static void add_setups(const Sheet *s, size_t experiment) {
-  Calibration *cal = s->calibration;
-  Arena *arena = s->reader->arena;
-  size_t nsetups = 0;
-  for (size_t k = 0; k < s->nconditions; k++)
-    s->conditions[k]->values = ARENA_NEW(arena, double, s->nrows);
-  qsort(s->rows, s->nrows, sizeof *s->rows, by_conditions_and_line);
-  for (size_t start = 0, end = 0; start < s->nrows; start = end) {
-    const size_t first = cal->nmeasurements;
-    for (; end < s->nrows && !compare_cells(&s->rows[start], &s->rows[end], s->nconditions); end++)
-      if (s->rows[end].observation != SIZE_MAX)
-        add_measurements(s, &s->rows[end], end - start);
-    if (cal->nmeasurements == first)
-      continue;
-    qsort(cal->measurements + first, cal->nmeasurements - first, sizeof(Measurement),
-          by_time_and_value);
-    for (size_t k = 0; k < s->nconditions; k++) {
-      s->conditions[k]->values[nsetups] = s->rows[start].cells[k];
-      s->conditions[k]->count = nsetups + 1;
-    }
-    *ARENA_PUSH(arena, cal->setups, cal->nsetups) =
-        (Setup){experiment, nsetups++, first, cal->nmeasurements - first,
-                stamp_setup(s, experiment, &s->rows[start], first)};
-  }
-  s->reader->study->nsamples = nsetups;
-}
-
 static void check_series_have_times(const Sheet *s) {
   const Study *study = s->reader->study;
   for (const Measured *m = s->measured; m < s->measured + s->nmeasured; m++)
@@ -414,6 +270,5 @@ void read_measurements(Reader *r, DataFile *file, Calibration *calibration, size
     diagnose_error(r->log, file->header, "the file has no measured values");
   if (r->log->errors > errors || !sheet.rows)
     return;
-  set_times(&sheet);
   add_setups(&sheet, experiment);
 }

@@ -1,8 +1,8 @@
 // What the readers of a study's sections share. Private to this folder.
 #pragma once
 
+#include "study/read/yaml.h"
 #include "study/study.h"
-#include "study/yaml.h"
 #include "text/csv.h"
 #include "text/units.h"
 
@@ -25,8 +25,6 @@ const Model *read_command(Reader *reader, const Node *node, const Node *root);
 // Once the variables are read. With `has_columns`, a table or data may bring in more.
 void resolve_command(Reader *reader, bool has_columns);
 bool command_names(const Study *study, const Setting *variable);
-int command_find_program(const Study *study, Arena *arena, Error *err);
-int command_check_script(Bytes content, const char *path, Error *err);
 
 // Gives every parameter of the model and the solver its default.
 void read_defaults(Reader *reader);

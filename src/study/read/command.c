@@ -1,58 +1,11 @@
 // `model: {command: [...]}`: its arguments, the files that they name, and its outputs.
-#include "base/process.h"
 #include "catalog/catalog.h"
 #include "study/own.h"
-#include "study/reader.h"
+#include "study/read/reader.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define PRINTED_ACCURACY 1e-6 // that of printf's %g; the steps of differences follow it
-
-static bool is_file(const char *path, bool may_be_empty) {
-  struct stat status;
-  return stat(path, &status) == 0 && S_ISREG(status.st_mode) && (may_be_empty || status.st_size);
-}
-
-// On the PATH, or else beside the study.
-static const char *locate_program(const Study *study, Arena *arena) {
-  const char *word = study->own->arguments->pieces->text;
-  const char *found = strchr(word, '/') ? NULL : program_on_path(word, arena);
-  return found ? found : path_join(study->directory, word, arena);
-}
-
-int command_find_program(const Study *study, Arena *arena, Error *err) {
-  const char *word = study->own->arguments->pieces->text, *path = locate_program(study, arena);
-  study->own->program = path_absolute(path, arena);
-  if (!is_file(path, true))
-    return error_set(err, "there is no program '%s'%s", strchr(word, '/') ? path : word,
-                     strchr(word, ' ')   ? "; give each argument as an item of the list"
-                     : strchr(word, '/') ? ""
-                                         : " on the PATH or beside the study");
-  return access(path, X_OK) ? error_set(err,
-                                        "'%s' is not executable; use chmod +x, or put its "
-                                        "interpreter before it",
-                                        path)
-                            : 0;
-}
-
-int command_check_script(Bytes content, const char *path, Error *err) {
-  if (strncmp(content.data, "\177ELF", 4) == 0)
-    return 0;
-  if (strncmp(content.data, "#!", 2) != 0)
-    return error_set(err,
-                     "'%s' is neither a program for Linux nor a script that starts with #!; "
-                     "put its interpreter before it",
-                     path);
-  return content.data[strcspn(content.data, "\r\n")] == '\r'
-             ? error_set(err,
-                         "'%s' has the line ends of Windows; convert them, or put its "
-                         "interpreter before it",
-                         path)
-             : 0;
-}
 
 // The system's own programs differ from node to node, and are updated unasked.
 static bool is_input(const Reader *r, const char *word, bool is_program) {
@@ -61,8 +14,8 @@ static bool is_input(const Reader *r, const char *word, bool is_program) {
   if (r->source->model_text)
     return strstr(r->source->model_text, arena_printf(r->arena, "\nfile\t%s\n", word));
   if (!is_program) // an empty file elsewhere is there to be written
-    return is_file(path_join(r->study->directory, word, r->arena), *word != '/');
-  const char *folder = path_directory(locate_program(r->study, r->arena), r->arena);
+    return file_is_plain(path_join(r->study->directory, word, r->arena), *word != '/');
+  const char *folder = path_directory(own_locate_program(r->study, r->arena), r->arena);
   return strcmp(folder, "/bin") != 0 && strcmp(folder, "/usr/bin") != 0;
 }
 

@@ -1,4 +1,4 @@
-#include "study/yaml.h"
+#include "study/read/yaml.h"
 
 #include "base/number.h"
 #include "param/param.h"

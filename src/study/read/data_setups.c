@@ -1,0 +1,130 @@
+// From the rows of a file of measurements to the cases that they call for.
+#include "base/hash.h"
+#include "base/number.h"
+#include "study/own.h"
+#include "study/read/data.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+// NaN comes last.
+static int compare_cells(const Row *a, const Row *b, size_t count) {
+  for (size_t k = 0; k < count; k++) {
+    const double x = a->cells[k], y = b->cells[k];
+    if (isnan(x) || isnan(y) ? !isnan(x) != !isnan(y) : x != y)
+      return x < y || isnan(y) ? -1 : 1;
+  }
+  return 0;
+}
+
+static int by_conditions_and_line(const void *first, const void *second) {
+  const Row *a = first, *b = second;
+  const int order = compare_cells(a, b, a->nconditions);
+  return order ? order : a->line - b->line;
+}
+
+static int by_time_and_value(const void *first, const void *second) {
+  const Measurement *a = first, *b = second;
+  const double x[] = {(double)a->quantity, (double)a->time, (double)a->impact, a->value, a->sigma};
+  const double y[] = {(double)b->quantity, (double)b->time, (double)b->impact, b->value, b->sigma};
+  int order = 0;
+  for (size_t k = 0; !order && k < sizeof x / sizeof *x; k++)
+    order = number_compare(&x[k], &y[k]);
+  return order ? order : a->observation < b->observation ? -1 : 1;
+}
+
+// The data's, between the ends of the study's.
+static void set_times(const Sheet *s) {
+  Study *study = s->reader->study;
+  double *times = ARENA_NEW(s->reader->arena, double, s->nrows + 2);
+  size_t count = 0;
+  for (const Row *row = s->rows; row < s->rows + s->nrows; row++)
+    if (row->observation != SIZE_MAX && !isnan(row->cells[time_cell(s)]))
+      times[count++] = row->cells[time_cell(s)];
+  if (study->ntimes) {
+    times[count++] = study->times[0];
+    times[count++] = study->times[study->ntimes - 1];
+  }
+  if (!count && study_is_solved(study))
+    diagnose_error(s->reader->log, s->file->header,
+                   "these data have no times, so the study needs its own, as in 'time: 1.5'");
+  study_set_times(study, times, count);
+  study->reduce_from = times[0];
+  study->time_text = count ? times_text(times, study->ntimes, s->reader->arena) : NULL;
+}
+
+static void add_measurements(const Sheet *s, const Row *row, size_t impact) {
+  Calibration *cal = s->calibration;
+  const Study *study = s->reader->study;
+  cal->observations[row->observation].setup = cal->nsetups;
+  for (const Measured *m = s->measured; m < s->measured + s->nmeasured; m++) {
+    const double *cells = &row->cells[s->cell_of[m->column]];
+    if (isnan(cells[0]))
+      continue;
+    const double *time = m->span != SPAN_TIME
+                             ? study->times
+                             : bsearch(&row->cells[time_cell(s)], study->times, study->ntimes,
+                                       sizeof *time, number_compare);
+    *ARENA_PUSH(s->reader->arena, cal->measurements, cal->nmeasurements) =
+        (Measurement){row->observation,
+                      m->quantity,
+                      m->slot,
+                      (size_t)(time - study->times),
+                      m->span == SPAN_IMPACT ? impact : 0,
+                      cells[0],
+                      cells[1]};
+  }
+}
+
+static uint64_t hash_number(uint64_t hash, double value) {
+  uint64_t bits;
+  memcpy(&bits, &value, sizeof bits);
+  return hash_random(hash, bits);
+}
+
+// So a release that reads or sorts the data in another way solves again, and never takes one stored
+// value for another.
+static uint64_t stamp_setup(const Sheet *s, size_t experiment, const Row *row, size_t first) {
+  const Calibration *cal = s->calibration;
+  uint64_t stamp = hash_random(HASH_START, experiment);
+  for (size_t k = 0; k < s->nconditions; k++) {
+    const Setting *condition = s->conditions[k];
+    stamp = hash_text(stamp, condition->name);
+    stamp = setting_has_words(condition) ? hash_text(stamp, condition->words[(size_t)row->cells[k]])
+                                         : hash_number(stamp, row->cells[k]);
+  }
+  for (size_t i = first; i < cal->nmeasurements; i++) {
+    const Measurement *m = &cal->measurements[i];
+    stamp = hash_text(stamp, cal->quantities[m->quantity].name);
+    stamp = hash_random(hash_number(stamp, s->reader->study->times[m->time]), m->impact);
+  }
+  return stamp;
+}
+
+void add_setups(const Sheet *s, size_t experiment) {
+  Calibration *cal = s->calibration;
+  Arena *arena = s->reader->arena;
+  size_t nsetups = 0;
+  set_times(s);
+  for (size_t k = 0; k < s->nconditions; k++)
+    s->conditions[k]->values = ARENA_NEW(arena, double, s->nrows);
+  qsort(s->rows, s->nrows, sizeof *s->rows, by_conditions_and_line);
+  for (size_t start = 0, end = 0; start < s->nrows; start = end) {
+    const size_t first = cal->nmeasurements;
+    for (; end < s->nrows && !compare_cells(&s->rows[start], &s->rows[end], s->nconditions); end++)
+      if (s->rows[end].observation != SIZE_MAX)
+        add_measurements(s, &s->rows[end], end - start);
+    if (cal->nmeasurements == first)
+      continue;
+    qsort(cal->measurements + first, cal->nmeasurements - first, sizeof(Measurement),
+          by_time_and_value);
+    for (size_t k = 0; k < s->nconditions; k++) {
+      s->conditions[k]->values[nsetups] = s->rows[start].cells[k];
+      s->conditions[k]->count = nsetups + 1;
+    }
+    *ARENA_PUSH(arena, cal->setups, cal->nsetups) =
+        (Setup){experiment, nsetups++, first, cal->nmeasurements - first,
+                stamp_setup(s, experiment, &s->rows[start], first)};
+  }
+  s->reader->study->nsamples = nsetups;
+}

@@ -1,0 +1,68 @@
+#include "study/study.h"
+
+#include "base/number.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+const char *const section_names[] = {"parameters", "solver", "variables"};
+
+const char *const design_names[] = {"grid",  "random",   "lhs",    "sobol",
+                                    "table", "saltelli", "morris", "local"};
+
+Setting *study_find_setting(const Study *study, const char *key) {
+  for (size_t i = 0; i < study->nsettings; i++)
+    if (strcmp(study->settings[i].key, key) == 0)
+      return &study->settings[i];
+  return NULL;
+}
+
+Setting *study_setting_named(const Study *study, const char *name) {
+  for (size_t i = 0; i < study->nsettings; i++)
+    if (strcmp(study->settings[i].name, name) == 0)
+      return &study->settings[i];
+  return NULL;
+}
+
+Derived *study_derived_named(const Study *study, const char *name) {
+  for (size_t i = 0; i < study->nderived; i++)
+    if (strcmp(study->derived[i].source.owner, name) == 0)
+      return &study->derived[i];
+  return NULL;
+}
+
+PlacedFormula *study_formula_in(const Study *study, size_t slot) {
+  if (slot < study->nsettings)
+    return study->settings[slot].fill == FILL_FORMULA ? &study->settings[slot].formula : NULL;
+  const size_t index = slot - slot_of_derived(study, 0);
+  return slot > slot_of_time(study) && index < study->nderived ? &study->derived[index].source
+                                                               : NULL;
+}
+
+Span study_span_of(const Study *study, size_t slot) {
+  if (slot <= slot_of_time(study))
+    return slot == slot_of_time(study) ? SPAN_TIME : SPAN_CASE;
+  const size_t index = slot - slot_of_derived(study, 0);
+  if (study->derived && index < study->nderived)
+    return study->derived[index].span;
+  return output_span(&study->outputs.items[slot - slot_of_output(study, 0)]);
+}
+
+void study_set_times(Study *study, double *times, size_t count) {
+  size_t distinct = 1;
+  qsort(times, count, sizeof *times, number_compare);
+  for (size_t i = 1; i < count; i++)
+    if (times[i] > times[distinct - 1])
+      times[distinct++] = times[i];
+  study->times = times;
+  study->ntimes = distinct;
+}
+
+double study_noise(const Study *study) {
+  const Setting *rtol = study_find_setting(study, "solver.rtol");
+  if (!study->has_model)
+    return 16 * DBL_EPSILON;
+  if (rtol->fill == FILL_SAMPLED || (rtol->fill == FILL_GRID && !rtol->values))
+    return rtol->distribution.high;
+  return rtol->fill == FILL_FORMULA ? study->model->default_rtol : rtol->values[rtol->count - 1];
+}
