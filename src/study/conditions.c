@@ -2,13 +2,14 @@
 
 #include <string.h>
 
-static const Setting *selector_of(const Study *study, const char *condition, Arena *scratch) {
+const Setting *study_selector(const Study *study, const char *condition, Arena *scratch) {
   return study_find_setting(
       study, arena_printf(scratch, "parameters.%.*s", (int)strcspn(condition, "="), condition));
 }
 
 bool study_may_meet(const Study *study, const char *condition, Arena *scratch) {
-  return !condition || setting_may_meet(selector_of(study, condition, scratch), condition, scratch);
+  return !condition ||
+         setting_may_meet(study_selector(study, condition, scratch), condition, scratch);
 }
 
 bool setting_may_meet(const Setting *selector, const char *condition, Arena *scratch) {
@@ -27,7 +28,7 @@ void study_narrow_outputs(Study *study, Arena *arena, Diagnostics *log) {
   const Setting *selector = NULL;
   for (const Signal *signal = study->model->signals; signal->name; signal++) {
     if (signal->used_when)
-      selector = selector_of(study, signal->used_when, arena);
+      selector = study_selector(study, signal->used_when, arena);
     if (study_may_meet(study, signal->used_when, arena))
       *ARENA_PUSH(arena, signals, count) = *signal;
   }

@@ -3,6 +3,8 @@
 
 #include "study/study.h"
 
+// The parameter whose choice it names.
+const Setting *study_selector(const Study *study, const char *condition, Arena *scratch);
 // Whether any case meets the condition. NULL is always met.
 bool study_may_meet(const Study *study, const char *condition, Arena *scratch);
 

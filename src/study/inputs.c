@@ -76,16 +76,26 @@ static void try_cases(Study *study, Arena *scratch, Diagnostics *log) {
   diagnose_error(log, setting ? setting->place : scene_place(study, culprit), "%s", err.text);
 }
 
+// In a scene, a file that is named makes the choice that it needs.
+static void warn_of_unused(const Study *study, const Setting *s, Arena *scratch, Diagnostics *log) {
+  const char *condition = s->param->used_when;
+  if (s->fill != FILL_FIXED && s->fill != FILL_FORMULA && !is_named_in_formula(study, s))
+    diagnose_warning(log, s->place, "%s is varied, but has no effect: it is used only %s%s",
+                     s->name, condition ? "with " : "by bodies without their own",
+                     condition ? condition : "");
+  else if (s->param->type == PARAM_FILE && s->order && !study->model->scene &&
+           !study_selector(study, condition, scratch)->order)
+    diagnose_warning(log, s->place, "%s has no effect: it is used only with %s", s->name,
+                     condition);
+}
+
 static int load_settings(Study *study, Arena *arena, Diagnostics *log) {
   Arena scratch = {0};
   for (Setting *s = study->settings; s < study->settings + study->nsettings; s++) {
     const bool used = study->model->scene ? scene_uses(study, s, &scratch)
                                           : study_may_meet(study, s->param->used_when, &scratch);
-    if (!used && s->fill != FILL_FIXED && s->fill != FILL_FORMULA &&
-        !is_named_in_formula(study, s) && !log->errors)
-      diagnose_warning(log, s->place, "%s is varied, but has no effect: it is used only %s%s",
-                       s->name, s->param->used_when ? "with " : "by bodies without their own",
-                       s->param->used_when ? s->param->used_when : "");
+    if (!used && !log->errors)
+      warn_of_unused(study, s, &scratch, log);
     if (used && s->param->type == PARAM_FILE && !s->order && !s->param->is_optional)
       diagnose_error(log, s->place, "the parameter '%s' must name a file%s%s", s->name,
                      s->param->used_when ? " when " : "",

@@ -116,10 +116,20 @@ def test_a_missing_study(gambol):
 
 
 def test_varying_an_unused_parameter_warns_and_setting_one_does_not(gambol):
-    assert gambol("check", gambol.write(HEAD + "  frequency: 3\n  mesh: gone.obj\n")).err == ""
+    unused = "  frequency: 3\n  shape: ellipsoid\n  mesh: gone.obj\n"
+    assert gambol("check", gambol.write(HEAD + unused)).err == ""
     assert (
         gambol("check", gambol.write(HEAD + "  frequency: [3, 4]\n  drive: [rigid, couple]\n")).err
         == ""
     )
     warning = gambol("check", gambol.write(HEAD + "  frequency: [3, 4]\n")).err
     assert warning.startswith("study.yaml:4:3: warning: frequency is varied, but has no effect")
+
+
+def test_a_file_that_the_default_choice_does_not_use_gets_a_warning(gambol):
+    def check(**parameters):
+        study = {"model": "rigid", "parameters": parameters, "time": [0]}
+        return gambol("check", gambol.write(study)).err
+
+    assert "warning: mesh has no effect: it is used only with shape=mesh" in check(mesh="a.obj")
+    assert "only with law=user" in check(routine="a.c")
