@@ -39,10 +39,10 @@ static bool is_coarse(const Setup *s, size_t obstacle, const Equilibrium *e) {
                : keys->shape == OBSTACLE_SPHERE && enters_surface(s, keys, e);
 }
 
-// The point of a path from the origin at which it has gone `reached` out of `whole`, or its end.
-INLINE Vec3 along(Vec3 path, double reached, double whole) {
+// The share of a path at which it has gone `reached` out of `whole`, or that of its nearer end.
+INLINE double share_along(double reached, double whole) {
   const double share = whole != 0 ? reached / whole : 0;
-  return (share < 0 ? 0 : share > 1 ? 1 : share) * path;
+  return share < 0 ? 0 : share > 1 ? 1 : share;
 }
 
 INLINE bool lies_outside(Mat3 corners, Box box) {
@@ -53,13 +53,19 @@ INLINE bool lies_outside(Mat3 corners, Box box) {
          below[2] > 0;
 }
 
+typedef struct {
+  double t, depth; // the depth is in radii
+} Deepest;
+
 // A sphere that has gone into or through the body may touch no node any more. So its path is tried
 // against each triangle: where it passes the corners, and where it crosses their plane.
-KERNEL static bool has_sunk(const Setup *s, const ObstacleKeys *sphere, const Equilibrium *e) {
+KERNEL static Deepest find_deepest(const Setup *s, const ObstacleKeys *sphere,
+                                   const Equilibrium *e) {
   const Vec3 start = vec3_load(sphere->center) - s->shift,
              travel = e->t * vec3_load(sphere->velocity);
   const double reach = sphere->radius + e->signals.peak_displacement;
   const Box swept = box_union(box_around(start, reach), box_around(start + travel, reach));
+  Deepest deepest = {0};
   for (size_t t = 0; t < s->body->mesh.ntriangles; t++) {
     const Mat3 corners = body_triangle(s->body, t);
     if (lies_outside(corners, swept))
@@ -68,20 +74,19 @@ KERNEL static bool has_sunk(const Setup *s, const ObstacleKeys *sphere, const Eq
     const Vec3 n = s->body->normals[t],
                path = travel - row_sum(corner_values(s->body, t, e->response)) / 3;
     for (int k = 0; k < 4; k++) {
-      const Vec3 centre = k < 3 ? along(path, dot(x.row[k], path), dot(path, path))
-                                : along(path, dot(x.row[0], n), dot(path, n));
-      if (norm(nearest_on_triangle(x, centre) - centre) < (1 - MAX_DEPTH) * sphere->radius)
-        return true;
+      const double share = k < 3 ? share_along(dot(x.row[k], path), dot(path, path))
+                                 : share_along(dot(x.row[0], n), dot(path, n));
+      const double depth =
+          1 - norm(nearest_on_triangle(x, share * path) - share * path) / sphere->radius;
+      if (depth > deepest.depth)
+        deepest = (Deepest){share * e->t, depth};
     }
   }
-  return false;
+  return deepest;
 }
 
 // Gaps are linear in the displacements, which is exact only for planes and without rotation.
 static bool has_strayed(const Setup *s, const Equilibrium *e) {
-  for (size_t obstacle = 0; obstacle < s->scene->obstacles.count; obstacle++)
-    if (keys_of(s, obstacle)->shape == OBSTACLE_SPHERE && has_sunk(s, keys_of(s, obstacle), e))
-      return true;
   double gap_error = 0, depth = 0;
   for (const Touch *touch = e->contact.touches; touch < e->contact.touches + e->contact.ntouches;
        touch++) {
@@ -98,18 +103,44 @@ static bool has_strayed(const Setup *s, const Equilibrium *e) {
          norm(vec3_load(e->contact.motion.at + 3)) > MAX_ROTATION * s->body->size;
 }
 
+// Of the body in one state.
+static unsigned judge(const Statics *c, Equilibrium *e) {
+  elastic_measure(c, e, NEEDS_ERROR);
+  return (e->signals.mesh_error > MAX_MESH_ERROR ? COARSE_MESH : 0) |
+         (has_strayed(&c->structure.setup, e) ? LARGE_DISPLACEMENT : 0);
+}
+
+// An obstacle that has eased off is also judged where it pressed hardest; or, if it has met no
+// node, where it went deepest.
+static unsigned judge_obstacle(Statics *c, size_t obstacle, const Equilibrium *last) {
+  const Setup *s = &c->structure.setup;
+  const ObstacleKeys *keys = keys_of(s, obstacle);
+  const Deepest deepest =
+      keys->shape == OBSTACLE_SPHERE ? find_deepest(s, keys, last) : (Deepest){0};
+  const Hardest hardest = c->hardest[obstacle];
+  const bool has_sunk = deepest.depth > MAX_DEPTH, has_grazed = deepest.depth > 0 && !has_sunk;
+  const double t = hardest.force > 0 ? hardest.t : has_grazed ? deepest.t : last->t;
+  const unsigned doubts =
+      (has_sunk ? LARGE_DISPLACEMENT : 0) | (is_coarse(s, obstacle, last) ? COARSE_CONTACT : 0);
+  if (t == last->t)
+    return doubts;
+  double factor;
+  Equilibrium *e = statics_solve(c, t, &factor);
+  return e->objection ? doubts
+                      : doubts | judge(c, e) | (is_coarse(s, obstacle, e) ? COARSE_CONTACT : 0);
+}
+
 unsigned elastic_doubts(Statics *c, double t) {
   const Setup *s = &c->structure.setup;
   const ElasticParams *p = s->params;
   double factor;
-  Equilibrium *e = statics_solve(c, t, &factor);
-  if (e->objection)
+  Equilibrium *last = statics_solve(c, t, &factor);
+  if (last->objection)
     return 0;
-  elastic_measure(c, e, NEEDS_ERROR);
-  unsigned doubts = e->signals.mesh_error > MAX_MESH_ERROR ? COARSE_MESH : 0;
+  unsigned doubts = judge(c, last);
   if (p->poisson_ratio > MAX_POISSON_RATIO && (p->discretization != BEM || body_has_cavity(p)))
     doubts |= INCOMPRESSIBLE;
   for (size_t obstacle = 0; obstacle < s->scene->obstacles.count; obstacle++)
-    doubts |= is_coarse(s, obstacle, e) ? COARSE_CONTACT : 0;
-  return doubts | (has_strayed(s, e) ? LARGE_DISPLACEMENT : 0);
+    doubts |= judge_obstacle(c, obstacle, last);
+  return doubts;
 }

@@ -26,8 +26,19 @@ void statics_create(Statics *c, const ElasticParams *params, Arena *arena) {
   if (!s->scene->obstacles.count)
     return;
   c->other = unsolved(st);
+  c->hardest = ARENA_NEW(arena, Hardest, s->scene->obstacles.count);
   c->resultant = load_resultant(s, &c->load);
   st->columns = columns_create(s->body, arena);
+}
+
+static void note_hardest(Statics *c, const Equilibrium *e) {
+  for (size_t obstacle = 0; obstacle < c->structure.setup.scene->obstacles.count; obstacle++) {
+    double force = 0;
+    for (size_t i = 0; i < e->contact.ntouches; i++)
+      force += e->contact.touches[i].obstacle == obstacle ? e->contact.touches[i].force : 0;
+    if (force > c->hardest[obstacle].force)
+      c->hardest[obstacle] = (Hardest){e->t, force};
+  }
 }
 
 Equilibrium *statics_solve(Statics *c, double t, double *factor) {
@@ -42,7 +53,9 @@ Equilibrium *statics_solve(Statics *c, double t, double *factor) {
   e->known = 0;
   for (size_t i = 0; i < st->holding->length; i++)
     e->response[i] = t * c->response[i];
-  if (!is_linear)
-    e->objection = elastic_contact_solve(st, t, &c->resultant, e->response, &e->contact);
+  if (is_linear)
+    return e;
+  e->objection = elastic_contact_solve(st, t, &c->resultant, e->response, &e->contact);
+  note_hardest(c, e);
   return e;
 }

@@ -19,6 +19,11 @@ typedef struct {
   ElasticSignals signals;
 } Equilibrium;
 
+// The hardest that an obstacle has pressed, in the states that have been solved.
+typedef struct {
+  double t, force;
+} Hardest;
+
 typedef struct {
   Structure structure;
   Objection objection;    // to the whole case
@@ -28,6 +33,7 @@ typedef struct {
   Resultant resultant;
   double last_time; // 0 until it is known
   Equilibrium last, other;
+  Hardest *hardest; // per obstacle
 } Statics;
 
 void statics_create(Statics *statics, const ElasticParams *params, Arena *arena);

@@ -62,7 +62,7 @@ static Objection step(void *self, double t, double h, double *y, Stride *stride)
   return h > longest_step(c) ? "the step is too long" : NULL;
 }
 
-// A case is judged at its last time, since every patch of contact starts small.
+// A case is not judged at every step, since every patch of contact starts small.
 static double monitor(void *self, double t, const double *y, unsigned *warnings) {
   (void)y;
   Statics *c = self;

@@ -6,7 +6,12 @@ import pytest
 from support.elastic import BALL, DEPTH, METHODS, E, hertz, indentation, study
 from support.program import ROOT, STATUS, assert_same_bits
 
-WARNING = {"nearly_incompressible": 1, "coarse_contact": 2, "large_displacement": 4}
+WARNING = {
+    "nearly_incompressible": 1,
+    "coarse_contact": 2,
+    "large_displacement": 4,
+    "coarse_mesh": 8,
+}
 FLOOR = {"floor": {"center_z": -0.05}}
 
 
@@ -154,6 +159,21 @@ def test_a_ball_that_slips_between_the_nodes_is_flagged(gambol):
     result = gambol.solve(study({"base": {"group": "bottom", "fixed": True}}, {"ball": ball}))
     assert (result.force_z == 0).all()
     assert (result.warning == WARNING["coarse_contact"]).all()
+
+
+def test_a_contact_is_judged_at_its_height_though_it_has_ended(gambol):
+    """The ball passes over a node, or between the nodes; or it starts pressed in and is lifted."""
+    base = {"base": {"group": "bottom", "fixed": True}}
+    height = 0.055 - 1e-5
+    for center, velocity, time in [
+        ([-0.06, 0, height], [0.12, 0, 0], [0.5, 1]),
+        ([-0.06, 0.012, height], [0.12, 0, 0], [0.5, 1]),
+        ([0, 0, height], [0, 0, 1e-4], [0, 1]),
+    ]:
+        ball = {"shape": "sphere", "radius": 0.005, "center": center, "velocity": velocity}
+        result = gambol.solve(study(base, {"ball": ball}, time=time, discretization="fem"))
+        assert result.force_z[-1] == 0 and result.warning & WARNING["coarse_contact"]
+        assert bool(result.warning & WARNING["coarse_mesh"]) == (center[1] == 0)
 
 
 def test_a_ball_that_has_gone_into_or_through_the_body_is_flagged(gambol):
