@@ -180,6 +180,17 @@ static void set_tolerances(Stage *s, Typical typical, double rtol) {
   m->longest_step = sqrt(2 * rtol * m->collider.size / stage_acceleration(s));
 }
 
+// Impacts are read from force_z and velocity_z of the whole scene. Those are the normal ones only
+// for a single free body over a level floor, which may slide.
+static bool has_readable_impacts(const Stage *s) {
+  const Collider *c = &s->motion.collider;
+  const size_t nobstacles = s->params->scene.obstacles.count;
+  if (c->nodes->nbodies > 1 || s->ndrives || nobstacles > 1 || c->planes.count < nobstacles)
+    return false;
+  const Plane *floor = c->planes.items;
+  return !nobstacles || (floor->normal[2] == 1 && floor->velocity[2] == 0);
+}
+
 void stage_complete(Stage *s, Typical typical, double rtol, Layout *layout, void *params,
                     size_t params_size) {
   const Motion *m = &s->motion;
@@ -189,7 +200,7 @@ void stage_complete(Stage *s, Typical typical, double rtol, Layout *layout, void
                THRESHOLD_SHARE * total_mass(n) * typical.speed * typical.speed / m->collider.size);
   *layout = (Layout){.nstate = n->count * PARTICLE_VALUES,
                      .max_state = n->capacity * PARTICLE_VALUES,
-                     .impact_threshold = threshold,
+                     .impact_threshold = has_readable_impacts(s) ? threshold : NAN,
                      .is_marched = m->uses_impulses};
   s->layout = layout;
   complete_contact(s, typical);

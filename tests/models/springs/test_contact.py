@@ -89,6 +89,24 @@ def test_an_undamped_bounce_keeps_its_energy(springs):
     assert result.impact_speed_first == pytest.approx(1, rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    "floor, more, speed",
+    [
+        ({"velocity_x": 3}, {}, 1),
+        ({"velocity_z": 1}, {}, np.nan),
+        ({"normal": [0.05, 0, 1]}, {}, np.nan),
+        ({"shape": "sphere", "center": [0.02, 0, -0.05]}, {}, np.nan),
+        ({}, {"bodies": {"low": {}, "high": {"initial_gap": 1, "initial_velocity_z": 0}}}, np.nan),
+    ],
+)
+def test_an_impact_has_its_normal_speed_or_none(springs, floor, more, speed):
+    parameters = {**BLOCK, **WEIGHTLESS, "initial_gap": 0.01, "initial_velocity_z": -1}
+    scene = {"obstacles": {"floor": floor}, **more}
+    result = springs(parameters, 0.02, ["impact_speed_first", "force_z_max"], scene)
+    assert result.force_z_max > 0
+    assert result.impact_speed_first == pytest.approx(speed, rel=1e-3, nan_ok=True)
+
+
 def test_edges_that_turn_parallel_keep_their_energy(springs):
     rod = {"shape": "chain", "node_count_x": 2, "mass": 0.01, "damping_time": 0, **WEIGHTLESS}
     upper = {"initial_position_z": 0.008, "initial_rotation_z": -0.04, "edges_x": 0.1}
