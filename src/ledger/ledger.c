@@ -120,7 +120,10 @@ int ledger_check_replaceable(const Ledger *ledger, size_t nfinished, Arena *aren
     result_close(&result);
   }
   if (!gathered->study)
-    return error_set(err, "'%s' exists, and is not a readable result of this run", ledger->path);
+    return error_set(err,
+                     "'%s' exists, and is not a readable result of this run; move it away to keep "
+                     "the stored cases",
+                     ledger->path);
   if (gathered->nfinished > nfinished)
     return error_set(err, "'%s' holds %zu finished cases, but the journals in '%s' only %zu",
                      ledger->path, gathered->nfinished, ledger->parts.directory, nfinished);
