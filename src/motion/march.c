@@ -96,12 +96,15 @@ KERNEL static void strike(const March *march) {
   const double settled = SETTLED * m->velocity_tolerance, rate = 1 / march->h;
   bool is_settled = false;
   for (int sweep = 0; sweep < MAX_SWEEPS && !is_settled; sweep++) {
-    const Touch *touch;
+    Touch *touch;
     is_settled = true;
     FOR_TOUCHES(touch, &m->collider) {
       const double room = touch->gap - m->collider.held_share * touch->reach;
       const Vec3 impulse =
           touch_strike(touch, law, room > 0 ? room * rate : 0, n->inverse_mass, n->now);
+      if (!sweep)
+        touch->force = lanes_all(0);
+      touch->force += impulse;
       const double size = dot(impulse, touch->normal);
       is_settled &= size == 0 || size * touch_mobility(touch, n->inverse_mass) < settled;
       for (int k = 0; size > 0 && k < touch->count; k++)

@@ -4,8 +4,6 @@ enum { FEWEST_NODES = 9 }; // in contact
 // That of a logarithmic strain of 0.5 at a steady volume, where stresses are 4% too high.
 #define MAX_DISTORTION 1.6
 #define MAX_MESH_ERROR 0.1
-#define SMOOTHED_STEPS 3.0 // explicit ones: about the shortest pulse that a mesh can carry
-#define MAX_SPIKE 1.5      // the peak of the force over that of the smoothed force
 
 // Of the bodies, in the latest step's contacts with anything but themselves. It stops at enough.
 static size_t count_loaded_nodes(const Collider *c) {
@@ -29,31 +27,6 @@ static size_t count_loaded_nodes(const Collider *c) {
   return count;
 }
 
-// Its size, from the latest step's contacts. Impulses are put out over their kick, or their step if
-// that is longer.
-static double obstacles_force(const Motion *m) {
-  const int *body = m->nodes.body;
-  Vec3 sum = {0};
-  const Touch *touch;
-  FOR_TOUCHES(touch, &m->collider) {
-    if (touch->count > 1 && body[touch->nodes[0]] != OBSTACLE_BODY &&
-        body[touch->nodes[3]] != OBSTACLE_BODY)
-      continue;
-    for (int k = 0; k < touch->count; k++)
-      if (body[touch->nodes[k]] != OBSTACLE_BODY)
-        sum += touch->weights[k] * touch->force;
-  }
-  return norm(sum) / (m->uses_impulses ? fmax(m->step, (m->earlier_step + m->step) / 2) : 1);
-}
-
-// A peak too brief for the mesh only stops the nodes that land, and so is set by the method.
-static void follow_force(Doubts *d, const Elements *e, double step) {
-  const double force = obstacles_force(&e->stage->motion);
-  d->smooth_force += (d->smooth_force - force) * expm1(-step / (SMOOTHED_STEPS * elements_step(e)));
-  d->peak_force = fmax(d->peak_force, force);
-  d->peak_smooth_force = fmax(d->peak_smooth_force, d->smooth_force);
-}
-
 // Contacts and waves start narrow, so their warnings are taken back once they have spread.
 void doubts_update(Doubts *d, const Elements *e, double t, unsigned *warnings) {
   const Collider *c = &e->stage->motion.collider;
@@ -61,10 +34,8 @@ void doubts_update(Doubts *d, const Elements *e, double t, unsigned *warnings) {
     const size_t count = count_loaded_nodes(c);
     d->widest_contact = count > d->widest_contact ? count : d->widest_contact;
   }
-  if (t > c->accepted_time)
-    follow_force(d, e, t - c->accepted_time);
   *warnings &= ~(unsigned)(WARN_COARSE_CONTACT | WARN_COARSE_MESH | WARN_FORCE_SPIKE);
-  if (d->peak_force > MAX_SPIKE * d->peak_smooth_force)
+  if (spike_follow(&d->spike, &e->stage->motion, t, elements_step(e)))
     *warnings |= WARN_FORCE_SPIKE;
   if (e->mesh_error > MAX_MESH_ERROR)
     *warnings |= WARN_COARSE_MESH;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/solid/elements.h"
+#include "motion/spike.h"
 
 enum {
   WARN_LARGE_STRAIN = 4,
@@ -14,7 +15,7 @@ enum {
 
 typedef struct {
   size_t widest_contact; // the most nodes that have borne a load at once, while they are few
-  double smooth_force, peak_force, peak_smooth_force; // of the obstacles, N
+  Spike spike;
 } Doubts;
 
 // After each step, with its contacts still in the collider.

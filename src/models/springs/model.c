@@ -23,6 +23,10 @@ static double monitor(void *self, double t, const double *y, unsigned *warnings)
     if (cells_have_inverted(&s->stage.cells, n->now, n->start))
       s->stage.warnings |= WARN_INVERTED;
   }
+  const Motion *m = &s->stage.motion;
+  *warnings &= ~(unsigned)WARN_FORCE_SPIKE;
+  if (m->uses_impulses && spike_follow(&s->spike, m, t, m->steady_step / m->step_share))
+    *warnings |= WARN_FORCE_SPIKE;
   return stage_monitor(&s->stage, warnings);
 }
 
@@ -38,7 +42,7 @@ const Model springs_model = {
     .signals = springs_signals,
     .nsignals = sizeof(SpringsSignals) / sizeof(double),
     .default_outputs = (const char *const[]){"position", "velocity", "gap", "force", NULL},
-    .warnings = (const char *const[]){STAGE_WARNINGS, "inverted_cell", NULL},
+    .warnings = (const char *const[]){STAGE_WARNINGS, "inverted_cell", "force_spike", NULL},
     .check = springs_check,
     .inspect = springs_inspect,
     .is_large = springs_is_large,

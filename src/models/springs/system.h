@@ -3,13 +3,15 @@
 
 #include "models/springs/network.h"
 #include "models/springs/params.h"
+#include "motion/spike.h"
 #include "stage/stage.h"
 
-enum { WARN_INVERTED = 4 };
+enum { WARN_INVERTED = 4, WARN_FORCE_SPIKE = 8 };
 
 typedef struct {
   Stage stage;
   Network network;
+  Spike spike;
   bool has_solids, can_break;
   unsigned nsteps;
   double look_time;     // of the latest look for inverted cells

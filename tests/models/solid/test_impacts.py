@@ -58,6 +58,20 @@ def test_a_flat_landing_peaks_at_the_force_of_its_wave_or_is_warned_of(gambol, c
     assert excess > 0.5 if is_spiked else abs(excess) < 0.1
 
 
+@pytest.mark.parametrize("viscosity", [0, 1e4])
+def test_so_does_the_blow_of_a_driven_body(gambol, viscosity):
+    bar = BAR | {"resolution": 20, "viscosity": viscosity, "initial_gap": 1e-4}
+    ram = {"edges": [0.05, 0.05, 0.2], "resolution": 2, "initial_position": [0.001, 0.002, -0.1]}
+    scene = {
+        "bodies": {"bar": bar, "ram": ram},
+        "regions": {"all": {"body": "ram", "velocity_z": 1}},
+    }
+    result = solve(gambol, {}, ROUND_TRIP, ["reaction_force_z_max"], scene)
+    excess = result.reaction_force_z_max / (DENSITY * WAVE_SPEED * 0.02**2) - 1
+    assert excess > 0.5 if viscosity else abs(excess) < 0.1
+    assert ("force_spike" in warnings(result)) == bool(viscosity)
+
+
 def test_shorter_steps_do_not_raise_that_peak(gambol):
     parameters = BAR | {"resolution": 20, "initial_velocity_z": -1}
     result = solve(gambol, parameters, ROUND_TRIP, ["force_z_max"], solver={"rtol": [1e-8, 1e-6]})

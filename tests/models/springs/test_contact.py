@@ -213,6 +213,14 @@ def test_doubtful_cases_are_marked(springs):
         assert result.warning == 1 << result.warning.flag_meanings.split().index(meaning)
 
 
+def test_a_peak_of_force_that_the_step_sets_is_marked(springs):
+    """The nodes that land are stopped within a step, however short; a barrier takes its time."""
+    parameters = {**BLOCK, **WEIGHTLESS, "law": ["barrier", "impulse"], "initial_velocity_z": -1}
+    result = springs(parameters, 0.01, ["force_z_max"])
+    bit = 1 << result.warning.flag_meanings.split().index("force_spike")
+    assert result.warning.values.tolist() == [0, bit]
+
+
 @LAWS
 def test_a_cell_that_inverts_within_a_few_steps_is_marked(springs, law):
     press = {"group": "top", "velocity_z": {"formula": "-travel"}}
