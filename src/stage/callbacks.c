@@ -1,6 +1,10 @@
 // What the engine calls on a stage, whatever its model.
 #include "stage/stage.h"
 
+// In tolerances: a motion that BDF follows to a few percent, and one that rounding may cause.
+#define RESOLVED_MOTION 200.0
+#define NO_MOTION 1e-6
+
 static Motion *motion_of(void *self) {
   return &((Stage *)self)->motion;
 }
@@ -50,11 +54,27 @@ void stage_count_breaks(Stage *s, size_t count, double t) {
   motion_restart(&s->motion);
 }
 
-double stage_monitor(const Stage *s, unsigned *warnings) {
+// The tolerances are set before the motion is known. BDF damps away one that stays within them.
+static bool is_unresolved(Stage *s) {
+  const Motion *m = &s->motion;
+  const Nodes *n = &m->nodes;
+  if (m->uses_impulses || m->collider.accepted_time == 0)
+    return false;
+  for (size_t i = 0; i < n->count && s->most_motion < RESOLVED_MOTION; i++)
+    if (!nodes_is_held(n, (int)i))
+      s->most_motion =
+          fmax(s->most_motion, fmax(norm(n->now[i].v) / m->velocity_tolerance,
+                                    norm(n->now[i].x - n->start[i]) / m->position_tolerance));
+  return s->most_motion > NO_MOTION && s->most_motion < RESOLVED_MOTION;
+}
+
+double stage_monitor(Stage *s, unsigned *warnings) {
   double longest = INFINITY;
   for (size_t d = 0; d < s->ndrives; d++)
     longest = fmin(longest, drive_longest_step(&s->drives[d]));
   *warnings |= s->warnings | (s->motion.collider.has_held_collision ? WARN_HELD_COLLISION : 0);
+  *warnings &= ~(unsigned)WARN_UNRESOLVED_MOTION;
+  *warnings |= is_unresolved(s) ? WARN_UNRESOLVED_MOTION : 0;
   return longest;
 }
 

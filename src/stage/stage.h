@@ -12,8 +12,9 @@
 
 #define STAGE_RTOL 1e-5 // the default
 
-enum { WARN_TOUCHES_ITSELF = 1, WARN_HELD_COLLISION = 2 }; // the higher bits are the model's own
-#define STAGE_WARNINGS "starts_touching_itself", "held_collision"
+// The higher bits are the model's own.
+enum { WARN_TOUCHES_ITSELF = 1, WARN_HELD_COLLISION = 2, WARN_UNRESOLVED_MOTION = 4 };
+#define STAGE_WARNINGS "starts_touching_itself", "held_collision", "unresolved_motion"
 
 // What a region holds.
 typedef struct {
@@ -36,6 +37,7 @@ typedef struct {
   bool *is_measured; // per node that there is at the start
 
   unsigned warnings;
+  double most_motion;   // of a free node, in tolerances, while that is few
   double fracture_time; // of the first; NaN until then
   size_t nbroken;
 } Stage;
@@ -73,7 +75,7 @@ void stage_tighten(Stage *stage, double share);
 // The parts of `jump` before and after a model breaks its bodies, and that of `monitor`.
 void stage_begin_mode(Stage *stage, double t, const double *y);
 void stage_count_breaks(Stage *stage, size_t count, double t);
-double stage_monitor(const Stage *stage, unsigned *warnings);
+double stage_monitor(Stage *stage, unsigned *warnings);
 
 bool stage_marches(const void *params);
 void stage_start(void *self, double *y);

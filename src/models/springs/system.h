@@ -6,7 +6,7 @@
 #include "motion/spike.h"
 #include "stage/stage.h"
 
-enum { WARN_INVERTED = 4, WARN_FORCE_SPIKE = 8 };
+enum { WARN_INVERTED = 8, WARN_FORCE_SPIKE = 16 };
 
 typedef struct {
   Stage stage;

@@ -213,6 +213,22 @@ def test_doubtful_cases_are_marked(springs):
         assert result.warning == 1 << result.warning.flag_meanings.split().index(meaning)
 
 
+def test_a_small_load_is_followed_or_marked(springs):
+    """A mass of 1/2 that is suddenly loaded reaches the speed F / sqrt(k m)."""
+    parameters = {"shape": "chain", "node_count": [2, 2, 2], "mass": 1, "spring_stiffness": 1e6}
+    parameters |= {**WEIGHTLESS, "damping_time": 0}
+    end = {"group": "right", "force_x": {"formula": "pull"}, "measured": True}
+    scene = {"regions": {"root": {"group": "left", "fixed": True}, "end": end}}
+    pulls = np.array([1e-6, 0.1, 1, 100])
+    result = springs(
+        parameters, 0.005, ["measured_velocity_x_max"], scene, variables={"pull": pulls.tolist()}
+    )
+    is_right = abs(result.measured_velocity_x_max / (pulls / np.sqrt(5e5)) - 1) < 0.02
+    bit = 1 << result.warning.flag_meanings.split().index("unresolved_motion")
+    assert (is_right | (result.warning == bit)).all()
+    assert result.warning.values.tolist() == [bit, bit, 0, 0]
+
+
 def test_a_peak_of_force_that_the_step_sets_is_marked(springs):
     """The nodes that land are stopped within a step, however short; a barrier takes its time."""
     parameters = {**BLOCK, **WEIGHTLESS, "law": ["barrier", "impulse"], "initial_velocity_z": -1}
