@@ -120,15 +120,18 @@ static double read_power(const char **at) {
   return strtod(number, NULL);
 }
 
-// Up to the end, or to a closing bracket. All that follows a slash divides, as in "J/kg K".
+// Up to the end, or to a closing bracket. All that follows a slash divides, as in "J/kg K"; but
+// "N/m*mm" may also be meant from left to right.
 static bool read_product(const char **at, Unit *product, bool *is_ambiguous) {
   *product = (Unit){.factor = 1};
+  bool follows_divisor = false;
   for (double sign = 1; *(*at += strspn(*at, " *.")) && **at != ')';) {
     const size_t length = strcspn(*at, " *./^()-0123456789");
     Unit unit = {.factor = 1};
     bool may_split = false;
     if (**at == '/') {
       sign = -1;
+      follows_divisor = false;
       ++*at;
       continue;
     }
@@ -146,6 +149,8 @@ static bool read_product(const char **at, Unit *product, bool *is_ambiguous) {
     }
     const double power = sign * read_power(at);
     *is_ambiguous |= may_split && power != sign;
+    *is_ambiguous |= follows_divisor && (unit.decade != 0 || unit.factor != 1);
+    follows_divisor = sign < 0;
     product->factor *= pow(unit.factor, power);
     product->decade += unit.decade * power;
     for (int d = 0; d < NDIMENSIONS; d++)
@@ -183,8 +188,8 @@ int units_conversion(const char *written, const char *si, Conversion *conversion
     return si ? error_set(err, "the unit '%s' is unknown; give it in '%s'", written, si)
               : error_set(err, "the unit '%s' is unknown; give it in SI units", written);
   if (!si && is_ambiguous)
-    return error_set(
-        err, "the unit '%s' can be read in two ways; use a slash or a space, as in 'm/s'", written);
+    return error_set(err, "the unit '%s' can be read in two ways; write it as 'm/s' or 'N/(m mm)'",
+                     written);
   bool matches = !si || read_unit(si, &to, &is_ambiguous);
   for (int d = 0; si && d < NDIMENSIONS; d++)
     matches = matches && from.powers[d] == to.powers[d];

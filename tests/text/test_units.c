@@ -47,13 +47,17 @@ TEST(unknown_units_and_other_quantities_are_refused) {
 }
 
 TEST(symbols_that_run_together_are_refused_unless_a_dimension_decides) {
-  static const char *const ambiguous[] = {"ms-1", "ms^-2", "ms⁻¹", "kNm-1", "kNm2", "(mNm-1)"};
+  static const char *const ambiguous[] = {"ms-1", "ms^-2",   "ms⁻¹",  "kNm-1",
+                                          "kNm2", "(mNm-1)", "N/m*mm"};
   for (size_t i = 0; i < sizeof ambiguous / sizeof *ambiguous; i++)
     assert_true(isnan(in_si(2, ambiguous[i], NULL)));
   assert_near(in_si(2, "ms-1", "s-1"), 2000, 0);
   assert_near(in_si(2, "mm/ms", NULL), 2, 0);
   assert_near(in_si(2, "kNm", NULL), 2000, 0);
   assert_near(in_si(2, "Nm-1", NULL), 2, 0);
+  assert_near(in_si(2, "N/(m mm)", NULL), 2000, 0);
+  assert_near(in_si(2, "N/mm/ms", NULL), 2e6, 0);
+  assert_near(in_si(2, "N/mm s", NULL), 2000, 0);
   assert_near(in_si(2, "kN m-1", NULL), 2000, 0);
 }
 
