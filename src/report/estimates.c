@@ -239,12 +239,13 @@ static void print_cell(FILE *out, double value) {
 }
 
 void estimates_print_csv(FILE *out, const FitReport *r) {
+  Arena scratch = {0};
   for (size_t l = 0; l < r->nlists; l++)
     fprintf(out, "%s,", r->lists[l]->name);
   fputs("parameter,units", out);
   for (size_t c = 0; c < ESTIMATE_COLUMNS; c++)
     fprintf(out, ",%s", column_names[c]);
-  fprintf(out, ",%s\n", figure_names[CHI_SQUARE]);
+  fprintf(out, ",%s,warnings\n", figure_names[CHI_SQUARE]);
   for (size_t i = 0; i < r->nfits * r->p; i++) {
     for (size_t l = 0; l < r->nlists; l++) {
       quote_csv(out, r->list_values[i / r->p * r->nlists + l]);
@@ -254,6 +255,12 @@ void estimates_print_csv(FILE *out, const FitReport *r) {
     for (size_t c = 0; c < ESTIMATE_COLUMNS; c++)
       print_cell(out, r->columns[c][i]);
     print_cell(out, r->figures[CHI_SQUARE][i / r->p]);
+    char *warnings = arena_printf(&scratch, "%s", r->warnings[i / r->p]);
+    for (char *end = warnings; (end = strchr(end, '\n'));)
+      *end = end[1] ? '|' : 0;
+    fputc(',', out);
+    quote_csv(out, warnings);
     fputc('\n', out);
   }
+  arena_free(&scratch);
 }
