@@ -3,23 +3,25 @@
 #include "export/salib.h"
 #include "export/table.h"
 #include "export/vtk.h"
+#include "report/labels.h"
 
-static int parse_case(const char *text, size_t ncases, size_t *number, Error *err) {
-  if (text && (!parse_count(text, number) || *number >= ncases))
-    return error_set(err, "there is no case %s; the cases are 0 to %zu", text, ncases - 1);
+static int parse_case(const char *text, size_t *number, Error *err) {
+  if (text && !parse_count(text, number))
+    return error_set(err, "'%s' is not the number of a case", text);
   return 0;
 }
 
 static gambol_exit export_frames(const Arguments *a, const Result *result, const char *directory) {
   const char *chosen = option_text(a, "--case");
-  size_t first = 0;
+  size_t number = 0, first = 0;
   Error err;
-  if (parse_case(chosen, result->ncases, &first, &err) || vtk_check_frames(result, &err))
+  if (parse_case(chosen, &number, &err) || vtk_check_frames(result, &err) ||
+      (chosen ? row_of_case(result, number, &first, &err) : case_in_row(result, 0, &number, &err)))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
-  for (size_t number = first; number < (chosen ? first + 1 : result->ncases); number++)
-    if (vtk_write_case(result, number, directory, &err))
+  for (size_t row = first; row < (chosen ? first + 1 : result->ncases); row++)
+    if (vtk_write_case(result, row, directory, &err))
       return command_fail(a, GAMBOL_EXIT_ERROR, &err);
-  fprintf(stderr, "open %s/case%zu.pvd in ParaView\n", directory, first);
+  fprintf(stderr, "open %s/case%zu.pvd in ParaView\n", directory, number);
   return GAMBOL_EXIT_OK;
 }
 
@@ -48,7 +50,9 @@ static gambol_exit export_matrices(const Arguments *a, const char *directory) {
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   if (study_read(a->operands[0], NULL, 0, a->arena, &study, &(Diagnostics){stderr, 0}))
     return GAMBOL_EXIT_BAD_INPUT;
-  if (parse_case(chosen, study.ncases, &number, &err) ||
+  if (parse_case(chosen, &number, &err) ||
+      (number >= study.ncases &&
+       error_set(&err, "there is no case %zu; the last is %zu", number, study.ncases - 1)) ||
       matrices_prepare(&study, number, a->arena, &self, &err))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   return matrices_write(study.model, self, directory, &err)

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "contents/schema.h"
+#include "report/scan.h"
 #include "study/cases.h"
 
 #include <math.h>
@@ -17,9 +18,14 @@ int salib_read_study(const Result *result, Study *study, Error *err) {
   if (study_parse(&source, result->arena, study, &(Diagnostics){0}) ||
       study->design == DESIGN_GRID || study->design == DESIGN_LOCAL)
     return error_set(err, "--salib needs the design saltelli, morris, sobol, lhs or random");
-  return study->ncases == result->ncases
-             ? 0
-             : error_set(err, "'%s' is only a part of its study", result->path);
+  if (study->ncases != result->ncases)
+    return error_set(err, "'%s' is only a part of its study", result->path);
+  CaseScan scan = {result, result_find(result, "case"), .err = err};
+  while (scan_next(&scan))
+    if (scan.value != (double)scan.number)
+      return error_set(err, "'%s' has been reordered, but SALib needs the design's order",
+                       result->path);
+  return scan.failed ? -1 : 0;
 }
 
 // SALib's file cannot describe triangular or truncated distributions. They go in by their bounds,

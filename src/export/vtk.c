@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "report/labels.h"
 
 #include <math.h>
 #include <string.h>
@@ -144,12 +145,14 @@ static int write_files(const Frames *f, size_t number, const char *directory, Ar
   return file_finish(list, list_path, status, err);
 }
 
-int vtk_write_case(const Result *result, size_t number, const char *directory, Error *err) {
+int vtk_write_case(const Result *result, size_t row, const char *directory, Error *err) {
   Arena arena = {0};
   Frames frames;
-  int status = read_frames(result, number, &arena, &frames, err)
-                   ? -1
-                   : write_files(&frames, number, directory, &arena, err);
+  size_t number;
+  int status =
+      case_in_row(result, row, &number, err) || read_frames(result, row, &arena, &frames, err)
+          ? -1
+          : write_files(&frames, number, directory, &arena, err);
   arena_free(&arena);
   return status;
 }

@@ -6,4 +6,4 @@
 int vtk_check_frames(const Result *result, Error *err);
 
 // Writes caseN.pvd, which lists the frames with their times, and a folder caseN of them.
-int vtk_write_case(const Result *result, size_t number, const char *directory, Error *err);
+int vtk_write_case(const Result *result, size_t row, const char *directory, Error *err);

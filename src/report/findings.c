@@ -18,9 +18,8 @@ static int describe_failures(const Result *result, Findings *f, Error *err) {
   CaseScan scan = {result, result_find(result, "time_reached"), .err = err};
   while (scan_next(&scan) && !is_failure(scan.status))
     ;
-  f->first_failure = scan.number;
   f->first_time = scan.value;
-  if (scan.failed ||
+  if (scan.failed || case_in_row(result, scan.number, &f->first_failure, err) ||
       result_read_reason(result, scan.number, result->arena, &f->first_reason, err) ||
       labels_describe(result, scan.number, 1, &f->first_values, err))
     return -1;
@@ -50,8 +49,10 @@ static int find_worst(const Result *result, ResultVariable *v, const char *outpu
       worst.value = scan.value;
       worst.number = scan.number;
     }
+  if (scan.failed || case_in_row(result, worst.number, &worst.number, err))
+    return -1;
   *ARENA_PUSH(result->arena, f->worst, f->nworst) = worst;
-  return scan.failed ? -1 : 0;
+  return 0;
 }
 
 static int review_checks(const Result *result, Findings *f, Error *err) {
@@ -59,8 +60,9 @@ static int review_checks(const Result *result, Findings *f, Error *err) {
   while (scan.variable && scan.variable->role == ROLE_CASE && scan_next(&scan)) {
     f->nverified += isnan(scan.value) ? 0U : 1U;
     f->nunverifiable += isinf(scan.value) ? 1U : 0U;
-    if (scan.value > SENSITIVE_ABOVE && f->nsensitive++ < SENSITIVE_CASES_NAMED)
-      f->sensitive[f->nsensitive - 1] = scan.number;
+    if (scan.value > SENSITIVE_ABOVE && f->nsensitive++ < SENSITIVE_CASES_NAMED &&
+        case_in_row(result, scan.number, &f->sensitive[f->nsensitive - 1], err))
+      return -1;
   }
   for (size_t i = 0; !scan.failed && f->nverified && i < result->nvariables; i++) {
     ResultVariable *v = &result->variables[i];

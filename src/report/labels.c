@@ -1,7 +1,9 @@
 #include "report/labels.h"
 
 #include "base/number.h"
+#include "report/scan.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 int label_read(const Result *result, ResultVariable *label, size_t number, const char **text,
@@ -28,4 +30,25 @@ int labels_describe(const Result *result, size_t number, size_t stride, const ch
     *text = arena_printf(result->arena, "%s%s%s = %s", *text, **text ? ", " : "", v->name, value);
   }
   return 0;
+}
+
+int case_in_row(const Result *result, size_t row, size_t *number, Error *err) {
+  double value;
+  if (result_read(result, result_find(result, "case"), row, 1, &value, err))
+    return -1;
+  if (!(value >= 0 && value <= INT_MAX))
+    return error_set(err, "'%s' has been altered: %g is not a case", result->path, value);
+  *number = (size_t)value;
+  return 0;
+}
+
+int row_of_case(const Result *result, size_t number, size_t *row, Error *err) {
+  CaseScan scan = {result, result_find(result, "case"), .err = err};
+  while (scan_next(&scan))
+    if (scan.value == (double)number) {
+      *row = scan.number;
+      return 0;
+    }
+  return scan.failed ? -1
+                     : error_set(err, "there is no case %zu; the last is %.0f", number, scan.value);
 }

@@ -1,4 +1,4 @@
-// The values that a case of a result file has for the varied parameters, as text.
+// What tells the cases of a result file apart: their numbers, and the varied parameters as text.
 #pragma once
 
 #include "gather/result.h"
@@ -11,3 +11,7 @@ int label_read(const Result *result, ResultVariable *label, size_t number, const
 // With a stride of 1 that takes in the samples' draws, so numbers are cut to six digits.
 int labels_describe(const Result *result, size_t number, size_t stride, const char **text,
                     Error *err);
+
+// A case's row is its number, except in a result that was sliced or sorted in xarray.
+int case_in_row(const Result *result, size_t row, size_t *number, Error *err);
+int row_of_case(const Result *result, size_t number, size_t *row, Error *err);

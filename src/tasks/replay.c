@@ -5,7 +5,6 @@
 #include "gather/gather.h"
 #include "report/labels.h"
 #include "report/report.h"
-#include "report/scan.h"
 #include "run/derive.h"
 #include "run/runner.h"
 #include "study/calibration.h"
@@ -55,18 +54,6 @@ static int load_inputs(Study *study, const Result *result, Diagnostics *log) {
       study_check_inputs(study, hashes, &place, &err))
     diagnose_error(log, (Place){result->path, 0, 0}, "%s since the case was run", err.text);
   return -1;
-}
-
-// The two differ in a part of a result that was saved from xarray.
-static int find_row(const Result *result, size_t number, size_t *row, Error *err) {
-  CaseScan scan = {result, result_find(result, "case"), .err = err};
-  while (scan_next(&scan))
-    if (scan.value == (double)number) {
-      *row = scan.number;
-      return 0;
-    }
-  return scan.failed ? -1
-                     : error_set(err, "there is no case %zu; the last is %.0f", number, scan.value);
 }
 
 // But for those whose names the study has used for something else.
@@ -136,7 +123,7 @@ static int read_case(const Result *result, const Replay *asked, Study *study, Di
   const bool is_fit = *source.data_text;
   if (!is_fit && asked->observation)
     return refuse(log, file, "--observation is for the result of a calibration");
-  if (find_row(result, asked->number, &row, &err) ||
+  if (row_of_case(result, asked->number, &row, &err) ||
       pin_parameters(result, row, is_fit, &source, &err))
     return refuse(log, file, "%s", err.text);
   if (study_parse(&source, result->arena, study, log))

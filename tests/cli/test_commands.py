@@ -233,3 +233,28 @@ def test_replay_finds_its_case_in_a_part_of_a_result(gambol):
 def test_a_result_that_is_not_written_yet_points_to_gather(gambol, command):
     gambol("run", gambol.write({"parameters": {"c1": [8e3, 9e3]}, "time": [0]}), "--part", "0/2")
     assert "`gambol gather`" in gambol.refusal(command, "study.nc")
+
+
+def test_cases_keep_their_numbers_in_a_part_of_a_result(gambol):
+    study = {
+        "model": "rigid",
+        "parameters": {"initial_gap": [1, 2, 3]},
+        "solver": {"max_steps": [1, 1000], "verify": 1},
+        "time": [0, 1],
+        "outputs": ["gap"],
+        "frames": True,
+    }
+    gambol.solve(study, code=3).sel(initial_gap=[3]).to_netcdf(gambol.folder / "part.nc")
+    report = gambol("report", "part.nc").out
+    assert "gambol replay part.nc 4\n" in report
+    assert "(case 5)" in report
+    assert "no case 1" in gambol.refusal("export", "part.nc", "--vtk", "frames", "--case", 1)
+    gambol("export", "part.nc", "--vtk", "frames")
+    points = meshio.read(gambol.folder / "frames" / "case5" / "frame000000.vtu").points
+    assert points[:, 2].min() == pytest.approx(3, abs=0.01)
+
+
+def test_salib_gets_no_outputs_in_another_order_than_their_samples(gambol):
+    result = gambol.solve("variables: {x: {range: [0, 1]}}\ndesign: {lhs: 8}\nderived: {y: x}\n")
+    result.sortby("x").to_netcdf(gambol.folder / "sorted.nc")
+    assert "reordered" in gambol.refusal("export", "sorted.nc", "--salib", "out")
