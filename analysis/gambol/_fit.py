@@ -22,6 +22,8 @@ RISE_AT_95 = 3.84  # of chi-square, for one parameter
 
 def fit_blocks(result: xr.Dataset, outputs: Sequence[str]) -> list[Block]:
     """Of a profile, the data are drawn against its best fit."""
+    if "sample" not in result.dims:
+        raise InputError("a fit's curves are those of its best start; `gambol replay` runs another")
     chi_square = result["chi_square"].load()
     best = result.isel(chi_square.fillna(np.inf).argmin(...)) if chi_square.ndim else result
     names = choose_quantities(result, outputs)

@@ -102,7 +102,10 @@ def morris_plane(indices: xr.Dataset, ax: Axes) -> None:
     """Far right matters; high up acts nonlinearly or with others. Groups have no sigma."""
     for k, name in enumerate(indices["parameter"].values):
         one = indices.isel(parameter=k)
-        x, y = one["mu_star"].item(), one["morris_sigma"].fillna(0).item()
+        x, y = one["mu_star"].item(), one["morris_sigma"].item()
+        if np.isnan(y):
+            ax.axvline(x, color=f"C{k}", linestyle="--", label=f"{name} (no sigma)")
+            continue
         ax.errorbar(x, y, xerr=interval(one, "mu_star").item(), color=f"C{k}", fmt="none")
         ax.plot(x, y, "o", color=f"C{k}", label=name)
     ax.axline((0, 0), slope=1, color="0.7", linewidth=0.8, linestyle=":")

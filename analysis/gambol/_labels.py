@@ -9,7 +9,7 @@ import xarray as xr
 from matplotlib.figure import Figure
 
 from ._errors import listing
-from ._result import PENDING, Array, is_words
+from ._result import OK, PENDING, Array, is_words
 
 SMALL_PRINT = {"fontsize": 9, "color": "0.3", "parse_math": False}
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
@@ -25,10 +25,16 @@ def label(variable: xr.DataArray, name: str | None = None) -> str:
     return f"{name or variable.name}" + (f" ({units(variable)})" if units(variable) else "")
 
 
-def setting(variable: xr.DataArray) -> str:
+def digits_to_tell(variable: xr.DataArray, least: int = 6) -> int:
+    """Enough significant digits that different values read differently."""
+    values = [] if is_words(variable) else np.unique(variable.values)
+    return next(n for n in range(least, 18) if len({f"{v:.{n}g}" for v in values}) == len(values))
+
+
+def setting(variable: xr.DataArray, digits: int = 6) -> str:
     """`name = value units`, of a single value."""
     value = variable.values.item()
-    text = value if is_words(variable) or isinstance(value, int) else f"{value:g}"
+    text = value if is_words(variable) or isinstance(value, int) else f"{value:.{digits}g}"
     return f"{variable.name} = {text} {units(variable)}".strip()
 
 
@@ -63,6 +69,17 @@ def outcome(status: xr.DataArray, marked: bool = True) -> str:
     return text if marked else re.sub(r"\w+ marks: ", "", text)
 
 
+def doubts(result: xr.Dataset) -> str:
+    """How many cases finished outside their model's range of validity, and in which ways."""
+    if "warning" not in result:
+        return ""
+    masks = result["warning"].values[result["status"].values == OK].astype(int)
+    meanings = result["warning"].attrs.get("flag_meanings", "").split()
+    ways = ", ".join(way for bit, way in enumerate(meanings) if (masks >> bit & 1).any())
+    which = f"{np.count_nonzero(masks):,} of the cases" if result["status"].size > 1 else "The case"
+    return f"{which} left the model's range of validity ({ways})." if ways else ""
+
+
 def annotate(figure: Figure, result: xr.Dataset, notes: Iterable[str] = ()) -> None:
     """Puts the title and slice above the figure, and the failures and notes below it."""
 
@@ -73,5 +90,5 @@ def annotate(figure: Figure, result: xr.Dataset, notes: Iterable[str] = ()) -> N
     heading = wrapped([str(result.attrs.get("title", "")), settings(result)], 10)
     figure.suptitle(heading, fontsize=12, parse_math=False)
     failures = outcome(result["status"], marked="parameter" not in result.coords)
-    if caption := wrapped([failures, *dict.fromkeys(notes)], 13):
+    if caption := wrapped([failures, doubts(result), *dict.fromkeys(notes)], 13):
         figure.supxlabel(caption, **SMALL_PRINT)

@@ -37,6 +37,8 @@ def find_motion(case: xr.Dataset) -> Motion:
         with open_result(path) as replayed:
             if "node_position" not in replayed:
                 raise InputError("the result's model has no geometry to show")
+            if not is_fit(case):
+                check_same_case(case, replayed)
             wanted = np.atleast_1d(replayed["time"][-1] if is_fit(case) else case["time"])
             return read_motion(replayed.isel(time=film_times(replayed["time"].values, wanted)))
 
@@ -58,6 +60,15 @@ def replay(case: xr.Dataset, path: Path) -> None:
         said = " ".join(run.stderr.replace("gambol: error: ", "").split())
         kind = InputError if run.returncode == 2 else OSError
         raise kind(f"cannot replay the case: {said or f'exit status {run.returncode}'}")
+
+
+def check_same_case(case: xr.Dataset, replayed: xr.Dataset) -> None:
+    """A study that is extended or run afresh gives its numbers to other cases."""
+    for name, variable in case.variables.items():
+        is_given = "study_key" in variable.attrs and "comment" not in variable.attrs
+        matters = is_given and (name in case.coords or not name.startswith("solver_"))
+        if matters and (name not in replayed or variable.values != replayed[name].values):
+            raise InputError(f"{name} has changed in the file since it was opened; open it again")
 
 
 def film_times(steps: Array, wanted: Array) -> Array:

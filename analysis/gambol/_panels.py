@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap
 
-from ._labels import label, setting
+from ._labels import digits_to_tell, label, setting
 from ._marks import MARKS, lay_along, mark_cases, unfinished
 from ._result import Array, is_words
 
@@ -91,7 +91,8 @@ def grid_map(
     edges = cell_edges(x, ax.get_xscale()), cell_edges(y, ax.get_yscale())
     for axis, parameter in zip((ax.xaxis, ax.yaxis), plane):
         if parameter.size <= 5 and not is_words(parameter):
-            axis.set_ticks(parameter.values, [f"{value:.4g}" for value in parameter.values])
+            digits = digits_to_tell(parameter, 4)
+            axis.set_ticks(parameter.values, [f"{value:.{digits}g}" for value in parameter.values])
             axis.set_ticks([], minor=True)
     rows_first = plane[1].name, plane[0].name
     values, codes = output.transpose(*rows_first).values, status.transpose(*rows_first).values

@@ -14,7 +14,7 @@ from . import _panels as panels
 from ._errors import InputError, listing
 from ._fit import fit_blocks
 from ._indices import index_block, indices_of
-from ._labels import annotate, label, setting, units
+from ._labels import annotate, digits_to_tell, label, setting, units
 from ._marks import colour_scale, is_constant, is_logarithmic, output_scale, spans_decades
 from ._result import (
     OK,
@@ -60,7 +60,7 @@ def plot(result: xr.Dataset, outputs: str | Sequence[str] | None = None) -> Figu
         names = offered = find_outputs(result, [outputs] if isinstance(outputs, str) else outputs)
     else:
         names = offered = stored_outputs(result) or ["status"]
-        has_indices = "parameter" in result.coords
+        has_indices = "parameter" in result.coords and "sample" in result.dims
         if not has_indices and (result["status"].ndim > 1 or "sample" in result.dims):
             if all(own_axis(result, name) for name in names) and is_cheap_to_slice(result):
                 result = result.isel(time=-1)
@@ -112,7 +112,9 @@ def one_case(result: xr.Dataset, names: Sequence[str]) -> list[Block]:
             groups.setdefault(kin, []).append(result[name])
     blocks = []
     for (whole, *_), parts in groups.items():
-        title = describe(parts[0]).rsplit(", ", 1)[0] if len(parts) > 1 else describe(parts[0])
+        shared = {describe(part).rsplit(", ", 1)[0] for part in parts}
+        title = shared.pop() if len(shared) == 1 else whole  # derived ones have a formula each
+        title = title if len(parts) > 1 else describe(parts[0])
         blocks.append(Block([(title, partial(draw, whole, parts))]))
     if scalars := [result[name] for name in names if not own_axis(result, name)]:
         blocks.append(Block([("", partial(panels.table, scalars=scalars))]))
@@ -121,7 +123,7 @@ def one_case(result: xr.Dataset, names: Sequence[str]) -> list[Block]:
 
 def sweep(result: xr.Dataset, name: str) -> Block:
     output, status = result[name], result["status"].load()
-    if (indices := indices_of(result, name)) is not None:
+    if "sample" in status.dims and (indices := indices_of(result, name)) is not None:
         places, _, notes = facets(status, ["sample"], MOST_FACETS // 2)
         slices = [(", ".join(settings_at(status, at)), indices.isel(at)) for at in places]
         block = index_block(output, slices)
@@ -147,9 +149,13 @@ def histories(result: xr.Dataset, output: xr.DataArray, status: xr.DataArray) ->
     styles: list[dict[str, object]]
     colour_bar = None
     if is_words(key) or key.size <= MOST_IN_LEGEND:
-        texts = [setting(key[index]) for index in chosen]
+        digits = digits_to_tell(key)
+        texts = [setting(key[index], digits) for index in chosen]
         distinct = list(dict.fromkeys(texts))
-        styles = [{"label": text, "color": f"C{distinct.index(text)}"} for text in texts]
+        styles = [  # there are ten colours
+            {"label": distinct[k], "color": f"C{k}", "linestyle": ("-", "--", ":")[k // 10]}
+            for k in map(distinct.index, texts)
+        ]
     else:
         scale = colour_scale(key.values, is_logarithmic(key))
         styles = [{"color": colour} for colour in scale.to_rgba(key.values[chosen])]
@@ -257,7 +263,7 @@ def main_axes(status: xr.DataArray) -> list[str]:
 
 
 def settings_at(status: xr.DataArray, place: Place) -> list[str]:
-    return [setting(status[axis][index]) for axis, index in place.items()]
+    return [setting(status[axis][k], digits_to_tell(status[axis])) for axis, k in place.items()]
 
 
 def describe(output: xr.DataArray) -> str:

@@ -84,7 +84,9 @@ class Scene:
     def key(self) -> str:
         if self.relaxed:
             return "Orange: the relaxed shape."
-        key = "Red: the centre." + (f" Grid: {self.grid_step:g} m." if self.supported else "")
+        key = "Red: the centre." + (
+            f" Grid: {self.grid_step:g} m, at z = 0." if self.supported else ""
+        )
         if self.field is None:
             return key
         name = str(self.field.name).removeprefix("node_")

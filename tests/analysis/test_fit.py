@@ -29,8 +29,11 @@ def test_data_residuals_profile_starts_and_warnings(gambol):
     assert len(starts.lines[0].get_xdata()) == 2
     assert any("upper bound" in " ".join(text.get_text().split()) for text in figure.texts)
     gambol("plot", "study.nc", "--at", "b=0", "--show", "y")
+    assert "upper bound" in gambol("export", "study.nc").out.splitlines()[1]
     with pytest.raises(ValueError, match="not among the data"):
         plot(result, "z")
+    with pytest.raises(ValueError, match="best start"):
+        plot(result.sel(sample=1))
 
 
 def test_a_profile_over_words(gambol):

@@ -44,3 +44,15 @@ def test_the_morris_plane(gambol):
 def test_derivatives(gambol):
     bars = plot(solve(gambol, "local"), "y").axes[0].patches
     np.testing.assert_allclose([bar.get_height() for bar in bars], [1, 3])
+
+
+def test_a_group_has_no_sigma_rather_than_one_of_zero(gambol):
+    grouped = {name: {**value, "group": "both"} for name, value in VARIABLES.items()}
+    result = solve(gambol, {"morris": 8}, variables=grouped)
+    assert plot(result, "y").axes[0].get_legend().texts[0].get_text() == "both (no sigma)"
+
+
+def test_one_sample_gives_its_values_and_not_the_indices_of_all(gambol):
+    more = {"variables": {**VARIABLES, "k": [1, 2]}, "derived": {"y": "k * weak"}}
+    one = solve(gambol, {"saltelli": 8}, **more).sel(sample=3)
+    np.testing.assert_array_equal(plot(one).axes[0].lines[0].get_ydata(), one.k * one.weak)

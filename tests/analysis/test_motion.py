@@ -134,3 +134,10 @@ def test_an_mp4_has_each_frame(gambol):
     animate(gambol.solve({**FALL, "frames": True}), gambol.folder / "fall.mp4")
     probe = "ffprobe -v error -show_entries stream=nb_frames -of csv=p=0 fall.mp4"
     assert int(subprocess.check_output(probe.split(), cwd=gambol.folder)) == 5
+
+
+def test_a_file_that_was_extended_after_it_was_opened_is_not_replayed(gambol):
+    opened = gambol.case({"initial_gap": [2, 3]}, 0.01, ["gap"])
+    gambol("run", "study.yaml", "--set", "parameters.initial_gap=[1, 2, 3]")
+    with pytest.raises(ValueError, match="initial_gap has changed"):
+        strip(opened, 0)

@@ -195,3 +195,36 @@ def test_a_million_cases_leave_their_series_on_disk(tmp_path, sizes):
         assert [x for x, _ in marks(ax, "failed")] == [7]
     else:
         assert np.flatnonzero(cells(ax, layer=1) == 1).tolist() == [7007]
+
+
+def test_close_values_keep_their_own_labels_and_colours(gambol):
+    close = [1.0000001, 1.0000002]
+    variables = {"a": close, "b": close}
+    study = {
+        "model": None,
+        "variables": variables,
+        "time": 1,
+        "derived": {"y": "a * time", "z": "a"},
+    }
+    result = gambol.solve(study)
+    first, second = panels(plot(result, "y"))
+    assert [first.get_title(), second.get_title()] == [f"b = {value}" for value in close]
+    assert [line.get_label() for line in first.lines] == [f"a = {value}" for value in close]
+    assert first.lines[0].get_color() != first.lines[1].get_color()
+    (ax,) = panels(plot(result, "z"))
+    assert [float(text.get_text()) for text in ax.get_xticklabels()] == close
+
+
+def test_derived_components_are_not_titled_with_the_formula_of_one(gambol):
+    result = gambol.solve({"model": None, "time": 1, "derived": {"v_x": "time", "v_y": "time^2"}})
+    assert panels(plot(result))[0].get_title() == "v"
+
+
+def test_the_caption_counts_cases_outside_the_range_of_validity(gambol):
+    result = solve(gambol, {"initial_gap": HEIGHT}, ["gap_max"])
+    assert "validity" not in words(plot(result))
+    result.warning[1:] = 1
+    way = result.warning.flag_meanings.split()[0]
+    assert f"2 of the cases left the model's range of validity ({way})" in words(
+        plot(result)
+    ).replace("\n", " ")
