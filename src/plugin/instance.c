@@ -12,7 +12,8 @@ enum { MOST_JUMPS_AT_ONCE = 100, MOST_CROWDED_EVENTS = 1000 };
 #define CROWDED 1e-9   // an event this soon after the last, relative to the time
 #define ROUNDING 1e-12 // of a state, after a jump's arithmetic
 // While the rates are constant, steps grow without bound, and would pass over a force that sets in.
-#define LONGEST_DRIVEN_STEP 0.02 // of the whole time
+#define LONGEST_STEP 0.02     // of the whole time, or of that since the last pulse but one began
+#define LEAST_PACED_STEP 1e-5 // of the whole time
 // Algebraic equations may have several solutions, as a linkage has. To stay on one, steps start
 // short, and grow only while Newton's method finds the equations nearly linear across them.
 #define FIRST_FOLLOWING_STEP 1e-9 // of the whole time
@@ -29,7 +30,9 @@ typedef struct {
   Objection fault; // which ends the case at its start
   bool is_invalid;
   Trial trial;
-  bool is_driven; // the rates have been seen to depend on time
+  bool is_driven;   // the rates have been seen to depend on time
+  bool is_paused;   // but not across the latest step
+  double onsets[2]; // when the last two pauses ended, the latest first
   double last_time, monitored_time;
 
   // An event is located just past its guard's zero. A jump may leave the guard there, as when it
@@ -200,8 +203,7 @@ static Objection try_mode(Instance *in) {
   const double t = in->state.t, *y = in->state.y;
   const Objection objection = trial_check_counts(&in->trial, t, y);
   if (!objection && !in->is_driven)
-    in->is_driven =
-        trial_is_driven(&in->trial, t, y, LONGEST_DRIVEN_STEP * in->last_time, in->last_time);
+    in->is_driven = trial_is_driven(&in->trial, t, y, LONGEST_STEP * in->last_time, in->last_time);
   return objection;
 }
 
@@ -233,6 +235,22 @@ static double following_step(const Instance *in, double latest_step) {
   return fmax(fmin(growth, FOLLOWING_GROWTH) * latest_step, FIRST_FOLLOWING_STEP * in->last_time);
 }
 
+// Pulses that recur, as those of a clipped wave do, set the pace, or one might be missed.
+static double wary_step(Instance *in) {
+  const double t = in->state.t, longest = LONGEST_STEP * in->last_time;
+  if (!in->is_driven)
+    return in->state.n && longest > 0 ? longest : INFINITY;
+  const bool was_paused = in->is_paused;
+  if (t > in->monitored_time)
+    in->is_paused = !trial_rates_differ(&in->trial, in->monitored_time, t, in->state.y);
+  if (was_paused && !in->is_paused) {
+    in->onsets[1] = in->onsets[0];
+    in->onsets[0] = in->monitored_time;
+  }
+  const double paced = fmax(LONGEST_STEP * (t - in->onsets[1]), LEAST_PACED_STEP * in->last_time);
+  return in->is_paused || in->onsets[0] > 0 || t == 0 ? paced : longest;
+}
+
 static double monitor(void *instance, double t, const double *y, unsigned *warnings) {
   (void)warnings;
   Instance *in = instance;
@@ -240,9 +258,10 @@ static double monitor(void *instance, double t, const double *y, unsigned *warni
   if (settle(in))
     return INFINITY;
   accept_guess(in);
-  const double step = fmin(longest_step(in), following_step(in, t - in->monitored_time));
+  const double step =
+      fmin(fmin(longest_step(in), wary_step(in)), following_step(in, t - in->monitored_time));
   in->monitored_time = t;
-  return in->is_driven ? fmin(step, LONGEST_DRIVEN_STEP * in->last_time) : step;
+  return step;
 }
 
 static Objection observe(void *instance, double t, const double *y, const double *integrals,

@@ -1,10 +1,11 @@
 #include "plugin/trial.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { NSPARE = 8 };          // cells after the declared ones
 #define UNTOUCHED 1.2345e-300 // in those
-#define FIRST_LOOK 0.618      // of the spacing, so that looks miss round times
+#define GOLDEN 0.6180339887   // so that looks miss round times, and keep no beat
 
 Trial trial_create(const Tables *tables, const void *self, Arena *arena) {
   const size_t room = tables->nstates + tables->noutputs + tables->model.nguards + NSPARE;
@@ -56,8 +57,19 @@ bool trial_is_driven(const Trial *trial, double t, const double *y, double spaci
   if (!bytes || !(spacing > 0))
     return false;
   const double *now = rates(trial, t, y, trial->values);
-  for (int k = 0; (k + FIRST_LOOK) * spacing < end - t; k++)
-    if (memcmp(now, rates(trial, t + (k + FIRST_LOOK) * spacing, y, trial->others), bytes) != 0)
+  for (int k = 0; t + k * spacing < end; k++) {
+    const double then = fmin(t + (k + fmod((k + 1) * GOLDEN, 1)) * spacing, end);
+    if (memcmp(now, rates(trial, then, y, trial->others), bytes) != 0)
+      return true;
+  }
+  return false;
+}
+
+bool trial_rates_differ(const Trial *trial, double first, double second, const double *y) {
+  const double *before = rates(trial, first, y, trial->values);
+  const double *after = rates(trial, second, y, trial->others);
+  for (size_t i = 0; i < trial->tables->nstates; i++)
+    if (before[i] != after[i])
       return true;
   return false;
 }

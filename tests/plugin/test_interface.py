@@ -113,6 +113,21 @@ def test_a_force_that_comes_and_goes_is_not_stepped_over(gambol):
 
 
 @pytest.mark.parametrize(
+    "rate, integral",
+    [
+        ("y[1] > 0.6 && y[1] < 0.65", 0.05),
+        ("(t > 0.6 && t < 0.65) * y[1]", (0.65**2 - 0.6**2) / 2),
+        ("fmax(0, sin(100 * M_PI * t))", 1 / np.pi),
+        ("fmax(0, -sin(600 * M_PI * t))", 1 / np.pi),
+        ("fmod(100 * t, 1) > 0.9", 0.1),
+    ],
+)
+def test_nor_is_one_that_the_states_bring_on_or_that_recurs(gambol, rate, integral):
+    plugin = {"states": "x clock", "start": "", "rate": f"f[0] = {rate}, f[1] = 1;"}
+    assert solve(gambol, plugin).x[-1] == approx(integral, rel=1e-3)
+
+
+@pytest.mark.parametrize(
     "change, reason",
     [
         ({"guards": "g[0] = 5 - y[0], g[1] = y[0];"}, "more values than nguards"),
