@@ -39,7 +39,7 @@ static const struct {
                           "FC",
                           "gfortran",
                           {"-w -std=legacy -fno-automatic -finit-local-zero -fd-lines-as-comments "
-                           "-ffixed-line-length-none -ffree-line-length-none",
+                           "-ffixed-line-length-none -ffree-line-length-none -freal-4-real-8",
                            ""}},
 };
 

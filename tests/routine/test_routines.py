@@ -141,6 +141,14 @@ def test_fixed_fortran_with_long_lines_and_card_numbers(gambol):
     assert force_at_start(gambol, name, upar_4=0) == approx([1, 2, 4.001])
 
 
+def test_fortran_in_single_precision_gets_and_passes_doubles(gambol):
+    text = """subroutine contact_force(time, upar, npar, pen, rvel, jflag, iflag, f)
+      dimension f(6)
+      call rd_step(-pen, 0.0, 0.0, 0.002, 100.0, 0, f(3), ierror)
+    end"""
+    assert force_at_start(gambol, gambol.write(text, "law.f90")) == approx([0, 0, 50])
+
+
 @pytest.mark.parametrize("order", [1, 2])
 @pytest.mark.parametrize("function", ["havsin", "step", "step5"])
 def test_the_derivatives_of_the_steps(gambol, function, order):
