@@ -13,6 +13,8 @@
 
 enum { ROUNDS_PER_UNKNOWN = 300, CRAWLING_ROUNDS = 16 };
 #define FIRST_RADIUS 0.3
+#define LOST_CHANGE 3.0 // of the response across a difference, in units of its noise
+#define STRETCH 30.0
 // A step shorter than this many standard errors is the last. It leaves a small part of itself.
 #define PRECISION_WITH_A_SOLVER 0.2
 #define PRECISION_OF_FORMULAS 2e-7
@@ -33,7 +35,8 @@ static void ask(Descent *d, bool has_point, bool has_differences) {
     memcpy(d->trials.points + t * p, centre, p * sizeof *centre);
   for (size_t j = 0; j < p; j++) {
     double nodes[STENCIL];
-    fit_stencil(fit, j, centre[j], step * fit_scale(fit, j, centre[j], d->reach[j]), nodes);
+    const double scale = d->stretch[j] * fit_scale(fit, j, centre[j], d->reach[j]);
+    fit_stencil(fit, j, centre[j], step * scale, nodes);
     for (size_t k = 0; k < each; k++)
       d->trials.points[(has_point + j * each + k) * p + j] = nodes[k];
   }
@@ -53,6 +56,8 @@ void descent_start(Descent *d, const Fit *fit, const double *x, Arena *arena) {
                  .cost = INFINITY,
                  .cost_at_stride = INFINITY,
                  .reach = ARENA_NEW(arena, double, p),
+                 .stretch = ARENA_NEW(arena, double, p),
+                 .is_lost = ARENA_NEW(arena, bool, p),
                  .r = ARENA_NEW(arena, double, p *p),
                  .q = ARENA_NEW(arena, double, p),
                  .lengths = ARENA_NEW(arena, double, p),
@@ -63,6 +68,7 @@ void descent_start(Descent *d, const Fit *fit, const double *x, Arena *arena) {
   for (size_t j = 0; j < p; j++) {
     d->x[j] = d->candidate[j] = x[j];
     d->reach[j] = NAN;
+    d->stretch[j] = 1;
   }
   ask(d, true, true);
 }
@@ -108,6 +114,17 @@ static double choose_length(const Descent *d, size_t j) {
   return fmin(width, size > 0 ? size : 0.1 * fmin(d->reach[j], width));
 }
 
+static void judge_difference(Descent *d, size_t j, double norm) {
+  const Fit *fit = d->fit;
+  const size_t node = d->has_point + j * nodes_per_unknown(d);
+  const double step = fabs(d->trials.points[node * fit->p + j] - d->x[j]);
+  const double lost = LOST_CHANGE * fit->noise * d->signal;
+  d->is_lost[j] = norm * step < lost && step < (fit->high[j] - fit->low[j]) / STRETCH &&
+                  d->stretch[j] * fit->noise < 1;
+  if (norm * step > STRETCH * STRETCH * lost)
+    d->stretch[j] = fmax(1, d->stretch[j] * STRETCH * lost / (norm * step));
+}
+
 // Returns whether every difference could be taken.
 static bool linearise(Descent *d, const double *const *responses, Arena *scratch) {
   const Fit *fit = d->fit;
@@ -131,6 +148,7 @@ static bool linearise(Descent *d, const double *const *responses, Arena *scratch
       column[i] = norms[j] > 0 ? column[i] / norms[j] : 0;
     d->reach[j] = norms[j] > 0 ? d->signal / norms[j] : INFINITY;
     d->lengths[j] = choose_length(d, j);
+    judge_difference(d, j, norms[j]);
   }
   reduce(d, jacobian, residuals, norms, scratch);
   return is_whole;
@@ -273,6 +291,16 @@ static void try_candidate(Descent *d, bool with_differences) {
     finish(d, DESCENT_EXHAUSTED);
 }
 
+// A slope that rounding has hidden, as in what a command prints, would pass for a minimum.
+static bool stretch_lost_steps(Descent *d) {
+  bool has_any = false;
+  for (size_t j = 0; j < d->fit->p; j++) {
+    d->stretch[j] *= d->is_lost[j] ? STRETCH : 1;
+    has_any |= d->is_lost[j];
+  }
+  return has_any;
+}
+
 static void plan(Descent *d, bool is_hopeful, Arena *scratch) {
   const Fit *fit = d->fit;
   choose_useful_candidate(d, scratch);
@@ -290,7 +318,10 @@ static void plan(Descent *d, bool is_hopeful, Arena *scratch) {
   choose_candidate(d, fmax(d->radius, FIRST_RADIUS), false, scratch);
   const bool is_coarse = d->predicted > 10 * negligible(d) ||
                          fit_forward_step(fit) * d->condition > precision(fit) / 2;
-  if (is_coarse && !d->is_central && !crawls) {
+  if (!crawls && stretch_lost_steps(d)) {
+    d->radius = fmax(d->radius, FIRST_RADIUS);
+    ask(d, false, true);
+  } else if (is_coarse && !d->is_central && !crawls) {
     d->is_central = true;
     d->radius = FIRST_RADIUS / 10;
     ask(d, false, true);

@@ -15,7 +15,9 @@ typedef struct {
 
   // The best point so far.
   double *x, *response, cost;
-  double *reach; // per unknown, as in fit_scale
+  double *reach;   // per unknown, as in fit_scale
+  double *stretch; // per unknown: of its difference step, where the usual one is lost in noise
+  bool *is_lost;   // its latest difference, though its range has room for a longer step
 
   // |J s + r| near x, less a constant, is |R s + q|.
   double *r, *q, chi_square, signal, condition;

@@ -220,6 +220,20 @@ def test_a_fit_and_derivatives_despite_six_digits(gambol):
     assert result.Load_derivative.values == approx(np.exp(0.5) * np.array([1, 3]), rel=2e-3)
 
 
+@pytest.mark.parametrize("offset, bounds", [(1, [-1, 1]), (1000, [0, 1])])
+def test_a_fit_leaves_a_start_whose_slope_the_digits_hide(gambol, offset, bounds):
+    rows = "".join(f"{x},{offset + 0.9 * x}\n" for x in range(4))
+    result = gambol.solve(
+        {
+            "model": {"command": ["awk", f'BEGIN {{print "y", {offset} + ({{a}}) * {{x}}}}']},
+            "variables": {"a": {"range": bounds}},
+            "outputs": ["y"],
+            "calibrate": {"experiments": [{"data": gambol.write("x,y\n" + rows, "lab.csv")}]},
+        }
+    )
+    assert result.estimate.item() == approx(0.9, abs=0.005)
+
+
 def test_a_table_brings_its_own_variables(gambol):
     design = {"table": gambol.write("k\n4\n2\n", "cases.csv")}
     study = {"model": {"command": ["echo", "y", "{k}"]}, "design": design, "outputs": "y"}
