@@ -5,6 +5,8 @@
 #include "study/calibration.h"
 #include "study/cases.h"
 
+#include <string.h>
+
 typedef enum { EVOLVING, DESCENDING, APPRAISING } Stage;
 
 typedef struct {
@@ -23,6 +25,27 @@ double unknown_value(const Outcome *o, size_t j, double x) {
   if (x <= o->fit.low[j] || x >= o->fit.high[j])
     return x <= o->fit.low[j] ? d->low : d->high;
   return isnan(x) ? x : fmin(fmax(o->fit.is_logarithmic[j] ? exp(x) : x, d->low), d->high);
+}
+
+bool has_unknown_scale(const Quantity *quantity) {
+  return strcmp(quantity->units, "1") == 0;
+}
+
+// Outputs of unknown scale get a sigma each, unless the unknowns could fit one of them exactly.
+// Returns the number of groups.
+static size_t split_groups(const Calibration *cal, size_t *group, Arena *arena) {
+  size_t *counts = ARENA_NEW(arena, size_t, cal->nquantities);
+  for (size_t i = 0; i < cal->nmeasurements; i++) {
+    const size_t q = cal->measurements[i].quantity;
+    counts[q] += group[i] && has_unknown_scale(&cal->quantities[q]);
+  }
+  for (size_t q = 0; q < cal->nquantities; q++)
+    if (counts[q] && counts[q] <= cal->nunknowns)
+      return cal->ngroups;
+  for (size_t i = 0; i < cal->nmeasurements; i++)
+    if (group[i] && counts[cal->measurements[i].quantity])
+      group[i] = cal->ngroups + cal->measurements[i].quantity;
+  return cal->ngroups + cal->nquantities;
 }
 
 static Fit describe_fit(const Study *study, Arena *arena) {
@@ -52,7 +75,7 @@ static Fit describe_fit(const Study *study, Arena *arena) {
              observed,
              sigma,
              group,
-             cal->ngroups,
+             split_groups(cal, group, arena),
              n + COMMON_FIELDS,
              study_noise(study),
              .has_solver = study->has_model};

@@ -5,6 +5,7 @@
 #include "fit/evaluator.h"
 #include "search/appraisal.h"
 #include "search/evolution.h"
+#include "study/calibration.h"
 
 #include <math.h>
 
@@ -49,3 +50,6 @@ double unknown_value(const Outcome *outcome, size_t unknown, double x);
 static inline bool search_has_point(const Search *search) {
   return search->descent.fit && isfinite(search->descent.cost);
 }
+
+// Formulas and commands state no units, and pure numbers have no common size.
+bool has_unknown_scale(const Quantity *quantity);

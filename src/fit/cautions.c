@@ -61,7 +61,8 @@ static void warn_of_unknown(const Subject *s, size_t j) {
     unsigned doubt;
     const char *text;
   } causes[] = {
-      {DOUBT_NO_EFFECT, "it has no effect on the fitted values here"},
+      {DOUBT_NO_EFFECT, "it has no effect on the fitted values here. The other estimates are wrong "
+                        "if it has one elsewhere in its range; try more starts"},
       {DOUBT_NOISY, "its derivative is lost in noise or roughness; try a smaller solver.rtol, or a "
                     "list of values for a profile. The other errors take it as fixed"},
       {DOUBT_FAILS, "cases fail beside the best point, so it has no derivative. The other errors "
@@ -153,6 +154,25 @@ static void warn_of_scatter(const Subject *s, size_t quantity, size_t experiment
             is_less ? "less" : "more");
 }
 
+static void warn_of_shared_sigma(const Subject *s) {
+  const size_t *group = s->outcome->fit.group;
+  const Quantity *first = NULL;
+  for (size_t i = 0, shared = 0; s->appraisal->freedom > 0 && i < s->cal->nmeasurements; i++) {
+    const Quantity *q = &s->cal->quantities[s->cal->measurements[i].quantity];
+    if (!group[i] || !has_unknown_scale(q) || q == first)
+      continue;
+    if (first && group[i] == shared) {
+      fprintf(s->out,
+              "%s and %s share one estimated sigma, since there are too few values for one each; "
+              "unless they scatter alike, state their sigmas\n",
+              first->name, q->name);
+      return;
+    }
+    first = q;
+    shared = group[i];
+  }
+}
+
 // The share of the data's variation about their means that the fit explains; 1 if too few of them
 // differ in their conditions or times to tell.
 static double share_explained(const Subject *s) {
@@ -215,6 +235,7 @@ const char *cautions_text(const Outcome *o, size_t fit, Arena *arena) {
   const Subject s = {text_open(&text), o, o->study->calibration, verdict->best,
                      &verdict->appraisal};
   warn_of_fit(&s, verdict);
+  warn_of_shared_sigma(&s);
   warn_of_directions(&s);
   for (size_t j = 0; j < o->fit.p; j++)
     warn_of_unknown(&s, j);

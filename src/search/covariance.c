@@ -64,18 +64,35 @@ static Spectrum decompose(const Appraisal *a, Arena *scratch) {
   return z;
 }
 
-// Each group of values has its share of the degrees of freedom.
-static void settle_sigmas(Appraisal *a, size_t rank) {
+// A group of values has its count, less their leverages: it pays for the unknowns that it fixes.
+// One that has next to none left would magnify the error of the search.
+static double freedom_of(const Appraisal *a, const Spectrum *z, size_t group) {
   const Fit *fit = &a->fit;
-  a->freedom = (double)(fit->n - rank);
-  const double share = a->freedom / (double)fit->n, stated = fit->sizes[0] * share;
+  double left = fit->sizes[group];
+  if (left == (double)fit->n)
+    return a->freedom;
+  for (size_t k = 0; k < fit->p; k++)
+    for (size_t i = 0; z->s[k] > z->limits[k] && i < fit->n; i++)
+      left -= fit->group[i] == group ? pow(z->us[k * fit->n + i] / z->s[k], 2) : 0;
+  return fit->sizes[group] > 0 ? fmax(left, fmin(1, a->freedom)) : 0;
+}
+
+static void settle_sigmas(Appraisal *a, Arena *scratch) {
+  const Fit *fit = &a->fit;
+  const Spectrum z = decompose(a, scratch);
+  a->freedom = (double)(fit->n - z.rank);
+  double *freedoms = ARENA_NEW(scratch, double, fit->ngroups);
+  for (size_t g = 0; g < fit->ngroups; g++)
+    freedoms[g] = freedom_of(a, &z, g);
+  const double stated = freedoms[0];
   a->reduced_chi_square = stated > 0 ? fit_sum_squares(fit, a->best->response, 0) / stated : NAN;
   a->widening = a->reduced_chi_square > likely_limit(stated) ? sqrt(a->reduced_chi_square) : 1;
   double fewest = a->widening > 1 ? stated : INFINITY; // of the degrees behind an estimated sigma
   for (size_t g = 1; g < fit->ngroups; g++)
-    fewest = fit->sizes[g] > 0 ? fmin(fewest, fit->sizes[g] * share) : fewest;
+    fewest = fit->sizes[g] > 0 ? fmin(fewest, freedoms[g]) : fewest;
   a->quantile = fewest > 0 ? student_quantile(fewest) : NAN;
   for (size_t i = 0; i < fit->n; i++) {
+    const double share = freedoms[fit->group[i]] / fit->sizes[fit->group[i]];
     a->sigmas[i] = !fit->group[i] ? fit->sigma[i]
                    : share > 0    ? 1 / (a->weights[i] * sqrt(share))
                                   : NAN;
@@ -127,7 +144,7 @@ void estimate_errors(Appraisal *a, Arena *scratch) {
   const Fit *fit = &a->fit;
   const size_t n = fit->n, p = fit->p;
   judge_columns(a);
-  settle_sigmas(a, decompose(a, scratch).rank);
+  settle_sigmas(a, scratch);
   const Spectrum z = decompose(a, scratch);
   for (size_t k = 0; k < p; k++)
     for (size_t j = 0; z.s[k] > z.limits[k] && j < p; j++) {

@@ -116,6 +116,42 @@ def test_data_without_a_sigma_are_weighed_by_their_own_scatter(gambol):
     assert result.experiment.values.tolist() == [0] * 12 + [1] * 30
 
 
+def two_outputs(gambol, derived, variables, **files):
+    study = formula_fit("", variables) | {"derived": derived}
+    study["calibrate"]["experiments"] = [
+        {"data": gambol.write(csv_text(**columns), f"{name}.csv")}
+        for name, columns in files.items()
+    ]
+    return gambol.solve(study)
+
+
+def test_formulas_of_different_sizes_do_not_share_a_sigma(gambol):
+    f, u = 50 * X + noise(10, 5), 1e-3 * X + noise(10, 1e-5, seed=1)
+    study = {"f": "k * x", "u": "c * x"}, {"k": WIDE, "c": WIDE}
+    result = two_outputs(gambol, *study, lab={"x": X, "f": f, "u": u})
+    errors = [np.sqrt((y @ y - (y @ X) ** 2 / (X @ X)) / 9 / (X @ X)) for y in (f, u)]
+    np.testing.assert_allclose(result.standard_error, errors, rtol=1e-6)
+    assert warnings(result) == ""
+    few = two_outputs(gambol, *study, lab={"x": X[:2], "f": f[:2], "u": u[:2]})
+    assert "f and u share one estimated sigma" in warnings(few)
+
+
+def test_a_few_values_pay_for_the_unknowns_that_they_alone_fix(gambol):
+    x, many = X[:5], np.linspace(0, 1, 200)
+    u = x**2 + noise(5, 0.1)
+    result = two_outputs(
+        gambol,
+        {"f": "k * x", "u": "a * x^2 + b * x + c"},
+        dict.fromkeys("abck", WIDE),
+        large={"x": many, "f": many + noise(200, 0.1), "f_sigma": [0.1] * 200},
+        small={"x": x, "u": u},
+    )
+    best, covariance = np.polyfit(x, u, 2, cov=True)
+    errors = np.sqrt(np.diag(covariance))
+    np.testing.assert_allclose(result.standard_error[:3], errors, rtol=1e-6)
+    np.testing.assert_allclose(result.upper[:3], best + stats.t.ppf(0.975, 2) * errors, rtol=1e-5)
+
+
 def test_a_product_and_an_idle_unknown_are_not_identifiable(gambol):
     y = 6 * X + 1 + noise(10, 0.1)
     positive = {"range": [0.1, 10]}
