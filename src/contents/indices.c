@@ -148,6 +148,13 @@ static int add_estimates(Analysis *a, const Resamples *resamples) {
   return store_estimates(a, estimates, estimator.nindices);
 }
 
+// How far the slope is from the one-sided ones, or what noise could hide across so short a step.
+static double doubt_of(double slope, const double y[3], double first, double second, double noise) {
+  const double gap =
+      fmax(fabs(slope - (y[1] - y[0]) / first), fabs(slope - (y[2] - y[0]) / second));
+  return isnan(slope) ? NAN : fmax(gap, noise * fabs(y[0]) / fmin(fabs(first), fabs(second)));
+}
+
 // The rows are the start, then two more for each parameter.
 static int add_derivatives(Analysis *a) {
   const Study *study = a->study;
@@ -166,9 +173,10 @@ static int add_derivatives(Analysis *a) {
       const double *x = study->varied[v]->values;
       const double first = x[1] - x[0], second = x[2] - x[0];
       for (size_t k = 0; k < width; k++) {
-        doubts[out - slopes] =
-            fabs((moved[k] - y[k]) / first - (moved[width + k] - y[k]) / second) / 2;
-        *out++ = three_point_slope(y[k], first, moved[k], second, moved[width + k]) + 0.0;
+        const double at[] = {y[k], moved[k], moved[width + k]};
+        *out = three_point_slope(at[0], first, at[1], second, at[2]) + 0.0;
+        doubts[out - slopes] = doubt_of(*out, at, first, second, study_noise(study));
+        out++;
       }
       moved += 2 * width;
     }
@@ -177,10 +185,10 @@ static int add_derivatives(Analysis *a) {
              a, "derivative",
              (Field){.units = a->output->units, .doc = "Derivative, per SI unit of the parameter,"},
              1, slopes) ||
-                 store(a, "derivative_conf",
-                       (Field){.units = a->output->units,
-                               .doc = "Half the gap between the one-sided derivatives"},
-                       1, doubts)
+                 store(
+                     a, "derivative_conf",
+                     (Field){.units = a->output->units, .doc = "Error estimate for the derivative"},
+                     1, doubts)
              ? -1
              : 0;
 }

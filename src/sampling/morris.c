@@ -48,7 +48,7 @@ static void indices(const Estimator *e, const double *means, double count, const
   out[0] = 0;
   for (size_t j = 0; j < d; j++) {
     const bool is_group = count_members(e->blocks, j) > 1;
-    const double spread = fmax(0, means[2 * d + j] - means[j] * means[j]);
+    const double spread = fdim(means[2 * d + j], means[j] * means[j]);
     out[0] = fmax(out[0], means[d + j]);
     out[1 + j] = mu[j] + means[j];
     out[1 + d + j] = means[d + j];

@@ -43,7 +43,7 @@ static void indices(const Estimator *e, const double *means, double count, const
     varies |= means[PER_FACTOR + d + j] > 2 * floor;
   const double share = variance > floor ? 1 / variance : NAN, *pair = means + PER_FACTOR + 2 * d;
   double *S1 = out + 1, *S2 = S1 + 2 * d;
-  out[0] = variance > floor ? variance : varies ? NAN : 0;
+  out[0] = variance > floor ? variance : varies || !isfinite(means[SQUARES]) ? NAN : 0;
   for (size_t i = 0; i < 2 * d; i++)
     S1[i] = share * means[PER_FACTOR + i];
   for (size_t j = 0; e->blocks->second_order && j < d; j++)

@@ -284,6 +284,17 @@ def test_a_kink_shows_and_a_narrow_range_is_heeded(gambol):
     np.testing.assert_allclose(result.y_derivative_conf, [0, 1], atol=1e-3)
 
 
+def test_a_step_that_is_lost_in_rounding_does_not_pass_for_no_effect(gambol):
+    variables = {"x": {"range": [0, 1], "start": 1e-12}}
+    study = {"model": None, "variables": variables, "derived": {"y": "1 + x"}, "design": "local"}
+    result = gambol.solve(study)
+    assert abs(result.y_derivative - 1) <= result.y_derivative_conf
+
+
+def test_an_output_too_large_to_square_is_not_called_constant(gambol):
+    assert gambol.solve(ishigami({"saltelli": 16}, y="1e170 * x1")).y_variance.isnull()
+
+
 def test_neither_a_loose_tolerance_nor_an_offset_makes_an_output_constant(gambol):
     study = {
         "parameters": FLIGHT,
