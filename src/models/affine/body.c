@@ -56,6 +56,16 @@ static void set_coefficients(Body *body) {
   }
 }
 
+// In rad/s. A stretch that turns repeats itself twice a turn.
+static double drive_pace(const Body *body) {
+  const AffineParams *p = &body->params;
+  const Mat3 amplitude = mat3_load(p->couple_amplitude);
+  const double omega = 2 * M_PI * p->frequency;
+  if (p->drive == DRIVE_CONTRACTION && omega * norm(body->log_stretch) > 0)
+    return omega + 2 * norm(vec3_load(p->spin));
+  return p->drive == DRIVE_COUPLE && ddot(amplitude, amplitude) > 0 ? omega : 0;
+}
+
 static void describe_state(const Body *body, double speed, Arena *arena, Layout *layout) {
   const double size = body->shape.size;
   double *scale = ARENA_NEW(arena, double, body->nstate + 2);
@@ -92,6 +102,7 @@ void *affine_create(void *params, double rtol, Arena *arena, Layout *layout) {
   body->drift_damping = 10 * speed / body->shape.size;
   Vec3 a = vec3_load(p->log_stretch);
   body->log_stretch = a - (a[0] + a[1] + a[2]) / 3 * vec3(1, 1, 1);
+  body->drive_step = 1 / drive_pace(body);
   body->nstate = p->drive == DRIVE_COUPLE ? Y_END : Y_G;
   body->holds_volume =
       p->drive == DRIVE_COUPLE ? p->volume == VOLUME_FIXED : p->drive != DRIVE_RIGID;

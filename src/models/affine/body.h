@@ -32,7 +32,8 @@ typedef struct {
   Mat3 J, J_inverse;
   Mat3 inertia, inertia_inverse; // of the rigid body: tr(J) I - J
   double drift_damping;          // b, 1/s
-  Vec3 log_stretch;              // less its mean
+  double drive_step; // s: the longest. Error control would skip whole cycles of a weak drive
+  Vec3 log_stretch;  // less its mean
   size_t nstate;
   bool holds_volume; // det P = 1 is a constraint
   Drive drive;

@@ -11,11 +11,13 @@ typedef struct {
   double free_pressure; // where the volume is free
 } Material;
 
-// phi, in Pa. F is made isochoric first, or the drift of det F would swamp small energies.
+// phi, in Pa, of the isochoric part of B, which is (1 + x) (I + E) with tr E = 0. Small energies
+// would be swamped by the drift of det F, and by the rounding of I1 - 3.
 INLINE double strain_energy(const AffineParams *p, Mat3 F) {
-  Mat3 B = scaled(1 / cbrt(det(F) * det(F)), mul_nt(F, F));
-  double I1 = trace(B), I2 = (I1 * I1 - ddot(B, B)) / 2;
-  return p->c1 * (I1 - 3) + p->c2 * (I2 - 3);
+  const Mat3 B = mul_nt(F, F), E = scaled(3 / trace(B), dev(B));
+  const double shear = ddot(E, E) / 2, root = cbrt(1 - shear + det(E));
+  const double x = (shear - det(E)) / (root * (1 + root + root * root)); // 1 / root - 1
+  return 3 * p->c1 * x + p->c2 * (3 * x * (2 + x) - shear * (1 + x) * (1 + x));
 }
 
 // te / det G

@@ -27,5 +27,6 @@ KERNEL double affine_monitor(void *self, double t, const double *y, unsigned *wa
   (void)t;
   Mat3 P = mat3_load(y + Y_P);
   *warnings |= find_warnings(self, y, P);
-  return longest_step(self, y, P);
+  const double step = longest_step(self, y, P), drive_step = ((const Body *)self)->drive_step;
+  return step < drive_step ? step : drive_step;
 }

@@ -34,6 +34,25 @@ def test_a_resting_sphere_sags_until_its_stress_carries_it(gambol):
     assert result.force_z.item() == pytest.approx(MASS * G, rel=1e-4)
 
 
+@pytest.mark.parametrize("c1", [1e8, 1e10])
+def test_the_elastic_energy_of_a_stiff_sphere_keeps_its_digits(gambol, c1):
+    """The uniaxial stress is density g R, and Young's modulus 6 (c1 + c2)."""
+    parameters = {"c1": c1, "c2": c1 / 4, "viscosity": c1 / 1000, "gap_damping": 20}
+    result = gambol.case(parameters | {"rest_gap": 1e-5}, [0.3], ["elastic_energy"])
+    expected = MASS / DENSITY * (DENSITY * G * RADIUS) ** 2 / (15 * c1)
+    assert result.elastic_energy.item() == pytest.approx(expected, rel=1e-3, abs=0)
+
+
+@pytest.mark.parametrize("method", ["auto", "bdf", "ida", "adams"])
+def test_no_step_skips_the_cycles_of_a_weak_drive(gambol, method):
+    """Too fast for the body to follow, the couple works against both viscosities alone."""
+    parameters = {"drive": "couple", "couple_amplitude_xy": 1e-3, "couple_amplitude_yx": 1e-3}
+    parameters |= {"frequency": 1e4, "gravity_z": 0, "repulsion_pressure": 1, "initial_gap": 1e3}
+    result = gambol.case(parameters, [0, 0.01], ["drive_work_final"], {"method": method})
+    expected = MASS / DENSITY * 1e-6 / (200 + 4000) * 0.01
+    assert result.drive_work_final.item() == pytest.approx(expected, rel=1e-3, abs=0)
+
+
 def test_small_free_shear_with_remodelling(gambol):
     """density R^2 x''/5 = -mu_g y' and mu_g y' = K (x - y) + mu (x' - y') + Q."""
     mu, mu_g, stiffness, couple = 200, 4000, 4 * (C1 + C2), 0.1
