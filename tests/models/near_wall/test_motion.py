@@ -21,6 +21,8 @@ from support.stokes import (
 
 MASS, STOKES_SPEED = DENSITY * VOLUME, WEIGHT / DRAG
 HIGH_REYNOLDS, DEEP_OVERLAP, ATOMIC_FILM, TIGHT_CHANNEL = 1, 2, 4, 8
+THICK_LAYER = 16
+CHARGED = {"sphere_potential": -0.03, "wall_potential": -0.03}
 
 # When the default sphere, from 10 radii, has these gaps in radii: by quadrature of the drag.
 SETTLING_GAPS = [1, 0.1, 0.01, 0.001]
@@ -283,6 +285,9 @@ def test_local_derivatives_through_a_smoothed_contact(wall):
         ({"applied_torque_y": 1e-13}, ATOMIC_FILM),
         ({"channel": "slit", "channel_width": 3 * RADIUS}, TIGHT_CHANNEL),
         ({"channel": "tube"}, TIGHT_CHANNEL),
+        (CHARGED | {"gravity_z": 0}, 0),
+        (CHARGED | {"gravity_z": 0, "initial_gap": 1e-9, "salt_concentration": 10}, THICK_LAYER),
+        (CHARGED | {"radius": 1e-7, "salt_concentration": 0.1}, THICK_LAYER),
     ],
 )
 def test_warnings(wall, parameters, warning):
