@@ -92,6 +92,7 @@ typedef struct {
   size_t nconstraints;     // extra unknowns of the constrained form; 0 if it has none
   const double *scale;     // [nstate + nconstraints] typical magnitudes, for absolute tolerances
   double impact_threshold; // N
+  double kink_noise;       // of the signals that have kinks, in their units: not worth resolving
   bool is_stepped;         // the motion comes from `step`, not from `rate`
   bool rings; // it has fast, barely damped modes. CVODE's BDF keeps those alive, so `auto` is IDA
   bool is_marched; // it comes from `march`, whatever the method
@@ -134,6 +135,7 @@ typedef struct {
   bool is_invalid;     // and its parameters are to blame
   bool starts_impact, ends_impact;
   double approach, separation; // normal speeds at that start and at that end, m/s
+  double impulse[3];           // N s: what it adds to the integral of the signal `force`
 } Jump;
 
 // Tables and lists end with NULL. Callbacks may keep caches in `self`, but their results must not

@@ -27,6 +27,13 @@ bool impacts_apply(const Model *model) {
           find_signal(model, "velocity")->shape == VECTOR);
 }
 
+double impacts_impulse(const Model *model, const Jump *jump, size_t signal) {
+  const Signal *force = find_signal(model, "force");
+  const bool is_force =
+      force->shape == VECTOR && signal >= force->index && signal < force->index + 3;
+  return is_force ? jump->impulse[signal - force->index] : 0;
+}
+
 static bool presses(const Impacts *impacts, Probe *probe, double t) {
   double force = probe_signals(probe, t, impacts->needs)[impacts->force];
   return force > probe->stepper->layout->impact_threshold;

@@ -88,6 +88,13 @@ static void advance_sums(Observer *o, double from, double to) {
   }
 }
 
+static void add_impulse(Observer *o, const Jump *jump) {
+  const Outputs outputs = o->problem->outputs;
+  for (size_t i = 0; i < outputs.count; i++)
+    if (is_sum(&outputs.items[i]))
+      o->sums[i] += impacts_impulse(o->problem->model, jump, outputs.items[i].index);
+}
+
 static void add_differences(Observer *o, double t, double weight) {
   const Outputs outputs = o->problem->outputs;
   const double *signals = probe_signals(&o->probe, t, o->span_needs);
@@ -114,8 +121,9 @@ static bool is_resolved(Observer *o, double from, double cut, double to) {
     add_differences(o, cut + probe_points[p] * (to - cut), probe_weights[p] * (to - cut));
   }
   const double tolerance = SPAN_TOLERANCE * o->problem->options.rtol * span;
+  const double noise = o->problem->layout.kink_noise * span;
   for (size_t i = 0; i < count; i++)
-    if (fabs(o->differences[i]) > tolerance * o->magnitudes[i])
+    if (fabs(o->differences[i]) > tolerance * o->magnitudes[i] + noise)
       return false;
   return true;
 }
@@ -205,6 +213,8 @@ Objection observer_begin_mode(Observer *o, Jump jump, double elapsed) {
     o->impacts = impacts_start(&o->probe);
   if (o->reduces && (o->has[OUTPUT_MAX] || o->has[OUTPUT_MIN]))
     restart_peaks(o);
+  if (o->reduces)
+    add_impulse(o, &jump);
   store_output_times(o);
   return o->probe.objection;
 }

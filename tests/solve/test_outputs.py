@@ -138,3 +138,13 @@ def test_auto_is_not_held_back_by_steady_rolling(gambol):
         {"initial_velocity_x": 1}, [0, 10], ["position_x"], {"method": ["auto", "bdf"]}
     )
     assert result.steps[0] < 1.3 * result.steps[1]
+
+
+@pytest.mark.parametrize("law", [{"law": "impulse"}, {"stiffness": 1e13, "damping": 1e6}])
+def test_the_mean_of_a_gap_that_is_all_rounding_is_quick(gambol, law):
+    parameters = {"shape": "box", "initial_velocity_x": 1, "initial_angular_velocity_z": 13}
+    parameters |= law | {"static_friction": 0.3, "dynamic_friction": 0.3, "initial_rotation_z": 1}
+    study = {"model": "rigid", "parameters": parameters, "time": [0.01, 0.2]}
+    result = gambol.solve(study | {"outputs": ["gap_mean"], "solver": {"timeout": "5s"}})
+    overlap = (G / 4 / law.get("stiffness", np.inf)) ** (2 / 3)
+    assert result.gap_mean.item() == pytest.approx(-overlap, rel=0.3, abs=1e-10)

@@ -46,6 +46,7 @@ static void describe_state(Body *body, Layout *layout) {
   *layout = (Layout){.nstate = Y_SPRINGS,
                      .max_state = max_state,
                      .scale = scale,
+                     .kink_noise = body->tolerance.graze / 100 + 10 * body->tolerance.blur,
                      .is_stepped = body->params.contact.law == LAW_IMPULSE,
                      .nguards = GUARDS};
 }

@@ -216,6 +216,7 @@ Jump impulses_jump(Body *body, double *y) {
     if (!collide(body, &inertia, jump.starts_impact ? body->params.contact.restitution : 0,
                  y + Y_VELOCITY))
       return (Jump){.objection = NO_IMPULSES};
+    vec3_store(body->shape.mass * (vec3_load(y + Y_VELOCITY) - motion.velocity), jump.impulse);
     motion = motion_of(y);
     jump.separation = touch_separation(fastest, &motion);
   }

@@ -192,6 +192,16 @@ def test_endless_bouncing_ends_at_rest(gambol):
     assert result.gap_min > -1e-12
 
 
+@pytest.mark.parametrize("shape", ["sphere", "box"])
+@pytest.mark.parametrize("first", [0, 0.1])
+def test_impulses_count_in_the_integral_of_the_force(gambol, shape, first):
+    parameters = {"law": "impulse", "shape": shape, "mass": 2, "initial_velocity": [1, 0.5, -1]}
+    parameters |= friction(0.3) | {"initial_rotation_y": 0.2}
+    result = solve(gambol, parameters, [first, 0.25], ["force_integral", "velocity"])
+    gained = np.diff(vector(result, "velocity"), axis=0)[0] + [0, 0, G * (0.25 - first)]
+    assert vector(result, "force", "_integral") == approx(2 * gained, abs=1e-6)
+
+
 @pytest.mark.parametrize("law", ["power", "hunt_crossley", "impulse"])
 @pytest.mark.parametrize("shape", ["sphere", "box"])
 def test_a_start_at_rest_on_the_plane_is_no_impact(gambol, law, shape):
