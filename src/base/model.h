@@ -91,7 +91,7 @@ typedef struct {
   size_t npositions;       // the first unknowns, whose rates are simply the next `npositions`
   size_t nconstraints;     // extra unknowns of the constrained form; 0 if it has none
   const double *scale;     // [nstate + nconstraints] typical magnitudes, for absolute tolerances
-  double impact_threshold; // N
+  double impact_threshold; // N; NaN if impacts cannot be told from the signals
   double kink_noise;       // of the signals that have kinks, in their units: not worth resolving
   bool is_stepped;         // the motion comes from `step`, not from `rate`
   bool rings; // it has fast, barely damped modes. CVODE's BDF keeps those alive, so `auto` is IDA

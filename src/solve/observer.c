@@ -241,7 +241,7 @@ static double scalar_value(Observer *o, size_t i) {
   if (output->kind == OUTPUT_MEAN && last > first)
     return o->sums[i] / (last - first);
   if (output->kind == OUTPUT_IMPACT_COUNT)
-    return (double)o->impacts.count;
+    return isnan(o->problem->layout.impact_threshold) ? NAN : (double)o->impacts.count;
   if (output->kind == OUTPUT_FIRST_IMPACT)
     return o->impacts.nstored ? o->impacts.values[0][output->index] : NAN;
   return probe_signals(&o->probe, o->probe.stepper->t, output->needs)[output->index];
@@ -260,8 +260,9 @@ Objection observer_finish(Observer *o) {
         solution->values[i][k] = o->impacts.values[k][output->index];
     } else if (output->kind != OUTPUT_SERIES && solution->status == GAMBOL_STATUS_OK) {
       o->sums[i] = scalar_value(o, i);
-      const bool may_be_missing =
-          output->kind == OUTPUT_FIRST_IMPACT || output->kind == OUTPUT_SCALAR;
+      const bool may_be_missing = output->kind == OUTPUT_FIRST_IMPACT ||
+                                  output->kind == OUTPUT_IMPACT_COUNT ||
+                                  output->kind == OUTPUT_SCALAR;
       if ((may_be_missing ? isinf(o->sums[i]) : !isfinite(o->sums[i])) && !o->probe.objection)
         o->probe.objection = stepper_not_finite;
     }
