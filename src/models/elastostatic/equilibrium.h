@@ -31,7 +31,8 @@ typedef struct {
   double mesh_error;      // in that, or NaN if it is not known
   Load load;
   Resultant resultant;
-  double last_time; // 0 until it is known
+  double last_time;    // 0 until it is known
+  double passing_time; // of the fastest sphere over the smallest cell
   Equilibrium last, other;
   Hardest *hardest; // per obstacle
 } Statics;

@@ -5,7 +5,7 @@
 
 extern const char elastostatic_example_yaml[]; // the build embeds example.yaml
 
-enum { CONTACT_STEPS = 16 };
+enum { CONTACT_STEPS = 16, MOST_STEPS = 10000 };
 
 static int inspect(const void *params, const char **culprit, Error *err) {
   Arena scratch = {0};
@@ -23,6 +23,18 @@ static bool is_large(const void *params) {
   return body_params(params)->discretization != FEM;
 }
 
+static double passing_time(const Setup *s) {
+  double speed = 0, area = INFINITY;
+  for (size_t obstacle = 0; obstacle < s->scene->obstacles.count; obstacle++) {
+    const ObstacleKeys *keys = s->scene->obstacles.items[obstacle].values;
+    if (keys->shape == OBSTACLE_SPHERE)
+      speed = fmax(speed, norm(vec3_load(keys->velocity)));
+  }
+  for (size_t t = 0; speed > 0 && t < s->body->mesh.ntriangles; t++)
+    area = s->body->areas[t] < area ? s->body->areas[t] : area;
+  return speed > 0 ? sqrt(2 * area) / speed : INFINITY;
+}
+
 static void *create(void *params, double rtol, Arena *arena, Layout *layout) {
   (void)rtol;
   static const double scale[] = {1};
@@ -33,6 +45,7 @@ static void *create(void *params, double rtol, Arena *arena, Layout *layout) {
   const Setup *s = &c->structure.setup;
   if (isnan(p->initial_gap) && s->body)
     p->initial_gap = s->body->bottom + s->shift[2];
+  c->passing_time = s->body ? passing_time(s) : INFINITY;
   return c;
 }
 
@@ -47,10 +60,10 @@ static Jump jump(void *self, double t, double elapsed, double *y) {
 }
 
 // Steps cost nothing, but means and extremes are sought step by step. Without contact one step
-// serves, since outputs are linear or quadratic in the load.
+// serves, since outputs are linear or quadratic in the load. A sphere must not pass by unseen.
 static double longest_step(const Statics *c) {
   return c->structure.setup.scene->obstacles.count && c->last_time > 0
-             ? c->last_time / CONTACT_STEPS
+             ? fmin(c->last_time / CONTACT_STEPS, fmax(c->passing_time, c->last_time / MOST_STEPS))
              : INFINITY;
 }
 

@@ -176,6 +176,20 @@ def test_a_contact_is_judged_at_its_height_though_it_has_ended(gambol):
         assert bool(result.warning & WARNING["coarse_mesh"]) == (center[1] == 0)
 
 
+def test_a_ball_that_passes_quickly_is_not_missed(gambol):
+    """No state depends on earlier ones, so the way that it goes out of touch changes nothing."""
+    ball = {"shape": "sphere", "radius": 50, "center": [{"formula": "-0.47 * way"}, 0, 50.04999]}
+    ball["velocity_x"] = {"formula": "way"}
+    keys = {"variables": {"way": [0.3, 3, 30]}, "outputs": ["force_z_min", "force_z_integral"]}
+    base = {"base": {"group": "bottom", "fixed": True}}
+    passing = study(
+        base, {"ball": ball}, time=[0, 1], discretization="fem", resolution=5, keys=keys
+    )
+    result = gambol.solve(passing)
+    for values in result.force_z_min.values, (result.force_z_integral * result.way).values:
+        assert values[0] < 0 and values == pytest.approx(values[0], rel=0.1)
+
+
 def test_a_ball_that_has_gone_into_or_through_the_body_is_flagged(gambol):
     """Its path passes between the nodes, or else a millimetre above the top."""
     ball = {"shape": "sphere", "radius": 0.005, "center": [0.06, 0.012, {"formula": "height"}]}
