@@ -54,13 +54,22 @@ double fit_chi_square(const Fit *fit, const double *fitted, const double *weight
   return sum;
 }
 
+// A group that is met exactly, as a count may be, has no noise, and its weight would drown the
+// rest.
 double fit_signal(const Fit *fit, const double *fitted, const double *weights) {
-  double sum = 0;
-  for (size_t i = 0; i < fit->n; i++) {
-    const double value = fmax(fabs(fitted[i]), fabs(fit->observed[i])) * weights[i];
-    sum += value * value;
+  double all = 0, inexact = 0;
+  for (size_t g = 0; g < fit->ngroups; g++) {
+    double sum = 0;
+    bool is_exact = g > 0;
+    for (size_t i = 0; fit->sizes[g] > 0 && i < fit->n; i++)
+      if (fit->group[i] == g) {
+        sum += pow(fmax(fabs(fitted[i]), fabs(fit->observed[i])) * weights[i], 2);
+        is_exact &= fitted[i] == fit->observed[i];
+      }
+    all += sum;
+    inexact += is_exact ? 0 : sum;
   }
-  return sqrt(sum);
+  return sqrt(inexact > 0 ? inexact : all);
 }
 
 // Its own size, as a rule. That is too short near zero, and too long for a place far from the

@@ -136,6 +136,15 @@ def test_formulas_of_different_sizes_do_not_share_a_sigma(gambol):
     assert "f and u share one estimated sigma" in warnings(few)
 
 
+def test_an_output_that_is_met_exactly_does_not_drown_the_others(gambol):
+    f = 50 * X + noise(10, 5)
+    lab = {"x": X, "f": f, "n": 2 * X}
+    result = two_outputs(gambol, {"f": "k * x + b", "n": "2 * x"}, {"k": WIDE, "b": WIDE}, lab=lab)
+    line = stats.linregress(X, f)
+    np.testing.assert_allclose(result.estimate, [line.slope, line.intercept], rtol=1e-6)
+    np.testing.assert_allclose(result.standard_error, [line.stderr, line.intercept_stderr], 1e-6)
+
+
 def test_a_few_values_pay_for_the_unknowns_that_they_alone_fix(gambol):
     x, many = X[:5], np.linspace(0, 1, 200)
     u = x**2 + noise(5, 0.1)
