@@ -14,6 +14,7 @@
 #define SPEED_SCALE (1e-3 / STAGE_RTOL)
 #define FRICTION_SCALE (0.1 / STAGE_RTOL)
 #define STRETCH_SCALE (1e-4 / STAGE_RTOL) // that of positions, in stretches that matter
+#define DRAG_PER_STEP 0.03 // explicit drag is of first order, and errs by half of this
 
 const Param stage_obstacle_keys[] = {OBSTACLE_KEYS, {0}};
 
@@ -178,6 +179,10 @@ static void set_tolerances(Stage *s, Typical typical, double rtol) {
   m->step_share = fmin(1, sqrt(rtol / STAGE_RTOL));
   // This keeps a fall accurate.
   m->longest_step = sqrt(2 * rtol * m->collider.size / stage_acceleration(s));
+  for (size_t b = 0; b < m->nodes.nbodies; b++)
+    if (s->bodies[b]->drag_rate > 0)
+      m->longest_step =
+          fmin(m->longest_step, m->step_share * DRAG_PER_STEP / s->bodies[b]->drag_rate);
 }
 
 // Impacts are read from force_z and velocity_z of the whole scene. Those are the normal ones only

@@ -4,7 +4,6 @@
 #include "models/solid/scales.h"
 
 enum { NODE_WORK = 3 };        // in nodes of springs
-#define DRAG_PER_STEP 0.03     // explicit drag is of first order, and errs by half of this
 #define MAX_POISSON_RATIO 0.45 // above it, linear tetrahedra lock
 
 static const SolidParams *body_of(const System *s, size_t body) {
@@ -151,9 +150,6 @@ void *solid_create(void *params, double rtol, Arena *arena, Layout *layout) {
       s->fracture = fracture_create(e);
   }
   stage_complete(stage, scales_choose(e), rtol, layout, params, sizeof(SolidParams));
-  Motion *m = &stage->motion;
-  if (e->most_drag > 0)
-    m->longest_step = fmin(m->longest_step, m->step_share * DRAG_PER_STEP / e->most_drag);
   layout->nguards = s->fracture != NULL;
   layout->has_whole_steps = layout->is_marched;
   return s;

@@ -70,6 +70,13 @@ def test_a_damped_oscillator(springs, law, solver, error):
 
 
 @LAWS
+def test_a_soft_body_coasts_by_its_speed_over_its_drag_rate(springs, law):
+    parameters = {**SPRING, "spring_stiffness": 1, "law": law, "initial_velocity_x": 1}
+    result = springs(parameters | {"drag_rate": [1, 10, 100]}, [10], ["position_x"])
+    assert (result.position_x * result.drag_rate).values == pytest.approx(1, rel=0.02)
+
+
+@LAWS
 def test_a_hanging_chain_stretches_under_its_weight(springs, law):
     n, k, m = 9, 200.0, 0.1
     parameters = {**CHAIN, "node_count_x": n, "mass": n * m, "spring_stiffness": k, "law": law}

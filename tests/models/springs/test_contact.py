@@ -102,7 +102,8 @@ def test_an_undamped_bounce_keeps_its_energy(springs):
 def test_an_impact_has_its_normal_speed_or_none(springs, floor, more, speed):
     parameters = {**BLOCK, **WEIGHTLESS, "initial_gap": 0.01, "initial_velocity_z": -1}
     scene = {"obstacles": {"floor": floor}, **more}
-    result = springs(parameters, 0.02, ["impact_speed_first", "force_z_max"], scene)
+    result = springs(parameters, 0.02, ["impact_speed_first", "impact_count", "force_z_max"], scene)
+    assert np.isnan(result.impact_count) == np.isnan(speed)
     assert result.force_z_max > 0
     assert result.impact_speed_first == pytest.approx(speed, rel=1e-3, nan_ok=True)
 
