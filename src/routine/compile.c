@@ -1,5 +1,6 @@
 #include "routine/compile.h"
 
+#include "base/encoding.h"
 #include "base/hash.h"
 #include "base/process.h"
 #include "routine/source.h"
@@ -21,6 +22,10 @@ extern const char routine_short_names_c[]; // the build embeds it
 // Without contraction, as the built-in laws; and the library's own names are its own.
 #define COMMON_FLAGS "-O2 -fPIC -shared -ffp-contract=off -fno-math-errno -Wl,-Bsymbolic"
 
+#define FORTRAN_DIALECT                                                                            \
+  "-std=legacy -fd-lines-as-comments -ffixed-line-length-none "                                    \
+  "-ffree-line-length-none -freal-4-real-8"
+
 static const struct {
   const char *name, *variable, *program;
   const char *flags[2]; // by kind
@@ -38,9 +43,7 @@ static const struct {
     [LANGUAGE_FORTRAN] = {"Fortran",
                           "FC",
                           "gfortran",
-                          {"-w -std=legacy -fno-automatic -finit-local-zero -fd-lines-as-comments "
-                           "-ffixed-line-length-none -ffree-line-length-none -freal-4-real-8",
-                           ""}},
+                          {"-w -fno-automatic -finit-local-zero " FORTRAN_DIALECT, ""}},
 };
 
 typedef struct {
@@ -154,6 +157,38 @@ static int write_sources(Build *b, Error *err) {
                     err);
 }
 
+#define FORTRAN_STEP(name)                                                                         \
+  "      subroutine " name                                                                         \
+  "(x_of_step, x0_of_step, h0_of_step, x1_of_step, h1_of_step, i, v, j)\n"                         \
+  "      double precision x_of_step, x0_of_step, h0_of_step, x1_of_step, h1_of_step, v\n      "    \
+  "end\n"
+
+// Fortran would pass an integer's bits as a real's. The compiler notices only in calls of what the
+// same file defines, so it reads the source once more, with dummies of the steps.
+static int check_fortran_calls(const Build *built, Error *err) {
+  Build b = *built;
+  b.argv = NULL, b.argc = 0;
+  const char *name = arena_printf(b.arena, "calls%s", b.source.extension);
+  const char *steps = FORTRAN_STEP("rd_havsin") FORTRAN_STEP("rd_step") FORTRAN_STEP("rd_step5");
+  if (write_file(&b, name, arena_printf(b.arena, "%s\n%s", b.source.text, steps), err))
+    return -1;
+  add_words(&b, compiler_of(&b));
+  add_words(&b, "-fsyntax-only -fno-diagnostics-show-caret " FORTRAN_DIALECT);
+  add_argument(&b, arena_printf(b.arena, "-J%s", b.folder));
+  add_argument(&b, arena_printf(b.arena, "-I%s", path_directory(b.path, b.arena)));
+  add_argument(&b, path_join(b.folder, name, b.arena));
+  add_argument(&b, NULL);
+  Outcome outcome;
+  if (process_run(b.argv, true, b.arena, &outcome, err))
+    return -1;
+  char *rest = arena_printf(b.arena, "%s", outcome.output);
+  for (const char *line; (line = text_next_line(&rest));)
+    if (strstr(line, "_of_step") && strstr(line, "INTEGER") && strstr(line, name))
+      return error_set(err, "line %ld gives a step an integer for a real; write 0.0, not 0",
+                       strtol(strstr(line, name) + strlen(name) + 1, NULL, 10));
+  return 0;
+}
+
 static int run_compiler(Build *b, const char *target, Error *err) {
   const char *built = path_join(b->folder, "routine.so", b->arena);
   add_words(b, compiler_of(b));
@@ -172,6 +207,8 @@ static int run_compiler(Build *b, const char *target, Error *err) {
                         compilers[b->source.language].name, compilers[b->source.language].variable);
   if (outcome.failed)
     return error_set(err, "it does not compile. %s says:\n%s", b->argv[0], outcome.output);
+  if (b->source.language == LANGUAGE_FORTRAN && check_fortran_calls(b, err))
+    return -1;
   return file_commit(built, target, err);
 }
 

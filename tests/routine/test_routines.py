@@ -147,6 +147,8 @@ def test_fortran_in_single_precision_gets_and_passes_doubles(gambol):
       call rd_step(-pen, 0.0, 0.0, 0.002, 100.0, 0, f(3), ierror)
     end"""
     assert force_at_start(gambol, gambol.write(text, "law.f90")) == approx([0, 0, 50])
+    message = refusal(gambol, gambol.write(text.replace("100.0", "100"), "law.f90"))
+    assert "line 3 gives a step an integer" in message
 
 
 @pytest.mark.parametrize("order", [1, 2])
