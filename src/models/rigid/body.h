@@ -38,6 +38,9 @@ struct Body {
   double floor;     // the clearance at which the mode ends: 0, but for rounding
   bool has_started; // the jump at t = 0 has been made
   bool was_resting; // the latest contact did not begin with an impact
+  double approach;  // of the latest impact
+  double last_time; // under impulses, of the latest step or event
+  Vec3 last_velocity;
 
   // Room to work in, for `capacity` contacts.
   Touch *touches;

@@ -4,6 +4,8 @@
 
 // Times the root of rtol g size. The error of a body that bobs from rest can lift it off this fast.
 #define CHATTER 100.0
+// Times rtol. An overdamped overlap fades for ever, and only the solver's error ends it.
+#define LEAST_REBOUND 10.0
 #define DEEPEST_OVERLAP 0.9 // radii; an obstacle pushes no more once the centre has passed it
 
 INLINE Vec3 tangential(Vec3 a, Vec3 normal) {
@@ -210,8 +212,10 @@ Jump forces_jump(Body *body, double t, double *y) {
     take_back_overshoot(body, y);
   const Motion motion = motion_of(y);
   Jump jump = {.separation = -INFINITY};
+  Vec3 normal = {0};
   for (const Contact *c = body->contacts; c < body->contacts + body->ncontacts; c++) {
     const Touch touch = body->support->touch(body, &motion, c->feature);
+    normal = touch.normal;
     jump.separation = fmax(jump.separation, touch_separation(&touch, &motion));
   }
   size_t ntouches;
@@ -222,12 +226,18 @@ Jump forces_jump(Body *body, double t, double *y) {
   jump.objection = choose_grips(body, t, y, &motion);
   body_anchor(body, &motion);
 
-  jump.ends_impact = was_touching && !body->ncontacts;
+  const bool parts = was_touching && !body->ncontacts;
+  const double least_rebound = LEAST_REBOUND * body->tolerance.rtol * body->approach;
+  jump.ends_impact = parts && jump.separation > least_rebound;
+  if (parts && jump.separation < 0 && jump.separation > -least_rebound) // or it would meet for ever
+    vec3_store(motion.velocity - jump.separation * normal, y + Y_VELOCITY);
+  body->was_resting |= parts && !jump.ends_impact;
   if (!was_touching && body->ncontacts) {
-    const double chatter =
-        CHATTER * sqrt(body->tolerance.rtol * norm(body->gravity) * body->shape.size);
+    const double chatter = least_rebound + CHATTER * sqrt(body->tolerance.rtol *
+                                                          norm(body->gravity) * body->shape.size);
     jump.starts_impact = jump.approach > (body->was_resting ? chatter : 0);
     body->was_resting = !jump.starts_impact;
+    body->approach = jump.starts_impact ? jump.approach : body->approach;
   }
   return jump;
 }

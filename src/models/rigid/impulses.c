@@ -225,5 +225,6 @@ Jump impulses_jump(Body *body, double *y) {
     close_gaps(body, &inertia, &motion, y);
   motion = motion_of(y);
   body_anchor(body, &motion);
+  body->last_velocity = motion.velocity;
   return jump;
 }

@@ -192,6 +192,42 @@ def test_endless_bouncing_ends_at_rest(gambol):
     assert result.gap_min > -1e-12
 
 
+@pytest.mark.parametrize("depth", [1e-5, 1e-6])
+@pytest.mark.parametrize("shape", ["sphere", "box"])
+def test_no_step_spans_a_glancing_touch(gambol, shape, depth):
+    """Too light to deflect the body, it has the overlap depth - pull t^2 / 2."""
+    parameters = WEIGHTLESS | {"mass": 1, "shape": shape}
+    if shape == "sphere":
+        (gambol.folder / "fin.obj").write_text("v 0 -1 0\nv 0 1 0\nv 0 0 -1\nf 1 2 3\n")
+        parameters |= {"support": "mesh", "obstacle": "fin.obj", "initial_position_x": -0.1}
+        parameters |= {"initial_gap": -depth, "initial_velocity_x": 100}
+        pull, points = 100**2 / 0.05, 1
+    else:
+        arm = np.hypot(0.15, 0.05)
+        parameters |= {"edges": [0.3, 0.2, 0.1], "initial_angular_velocity_y": 300}
+        parameters |= {"initial_gap": float(arm - 0.05 - depth)}
+        pull, points = 300**2 * arm, 2
+    result = solve(gambol, parameters, [0, 0.005], ["velocity_z_final"])
+    impulse = points * 1e7 * depth**1.5 * np.sqrt(2 * depth / pull) * 3 * np.pi / 8
+    assert result.velocity_z_final.item() == approx(impulse, rel=0.02)
+
+
+def test_an_overdamped_impact_that_may_pull_never_ends(gambol):
+    parameters = STRIKE | LINEAR | {"tension": True, "damping": [196, 200, 600, 1e4]}
+    result = solve(gambol, parameters, [0, 1000], ["impact_duration_first", "impact_count"])
+    expected = [np.pi / np.sqrt(1e4 - 98**2), np.nan, np.nan, np.nan]
+    assert result.impact_duration_first.values == approx(expected, rel=1e-5, nan_ok=True)
+    assert (result.impact_count == 1).all()
+
+
+def test_a_jam_is_warned_of(gambol):
+    """A box on an edge is here like a rod, which can jam from a friction of 4/3."""
+    parameters = {"law": "impulse", "shape": "box", "edges": [0.1, 0.07, 0.05], "gravity_x": 1}
+    parameters |= {"initial_rotation_y": 0.6, "initial_velocity_x": 1}
+    result = solve(gambol, parameters | {"dynamic_friction": [0.5, 1.2, 1.5, 2]}, 0.2, ["gap"])
+    assert list(result.warning.values) == [0, 0, 8, 8]
+
+
 @pytest.mark.parametrize("shape", ["sphere", "box"])
 @pytest.mark.parametrize("first", [0, 0.1])
 def test_impulses_count_in_the_integral_of_the_force(gambol, shape, first):
