@@ -3,6 +3,8 @@
 #include "base/diagnostics.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "gather/result.h"
+#include "store/manifest.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -108,6 +110,22 @@ const char *command_program_path(Arena *arena, Error *err) {
     return path;
   error_write(err, "cannot find this program's own path: %s", strerror(errno));
   return NULL;
+}
+
+void command_warn_if_superseded(const Arguments *a, const char *path) {
+  const Parts parts = parts_of(path, a->arena);
+  Manifest manifest;
+  Result result;
+  Error unused;
+  if (manifest_read(&parts, a->arena, &manifest, &unused) != MANIFEST_FOUND ||
+      result_open(&result, path, a->arena, &unused))
+    return;
+  if (manifest.replaces == file_stamp(path) ||
+      strcmp(result_attribute(&result, "study"), manifest.study) != 0)
+    diagnose_warning(&(Diagnostics){stderr, 0}, (Place){0},
+                     "'%s' is the result of an earlier study; see `gambol status` for the latest",
+                     path);
+  result_close(&result);
 }
 
 gambol_exit command_fail(const Arguments *a, gambol_exit code, const Error *err) {

@@ -61,5 +61,8 @@ bool parse_count(const char *text, size_t *value);
 
 const char *command_program_path(Arena *arena, Error *err); // absolute; NULL if unknown
 
+// A result stays while the study that extends or replaces it is not finished.
+void command_warn_if_superseded(const Arguments *arguments, const char *path);
+
 // Prints the error, on rank 0 only, and returns the code.
 gambol_exit command_fail(const Arguments *arguments, gambol_exit code, const Error *err);

@@ -65,6 +65,7 @@ static gambol_exit run(const Arguments *a) {
     return export_matrices(a, option_text(a, "--matrices"));
   const char *directory = option_text(a, "--vtk");
   const char *salib = option_text(a, "--salib");
+  command_warn_if_superseded(a, a->operands[0]);
   Result result;
   Error err = {"--case goes with --vtk, and --salib with neither"};
   if ((directory ? salib : option_text(a, "--case")) ||

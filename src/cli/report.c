@@ -6,6 +6,7 @@ static gambol_exit run(const Arguments *a) {
   Error err;
   if (findings_read(a->operands[0], a->arena, &findings, &err))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
+  command_warn_if_superseded(a, a->operands[0]);
   (option_text(a, "--json") ? report_print_json : report_print)(stdout, &findings);
   return GAMBOL_EXIT_OK;
 }

@@ -99,7 +99,24 @@ static void read_words(const Result *result, ResultVariable *v) {
   }
 }
 
-static int list_variables(Result *result, int status_id) {
+// Values are found by their place: the cases' dimensions, with `sample` last, then `parameter`,
+// then any others.
+static bool is_transposed(const Result *result, const ResultVariable *v, const int *dimensions,
+                          const int *case_dimensions) {
+  const size_t n = result->ndimensions;
+  for (size_t d = 0, before = 0; d < v->rank; d++) {
+    size_t place = 0;
+    while (place < n && case_dimensions[place] != dimensions[d])
+      place++;
+    place += place == n && !dimension_is(result, dimensions[d], "parameter");
+    if (place < before || (place + 1 < n && dimension_is(result, dimensions[d], "sample")))
+      return true;
+    before = place;
+  }
+  return false;
+}
+
+static int list_variables(Result *result, int status_id, const char **transposed) {
   int count = 0, case_dimensions[MAX_RANK], dimensions[MAX_RANK];
   size_t case_lengths[MAX_RANK];
   int status = read_shape(result, status_id, &result->ndimensions, case_dimensions, case_lengths);
@@ -124,6 +141,8 @@ static int list_variables(Result *result, int status_id) {
     v->error_of = text_attribute(result, id, "error_of");
     read_words(result, v);
     classify(result, v, dimensions, case_dimensions, case_lengths);
+    if (is_transposed(result, v, dimensions, case_dimensions))
+      *transposed = v->name;
   }
   return 0;
 }
@@ -138,8 +157,12 @@ static int inspect(Result *result, Error *err) {
   if (version > LAYOUT_VERSION)
     return error_set(err, "'%s' has layout version %d, which needs a newer gambol", result->path,
                      version);
-  if (check(result, list_variables(result, status_id), err))
+  const char *transposed = NULL;
+  if (check(result, list_variables(result, status_id, &transposed), err))
     return -1;
+  if (transposed)
+    return error_set(err, "'%s' has been altered: its variable '%s' is transposed", result->path,
+                     transposed);
   static const char *const needed[] = {"case", "reason", "warning", "time_reached"};
   for (size_t i = 0; i < sizeof needed / sizeof *needed; i++) {
     const ResultVariable *v = result_find(result, needed[i]);

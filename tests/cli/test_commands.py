@@ -258,3 +258,22 @@ def test_salib_gets_no_outputs_in_another_order_than_their_samples(gambol):
     result = gambol.solve("variables: {x: {range: [0, 1]}}\ndesign: {lhs: 8}\nderived: {y: x}\n")
     result.sortby("x").to_netcdf(gambol.folder / "sorted.nc")
     assert "reordered" in gambol.refusal("export", "sorted.nc", "--salib", "out")
+
+
+@pytest.mark.parametrize("first", ["time", "sample", "parameter"])
+def test_a_transposed_result_is_refused(gambol, first):
+    variables = {"k": [1, 2], "a": {"range": [0, 1]}, "b": {"range": [0, 1]}}
+    study = {"model": None, "variables": variables, "design": {"saltelli": 4}, "time": [1, 2]}
+    result = gambol.solve({**study, "derived": {"y": "k * a + b * time"}})
+    result.transpose(first, ...).to_netcdf(gambol.folder / "turned.nc")
+    assert "is transposed" in gambol.refusal("report", "turned.nc")
+
+
+@pytest.mark.parametrize("command", ["report", "export"])
+def test_a_result_that_an_unfinished_run_supersedes_says_so(gambol, command):
+    gambol.solve("variables: {x: [1, 2]}\nderived: {y: x}\n")
+    assert gambol(command, "study.nc").err == ""
+    gambol("run", "study.yaml", "--set", "derived.y=2*x", "--part", "0/2")
+    assert "an earlier study" in gambol(command, "study.nc").err
+    gambol("gather", "study.nc")
+    assert gambol(command, "study.nc").err == ""
