@@ -11,7 +11,7 @@
 
 enum { INSPECTED_CASES = 100, FEW_CASES = 1000, MANY_CASES = 100000 };
 
-static bool is_named_in_formula(const Study *study, const Setting *setting) {
+bool study_names_in_formula(const Study *study, const Setting *setting) {
   for (size_t i = 0; i < study->nformulas; i++) {
     const Formula *formula = &study_formula_in(study, study->formula_order[i])->formula;
     for (size_t n = 0; n < formula->nnames; n++)
@@ -79,7 +79,7 @@ static void try_cases(Study *study, Arena *scratch, Diagnostics *log) {
 // In a scene, a file that is named makes the choice that it needs.
 static void warn_of_unused(const Study *study, const Setting *s, Arena *scratch, Diagnostics *log) {
   const char *condition = s->param->used_when;
-  if (s->fill != FILL_FIXED && s->fill != FILL_FORMULA && !is_named_in_formula(study, s))
+  if (s->fill != FILL_FIXED && s->fill != FILL_FORMULA && !study_names_in_formula(study, s))
     diagnose_warning(log, s->place, "%s is varied, but has no effect: it is used only %s%s",
                      s->name, condition ? "with " : "by bodies without their own",
                      condition ? condition : "");

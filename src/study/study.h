@@ -58,7 +58,8 @@ typedef struct {
   Section section;
   Bounds bounds;
 
-  int order; // of its appearance in the study, from 1; 0 if it keeps its default
+  int order;       // of its appearance in the study, from 1; 0 if it keeps its default
+  size_t override; // which --set gave it, from 1; 0 if none did
   Place place;
   Fill fill;
   double *values; // one if fixed; one per point of an axis or row of the table; three if `local`
@@ -234,4 +235,5 @@ static inline bool setting_is_computed(const Setting *s) {
   return (s->fill == FILL_FORMULA && s->section != SECTION_SCENE) || setting_is_automatic(s);
 }
 PlacedFormula *study_formula_in(const Study *study, size_t slot); // NULL if it holds none
+bool study_names_in_formula(const Study *study, const Setting *setting);
 Span study_span_of(const Study *study, size_t slot);

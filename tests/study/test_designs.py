@@ -93,6 +93,33 @@ def test_set_overrides_the_study(gambol):
     assert (result.initial_velocity_z, result.solver_rtol) == (4, 1e-7)
 
 
+@pytest.mark.parametrize("written", [{"initial_velocity": [1, 2, 3]}, {"initial_velocity_y": 2}])
+def test_the_last_set_wins_between_a_vector_and_its_component(gambol, written):
+    whole, part = (f"--set=parameters.initial_velocity{end}" for end in ("=[0, 5, 0]", "_y=7"))
+    assert start_only(gambol, written, whole, part).velocity_y_final == 7
+    assert start_only(gambol, written, part, whole).velocity_y_final == 5
+
+
+def test_a_misspelt_set_adds_nothing_to_a_scene(gambol):
+    scene = {"bodies": {"box": {}}, "regions": {"tip": {"fixed": True}}}
+    study = gambol.write({"model": "springs", "scene": scene, "time": [0]})
+    assert "has no 'tp'" in gambol.refusal("run", study, "--set=scene.regions.tp.fixed=false")
+
+
+def test_a_misspelt_variable_gets_a_warning(gambol):
+    gambol.write("a,rtae\n1,2\n", "cases.csv")
+    gambol.write("variables: {rate: 7}\ndesign: {table: cases.csv}\nderived: {y: a * rate}\n")
+    said = gambol("run", "study.yaml", "--set=variables.rat=1", "--set=variables.rate=3").err
+    unused = [line.split()[-8] for line in said.splitlines() if "has no effect" in line]
+    assert unused == ["rat", "rtae"]
+
+
+@pytest.mark.parametrize("text", ["a;b\n1,5;2\n", "Run 3\na\tb\n1.5\t2\n", "# a b\n1.5 2\n"])
+def test_columns_that_only_formulas_name_may_be_in_any_dialect(gambol, text):
+    gambol.write(text, "cases.csv")
+    assert gambol.solve("design: {table: cases.csv}\nderived: {y: a * b}\n").y == 3
+
+
 STUDY = "title: Über\nmodel: affine\nparameters:\n  initial_velocity_x: [-1, 2]  # m/s\ntime: [0]\n"
 
 

@@ -127,3 +127,8 @@ def test_replay_leaves_the_study_its_own_names(gambol):
     gambol.solve({"time": 0.01, "outputs": ["position_z_final"], "derived": {"gap": "3"}})
     gambol("replay", "study.nc", 0)
     assert gambol.load("study-case0.nc").gap == 3
+
+
+def test_a_suffix_is_refused_where_a_formula_has_taken_the_name_of_a_series(gambol):
+    study = {"time": 1, "outputs": ["pressure_max"], "derived": {"pressure": "force_z / 0.01"}}
+    assert "of the model's own pressure" in gambol.refusal("run", gambol.write(study))

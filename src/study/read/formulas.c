@@ -237,6 +237,19 @@ static void check_clash(Reader *r, const char *name, Place place) {
   }
 }
 
+static void check_suffixes(Reader *r, const PlacedFormula *derived) {
+  const Outputs outputs = r->study->outputs;
+  const char *first = arena_printf(r->arena, "%s_first", derived->owner);
+  for (const Output *o = outputs.items; o && o < outputs.items + outputs.count; o++)
+    if ((o->kind >= OUTPUT_MAX && o->kind <= OUTPUT_FINAL &&
+         output_is_reduction(o->name, derived->owner)) ||
+        (o->kind == OUTPUT_FIRST_IMPACT && strcmp(o->name, first) == 0))
+      diagnose_error(r->log, derived->place,
+                     "%s is of the model's own %s, not of this formula; give the formula another "
+                     "name",
+                     o->name, derived->owner);
+}
+
 void resolve_formulas(Reader *r) {
   const Study *study = r->study;
   const size_t nslots = slot_of_output(study, 0);
@@ -248,6 +261,8 @@ void resolve_formulas(Reader *r) {
       check_clash(r, s->name, s->place);
   for (size_t i = 0; study->own && i < study->outputs.count; i++)
     check_clash(r, study->outputs.items[i].name, study->model_place);
-  for (size_t i = 0; i < study->nderived; i++)
+  for (size_t i = 0; i < study->nderived; i++) {
     check_clash(r, study->derived[i].source.owner, study->derived[i].source.place);
+    check_suffixes(r, &study->derived[i].source);
+  }
 }

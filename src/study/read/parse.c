@@ -1,6 +1,7 @@
 // The top level of a study file.
 #include "base/encoding.h"
 #include "catalog/catalog.h"
+#include "study/calibration.h"
 #include "study/conditions.h"
 #include "study/own.h"
 #include "study/read/reader.h"
@@ -108,7 +109,7 @@ static void check_whole(Reader *r, const Node *root) {
 
 static void read_sweep(Reader *r, const Node *root) {
   if (r->study->design == DESIGN_TABLE)
-    read_table(r);
+    read_table(r, yaml_find(root, "derived"));
   settle_scene(r);
   study_narrow_outputs(r->study, r->arena, r->log);
   read_derived(r, yaml_find(root, "derived"));
@@ -123,7 +124,7 @@ static void read_fit(Reader *r, const Node *root) {
   if (!read_calibration(r, yaml_find(root, "calibrate")))
     return;
   if (r->study->design == DESIGN_TABLE)
-    read_table(r);
+    read_table(r, yaml_find(root, "derived"));
   settle_scene(r);
   read_outputs(r, yaml_find(root, "outputs"));
   const int errors = r->log->errors;
@@ -151,7 +152,7 @@ int study_parse(const StudySource *source, Arena *arena, Study *study, Diagnosti
                   "expected lines of the form 'key: value'; `gambol init %s` prints a study",
                   catalog_models[0]->name);
   for (size_t i = 0; i < source->noverrides; i++)
-    yaml_override(&root, source->overrides[i], arena, log);
+    yaml_override(&root, source->overrides[i], i + 1, arena, log);
   yaml_check_keys(&root, keys, "a study", log);
   const bool knows_model = read_model(&reader, &root) == 0;
   for (const Node *entry = root.items; entry && entry < root.items + root.count; entry++) {
@@ -175,6 +176,23 @@ int study_parse(const StudySource *source, Arena *arena, Study *study, Diagnosti
   return log->errors > errors ? -1 : 0;
 }
 
+static bool is_used(const Study *study, const Setting *variable) {
+  bool used = study_names_in_formula(study, variable) || command_names(study, variable);
+  for (size_t e = 0; study->calibration && e < study->calibration->nexperiments; e++)
+    used |= study_names_in_formula(&study->calibration->experiments[e].study, variable);
+  return used;
+}
+
+// A misspelt column or --set makes a new variable, and leaves the one that was meant as it was.
+static void warn_of_unused_variables(const Study *study, Diagnostics *log) {
+  for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++) {
+    if (s->section == SECTION_VARIABLES && (s->override || s->fill == FILL_TABLE) &&
+        !is_used(study, s))
+      diagnose_warning(log, s->place, "the variable %s has no effect: no formula%s names it",
+                       s->name, study_has_command(study) ? " or argument" : "");
+  }
+}
+
 int study_read(const char *path, const char **overrides, size_t noverrides, Arena *arena,
                Study *study, Diagnostics *log) {
   char *text;
@@ -184,6 +202,8 @@ int study_read(const char *path, const char **overrides, size_t noverrides, Aren
   StudySource source = {path, text, path_directory(path, arena), .overrides = overrides,
                         .noverrides = noverrides};
   int status = study_parse(&source, arena, study, log);
+  if (!status)
+    warn_of_unused_variables(study, log);
   // Even after errors, so that a bad mesh is reported along with them.
   if (study->model && study_load_inputs(study, arena, log))
     return -1;

@@ -45,7 +45,7 @@ int read_scalar(Reader *reader, const char *text, Setting *setting, double *valu
 int sort_distinct(Reader *reader, double *values, size_t count, Place place, const char *what);
 
 void read_design(Reader *reader, const Node *node);
-void read_table(Reader *reader);
+void read_table(Reader *reader, const Node *derived); // that may be NULL
 int read_cell(Reader *reader, const Csv *csv, char *cell, Setting *setting, Conversion conversion,
               double *value, Error *err);
 void list_varied(Reader *reader);

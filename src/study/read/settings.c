@@ -36,13 +36,16 @@ void read_defaults(Reader *r) {
 }
 
 static void assign(Reader *r, const Node *entry, const Node *value, Setting *setting) {
-  if (setting->order && !entry->overrides) {
+  if (entry->override && entry->override < setting->override)
+    return; // of a vector and its component, the later --set wins
+  if (setting->order && !entry->override) {
     diagnose_error(r->log, entry->key_place, "'%s' is repeated; it is set on line %d too",
                    setting->name, setting->place.line);
     return;
   }
   if (!setting->order)
     setting->order = ++r->settings_read;
+  setting->override = entry->override;
   setting->place = value == entry ? entry->key_place : value->place;
   read_value(r, value, setting);
 }

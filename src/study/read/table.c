@@ -17,8 +17,29 @@ static Setting *setting_named(const Study *study, const char *name) {
   return exact;
 }
 
-static bool is_setting(const void *study, const char *name) {
-  return setting_named(study, name);
+typedef struct {
+  const Study *study;
+  Formula *formulas; // whose names may be columns that the study does not declare
+  size_t nformulas;
+} Names;
+
+static Names names_of(Reader *r, const Node *derived) {
+  Names names = {.study = r->study};
+  Formula formula;
+  size_t offset;
+  for (size_t i = 0; derived && !study_is_solved(r->study) && i < derived->count; i++)
+    if (formula_parse(derived->items[i].text, r->arena, &formula, &offset, &(Error){""}) == 0)
+      *ARENA_PUSH(r->arena, names.formulas, names.nformulas) = formula;
+  return names;
+}
+
+static bool is_known(const void *context, const char *name) {
+  const Names *names = context;
+  for (size_t i = 0; i < names->nformulas; i++)
+    for (size_t n = 0; n < names->formulas[i].nnames; n++)
+      if (strcmp(names->formulas[i].names[n].name, name) == 0)
+        return true;
+  return setting_named(names->study, name);
 }
 
 typedef struct {
@@ -103,14 +124,15 @@ static int load_text(Reader *r, const char *path) {
   return 0;
 }
 
-void read_table(Reader *r) {
+void read_table(Reader *r, const Node *derived) {
   Study *study = r->study;
   const char *path = path_join(study->directory, study->table_path, r->arena);
   Csv csv;
   Error err;
   if (load_text(r, path))
     return;
-  if (csv_open(&csv, study->table_text, is_setting, study, r->arena, &err)) {
+  const Names names = names_of(r, derived);
+  if (csv_open(&csv, study->table_text, is_known, &names, r->arena, &err)) {
     diagnose_error(r->log, (Place){path, 1, 0}, "%s", err.text);
     return;
   }
@@ -123,7 +145,7 @@ void read_table(Reader *r) {
   declared.settings = memcpy(ARENA_NEW(r->arena, Setting, study->nsettings), study->settings,
                              study->nsettings * sizeof(Setting));
   for (size_t c = 0; !study_is_solved(study) && c < csv.ncolumns; c++)
-    if (*csv.columns[c].name && !is_setting(&declared, csv.columns[c].name) &&
+    if (*csv.columns[c].name && !setting_named(&declared, csv.columns[c].name) &&
         !add_variable(r, csv.columns[c].name, header))
       return;
   Column *columns = ARENA_NEW(r->arena, Column, csv.ncolumns);

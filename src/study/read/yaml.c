@@ -217,7 +217,8 @@ Node *yaml_find(const Node *map, const char *key) {
   return NULL;
 }
 
-void yaml_override(Node *root, const char *assignment, Arena *arena, Diagnostics *log) {
+void yaml_override(Node *root, const char *assignment, size_t number, Arena *arena,
+                   Diagnostics *log) {
   const Place place = {arena_printf(arena, "--set %s", assignment), 0, 0};
   const char *equals = strchr(assignment, '=');
   Node value;
@@ -228,11 +229,18 @@ void yaml_override(Node *root, const char *assignment, Arena *arena, Diagnostics
   if (yaml_parse(equals + 1, (Place){place.file, -1, 0}, arena, &value, log))
     return;
   Node *node = root;
-  for (const char *part = assignment; part <= equals; part += strcspn(part, ".=") + 1) {
+  int depth = 0;
+  for (const char *part = assignment; part <= equals; part += strcspn(part, ".=") + 1, depth++) {
     const char *key = arena_text(arena, part, strcspn(part, ".="));
     if (node->kind != NODE_MAP)
-      *node = (Node){NODE_MAP, place, "", .key = node->key, .key_place = place, .overrides = true};
+      *node = (Node){NODE_MAP, place, "", .key = node->key, .key_place = place, .override = number};
     Node *child = yaml_find(node, key);
+    // A misspelt name would add a body, obstacle or region.
+    if (!child && depth == 2 && part[strlen(key)] == '.' && strncmp(assignment, "scene.", 6) == 0) {
+      diagnose_error(log, place, "scene.%s has no '%s'; to add it, set it whole, as %s={...}",
+                     node->key, key, key);
+      return;
+    }
     if (!child) {
       child = ARENA_PUSH(arena, node->items, node->count);
       *child = (Node){.place = place, .text = "", .key = key, .key_place = place};
@@ -241,7 +249,7 @@ void yaml_override(Node *root, const char *assignment, Arena *arena, Diagnostics
   }
   value.key = node->key;
   value.key_place = place;
-  value.overrides = true;
+  value.override = number;
   *node = value;
 }
 

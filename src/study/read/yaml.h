@@ -19,7 +19,7 @@ struct Node {
   // Of an entry in a map.
   const char *key;
   Place key_place;
-  bool overrides; // it came from the command line
+  size_t override; // which --set gave it, from 1; 0 if the file did
 };
 
 // Refuses aliases, several documents and deep nesting. Repeated keys are reported and dropped.
@@ -27,7 +27,8 @@ struct Node {
 int yaml_parse(const char *text, Place origin, Arena *arena, Node *root, Diagnostics *log);
 
 // Applies "key.subkey=value" to a map.
-void yaml_override(Node *root, const char *assignment, Arena *arena, Diagnostics *log);
+void yaml_override(Node *root, const char *assignment, size_t number, Arena *arena,
+                   Diagnostics *log);
 
 char *yaml_text(const Node *node, Arena *arena); // on one line
 
