@@ -150,3 +150,20 @@ def test_each_experiment_needs_only_the_variables_of_its_own_formulas(gambol):
     np.testing.assert_allclose(gambol.solve(study).estimate, 2)
     gambol.write("u,y\n3,6\n", "second.csv")
     assert "x has no value here" in gambol.refusal("run", "study.yaml", "--fresh")
+
+
+@pytest.mark.parametrize(
+    "text, time, warning",
+    [
+        ("time,gap,gap_final\n0.1,0.95,0.8\n0.3,0.56,\n", 0.2, "span from 0 to 0.3 s"),
+        ("time,gap,gap_max\n0.1,0.95,1\n0.3,0.56,\n", None, "span from 0.1 to 0.3 s"),
+        ("time,gap,gap_max\n0.1,0.95,1\n0.3,0.56,\n", 0.3, None),
+        ("impact_speed\n1\n\n0.6\n", 1, "data.csv:3: warning: this line counts as no impact"),
+        ("impact_speed\n1\nNaN\n0.6\n", 1, None),
+    ],
+)
+def test_data_that_may_mean_another_time_or_impact(gambol, text, time, warning):
+    study = {"model": "rigid", "parameters": {"initial_gap": {"range": [0.5, 2]}}, "time": time}
+    study["calibrate"] = {"experiments": [{"data": gambol.write(text, "data.csv")}]}
+    said = gambol("check", gambol.write(study)).err
+    assert warning in said if warning else "warning" not in said

@@ -284,6 +284,13 @@ def test_a_kink_shows_and_a_narrow_range_is_heeded(gambol):
     np.testing.assert_allclose(result.y_derivative_conf, [0, 1], atol=1e-3)
 
 
+def test_a_narrow_range_is_heeded_by_a_command_too(gambol):
+    model = {"command": ["awk", 'BEGIN {print "y", sin({x})}']}
+    variables = {"x": {"range": [1000, 1001], "start": 1000.2}}
+    study = {"model": model, "variables": variables, "outputs": ["y"], "design": "local"}
+    assert gambol.solve(study).y_derivative.item() == pytest.approx(np.cos(1000.2), rel=0.01)
+
+
 def test_a_step_that_is_lost_in_rounding_does_not_pass_for_no_effect(gambol):
     variables = {"x": {"range": [0, 1], "start": 1e-12}}
     study = {"model": None, "variables": variables, "derived": {"y": "1 + x"}, "design": "local"}

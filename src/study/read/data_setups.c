@@ -33,6 +33,29 @@ static int by_time_and_value(const void *first, const void *second) {
   return order ? order : a->observation < b->observation ? -1 : 1;
 }
 
+static void warn_of_reductions(const Sheet *s) {
+  const Study *study = s->reader->study;
+  for (size_t i = 0; i < study->outputs.count; i++) {
+    const Output *output = &study->outputs.items[i];
+    if (output->kind >= OUTPUT_MAX && output->kind <= OUTPUT_FINAL)
+      diagnose_warning(s->reader->log, s->file->header,
+                       "%s is that of the span from %g to %g s in every row, since these data "
+                       "have times beyond the study's; give it a file of its own, or set 'time'",
+                       output->name, study->times[0], study->times[study->ntimes - 1]);
+  }
+}
+
+// Where no column is always filled, a row that lacks its value is a blank line.
+static void warn_of_gaps(const Sheet *s) {
+  bool has_impacts = false;
+  for (size_t m = 0; m < s->nmeasured; m++)
+    has_impacts |= s->measured[m].span == SPAN_IMPACT;
+  for (size_t i = 1; has_impacts && !s->nconditions && i < s->nrows; i++)
+    if (s->rows[i].line > s->rows[i - 1].line + 1)
+      diagnose_warning(s->reader->log, (Place){s->file->header.file, s->rows[i].line - 1, 0},
+                       "this line counts as no impact; for one that was not measured, write NaN");
+}
+
 // The data's, between the ends of the study's.
 static void set_times(const Sheet *s) {
   Study *study = s->reader->study;
@@ -41,15 +64,19 @@ static void set_times(const Sheet *s) {
   for (const Row *row = s->rows; row < s->rows + s->nrows; row++)
     if (row->observation != SIZE_MAX && !isnan(row->cells[time_cell(s)]))
       times[count++] = row->cells[time_cell(s)];
+  const double first = study->ntimes ? study->times[0] : INFINITY;
+  const double last = study->ntimes ? study->times[study->ntimes - 1] : 0;
   if (study->ntimes) {
-    times[count++] = study->times[0];
-    times[count++] = study->times[study->ntimes - 1];
+    times[count++] = first;
+    times[count++] = last;
   }
   if (!count && study_is_solved(study))
     diagnose_error(s->reader->log, s->file->header,
                    "these data have no times, so the study needs its own, as in 'time: 1.5'");
   study_set_times(study, times, count);
   study->reduce_from = times[0];
+  if (count && (times[0] < first || times[study->ntimes - 1] > last))
+    warn_of_reductions(s);
   study->time_text = count ? times_text(times, study->ntimes, s->reader->arena) : NULL;
 }
 
@@ -106,6 +133,7 @@ void add_setups(const Sheet *s, size_t experiment) {
   Arena *arena = s->reader->arena;
   size_t nsetups = 0;
   set_times(s);
+  warn_of_gaps(s);
   for (size_t k = 0; k < s->nconditions; k++)
     s->conditions[k]->values = ARENA_NEW(arena, double, s->nrows);
   qsort(s->rows, s->nrows, sizeof *s->rows, by_conditions_and_line);

@@ -7,6 +7,7 @@
 #include <string.h>
 
 enum { LOCAL_TIGHTENING = 100 };
+enum { NARROW = 30 }; // a start this many times its range's spread
 
 static size_t factor_named(Reader *r, const char *name) {
   Study *study = r->study;
@@ -35,6 +36,10 @@ static void choose_steps(Reader *r, Setting *s) {
   const double spread = (distribution_quantile(d, 0.84) - distribution_quantile(d, 0.16)) / 2;
   const bool may_be_zero = start == 0 || (d->low < 0 && d->high > 0);
   double step = cbrt(study_noise(r->study)) / 3 * fmax(fabs(start), may_be_zero ? spread : 0);
+  // A narrow range may be the scale on which the output bends.
+  const double narrowness = NARROW * spread / fabs(start);
+  if (r->study->has_model && narrowness < 1)
+    step *= cbrt(narrowness * narrowness);
   if (!r->study->has_model) // formulas have no noise to speak of, so a narrow range can be heeded
     step = fmin(step, spread / 1000);
   const bool fits = d->high - d->low > 4 * step;
