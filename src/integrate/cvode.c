@@ -53,6 +53,10 @@ static int open_cvode(Stepper *s) {
 }
 
 static int step(Stepper *s) {
+  double planned;
+  if (CVodeGetCurrentStep(s->memory, &planned) ||
+      CVodeSetStopTime(s->memory, stepper_stop_time(s, planned)))
+    return CV_ILL_INPUT;
   return CVode(s->memory, s->end, s->y, &s->t, CV_ONE_STEP);
 }
 static int interpolate(Stepper *s, double t, N_Vector y) {

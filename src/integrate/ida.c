@@ -63,6 +63,10 @@ static int open_ida(Stepper *s) {
 }
 
 static int step(Stepper *s) {
+  double planned;
+  if (IDAGetCurrentStep(s->memory, &planned) ||
+      IDASetStopTime(s->memory, stepper_stop_time(s, planned)))
+    return IDA_ILL_INPUT;
   return IDASolve(s->memory, s->end, &s->t, s->y, s->ydot, IDA_ONE_STEP);
 }
 static int interpolate(Stepper *s, double t, N_Vector y) {

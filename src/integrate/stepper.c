@@ -12,6 +12,7 @@
 #define EXPLICIT_ALLOWANCE 30.0
 #define LOOSEST_ALLOWANCE 1e-5
 #define PAST_THE_LOOK 1.05 // a first step that reaches an expected event is the only one needed
+#define LEAST_STOP 1e-12   // of the time; SUNDIALS takes a nearer stop as reached
 
 const char stepper_not_finite[] = "the equations gave an infinite or undefined value";
 
@@ -42,6 +43,11 @@ int stepper_weights(N_Vector y, N_Vector weights, void *stepper) {
   const Stepper *s = stepper;
   vector_set_weights(y, s->rtol, s->layout->scale, weights);
   return 0;
+}
+
+double stepper_stop_time(const Stepper *s, double planned) {
+  const double stop = s->t + fmax(s->longest_step, LEAST_STOP * s->t);
+  return planned > 2 * s->longest_step && stop < s->end * (1 - LEAST_STOP) ? stop : s->end;
 }
 
 static void disengage(Stepper *s) {

@@ -85,6 +85,8 @@ const char *stepper_sundials_version(Arena *arena);
 int stepper_judge(Stepper *stepper, Objection objection, const double *values, size_t count);
 int stepper_rate(double t, N_Vector y, N_Vector ydot, void *stepper);
 int stepper_weights(N_Vector y, N_Vector weights, void *stepper);
+// CVODE and IDA heed the longest step only when they change theirs. A stop time binds at once.
+double stepper_stop_time(const Stepper *stepper, double planned_step);
 
 // Trial steps into a barrier fail often, and each failure shortens the step four to ten times.
 enum { MAX_FAILURES_PER_STEP = 50 };

@@ -145,3 +145,17 @@ def test_with_a_given_pressure_the_rest_gap_is_a_mere_unit(gambol):
         return [result.force_z_max.item(), result.impact_threshold.item()]
 
     np.testing.assert_allclose(land(1e-6), land(0.02), rtol=1e-6)
+
+
+@pytest.mark.parametrize("method", ["auto", "bdf", "ida", "adams"])
+def test_no_step_spans_a_glancing_touch(gambol, method):
+    """The tip of a spinning spheroid has the gap d + pull t^2 / 2, and curves with b^2 / a."""
+    a, b, d, spin = 0.1, 0.05, 3e-7, 30
+    parameters = {"drive": "rigid", "semi_axes": [a, b, b], "initial_gap": a - b + d}
+    parameters |= {"gravity_z": 0, "rest_gap": 1e-6, "repulsion_pressure": 1e3}
+    parameters |= {"gap_damping": 0, "viscous_friction": 0, "initial_angular_velocity_y": spin}
+    result = gambol.case(parameters, [0, 0.1], ["velocity_z_final"], {"method": method})
+    peak = 2 * np.pi * b**2 / a * d / 7 * 1e3 * (1e-6 / d) ** 8
+    impulse = peak * np.sqrt(2 * d * a / (spin**2 * (a**2 - b**2))) * np.pi * 231 / 1024
+    mass = DENSITY * 4 / 3 * np.pi * a * b**2
+    assert result.velocity_z_final.item() == pytest.approx(impulse / mass, rel=0.03)
