@@ -1,5 +1,5 @@
 #!/usr/bin/python3
-"""Collects the public names. Run it to add the new ones to public_names.txt."""
+"""Collects the public names. Run it to add the new ones to names.txt."""
 
 import importlib
 import inspect
@@ -13,7 +13,7 @@ sys.path.insert(0, str(Path(__file__).parents[2] / "analysis"))
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from support.program import ROOT, Gambol
 
-LISTING = Path(__file__).with_name("public_names.txt")
+LISTING = Path(__file__).with_name("names.txt")
 UNKNOWN = {"range": [0.5, 2]}
 FORMULAS = {"model": None, "variables": {"a": UNKNOWN, "b": UNKNOWN}, "derived": {"y": "a * b"}}
 SECTIONS = {"parameters", "variables", "derived", "set", "sigma", "columns"}
@@ -155,6 +155,7 @@ def of_studies_and_results(gambol):
         result = gambol.solve(study)
         kind = "fit" if "calibrate" in study else "sweep"
         for name, values in result.variables.items():
+            yield from (f"result variable attribute {key}" for key in values.attrs)
             if "study_key" not in values.attrs:
                 own = [dim for dim in values.dims if dim not in result.status.dims]
                 yield f"result {kind} {name}({', '.join(own)})"

@@ -11,9 +11,13 @@ cd "$(mktemp -d)"
 cp "$here"/studies/* .
 gambol run sweep.yaml
 gambol run fit.yaml
+for design in random lhs sobol saltelli morris; do
+    gambol run samples.yaml -o $design.nc --set "design={$design: 4}"
+done
+rm -r ./*.parts
 gambol run sweep.yaml -o unfinished_sweep.nc --part 0/2
 gambol run fit.yaml -o unfinished_fit.nc --threads 1
 rm unfinished_fit.nc
 truncate --size 1500 unfinished_fit.nc.parts/*.journal # as a kill would leave it
-rm -r sweep.nc.parts fit.nc.parts unfinished*/lock
+rm ./*.parts/lock
 mv ./*.nc ./*.parts "$target"

@@ -1,4 +1,4 @@
-"""Public names are kept for ever: public_names.txt can only grow."""
+"""Public names are kept for ever: names.txt can only grow."""
 
 import subprocess
 

@@ -49,6 +49,16 @@ def test_a_fit(gambol):
     gambol("plot", "fit.nc")
 
 
+@pytest.mark.parametrize("design", ["random", "lhs", "sobol", "saltelli", "morris"])
+def test_a_design_draws_the_same_samples(gambol, design):
+    """A record holds the number of its sample, so other draws would relabel stored cases."""
+    gambol("report", f"{design}.nc")
+    gambol("run", "samples.yaml", "--set", f"design={{{design}: 4}}")
+    stored, again = gambol.load(f"{design}.nc"), gambol.load("samples.nc")
+    for name in "abcde":
+        np.testing.assert_allclose(again[name], stored[name], rtol=1e-12)
+
+
 def test_an_unfinished_sweep_is_gathered_and_resumed(gambol):
     name = "unfinished_sweep.nc"
     gambol("gather", name, code=(0, 75))
