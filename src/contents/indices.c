@@ -12,6 +12,8 @@
 #define NOISE_MARGIN 10
 #define MOST_NOISE 1e-10 // so that a loose tolerance hides no real variation
 
+enum { MOST_PER_OUTPUT = 9 }; // S1, ST, S2, their intervals, variance, blocks_used and half_change
+
 typedef struct {
   const Study *study;
   const Result *result;
@@ -19,6 +21,8 @@ typedef struct {
   size_t nlists; // combinations of the lists' values
   size_t list;   // being read
   Arena arena;   // of this output
+  Amendment found[MOST_PER_OUTPUT];
+  size_t nfound;
   Error *err;
 } Analysis;
 
@@ -29,14 +33,16 @@ static int read_rows(void *context, size_t first, size_t count, double *values, 
 }
 
 // `rank` is the number of dimensions of factors; `values` are [list][factor ...][time].
-static int store(Analysis *a, const char *suffix, Field field, size_t rank, const double *values) {
+static void note(Analysis *a, const char *suffix, Field field, size_t rank, const double *values) {
   const size_t d = a->study->blocks.nfactors;
-  Dimension own[] = {{"parameter", d}, {"parameter_2", d}, {0}};
+  Dimension *own = ARENA_NEW(&a->arena, Dimension, 3);
+  own[0] = (Dimension){"parameter", d};
+  own[1] = (Dimension){"parameter_2", d};
   if (a->output->role == ROLE_SERIES)
     own[rank++] = (Dimension){"time", a->output->width};
   field.name = arena_printf(&a->arena, "%s_%s", a->output->name, suffix);
   field.doc = arena_printf(&a->arena, "%s of %s", field.doc, a->output->name);
-  return amend_add(a->result, &field, own, rank, values, a->err);
+  a->found[a->nfound++] = (Amendment){field, own, rank, values};
 }
 
 // Where an index is in the estimator's list: after the first, and so many times the factors.
@@ -90,7 +96,7 @@ static double half_change(const Analysis *a, const Estimates *e, size_t nindices
   return !sobol ? largest / whole[0] : total < 0.5 ? INFINITY : largest;
 }
 
-static int store_estimates(Analysis *a, const Estimates *estimates, size_t nindices) {
+static void note_estimates(Analysis *a, const Estimates *estimates, size_t nindices) {
   const bool sobol = a->study->design == DESIGN_SALTELLI;
   const size_t d = a->study->blocks.nfactors, width = a->output->width;
   const char *units = sobol ? "1" : a->output->units;
@@ -99,11 +105,10 @@ static int store_estimates(Analysis *a, const Estimates *estimates, size_t nindi
     for (int interval = 0; interval <= kind->has_interval; interval++) {
       const char *doc =
           arena_printf(&a->arena, "%s%s", kind->doc, interval ? ", half-width at 95%," : "");
-      if (store(a, arena_printf(&a->arena, "%s%s", kind->suffix, interval ? "_conf" : ""),
-                (Field){.units = units, .doc = doc}, kind->rank,
-                arrange(a, estimates, nindices, 1 + kind->place * d, kind->rank == 2 ? d * d : d,
-                        interval)))
-        return -1;
+      note(a, arena_printf(&a->arena, "%s%s", kind->suffix, interval ? "_conf" : ""),
+           (Field){.units = units, .doc = doc}, kind->rank,
+           arrange(a, estimates, nindices, 1 + kind->place * d, kind->rank == 2 ? d * d : d,
+                   interval));
     }
   }
   double *used = ARENA_NEW(&a->arena, double, a->nlists *width),
@@ -116,21 +121,16 @@ static int store_estimates(Analysis *a, const Estimates *estimates, size_t nindi
   const char *squared = strcmp(a->output->units, "1") == 0
                             ? "1"
                             : arena_printf(&a->arena, "(%s)^2", a->output->units);
-  return (sobol && store(a, "variance", (Field){.units = squared, .doc = "Variance"}, 0,
-                         arrange(a, estimates, nindices, 0, 1, false))) ||
-                 store(a, "blocks_used",
-                       (Field){.units = "1",
-                               .doc = "Blocks used for the indices",
-                               .type = VALUE_INTEGER},
-                       0, used) ||
-                 store(a, "half_change",
-                       (Field){.units = "1", .doc = "Largest change from N/2 to N in the indices"},
-                       0, change)
-             ? -1
-             : 0;
+  if (sobol)
+    note(a, "variance", (Field){.units = squared, .doc = "Variance"}, 0,
+         arrange(a, estimates, nindices, 0, 1, false));
+  note(a, "blocks_used",
+       (Field){.units = "1", .doc = "Blocks used for the indices", .type = VALUE_INTEGER}, 0, used);
+  note(a, "half_change",
+       (Field){.units = "1", .doc = "Largest change from N/2 to N in the indices"}, 0, change);
 }
 
-static int add_estimates(Analysis *a, const Resamples *resamples) {
+static int find_estimates(Analysis *a, const Resamples *resamples) {
   const Study *study = a->study;
   // A formula may add any offset, so its mean says nothing of the solver's noise.
   const double noise = NOISE_MARGIN * (study_derived_named(study, a->output->name)
@@ -145,7 +145,8 @@ static int add_estimates(Analysis *a, const Resamples *resamples) {
     if (bootstrap_estimate(&estimator, resamples, &responses, &a->arena, &estimates[a->list],
                            a->err))
       return -1;
-  return store_estimates(a, estimates, estimator.nindices);
+  note_estimates(a, estimates, estimator.nindices);
+  return 0;
 }
 
 // How far the slope is from the one-sided ones, or what noise could hide across so short a step.
@@ -156,7 +157,7 @@ static double doubt_of(double slope, const double y[3], double first, double sec
 }
 
 // The rows are the start, then two more for each parameter.
-static int add_derivatives(Analysis *a) {
+static int find_derivatives(Analysis *a) {
   const Study *study = a->study;
   const size_t width = a->output->width;
   double *y = ARENA_NEW(&a->arena, double, study->nsamples *width);
@@ -181,16 +182,12 @@ static int add_derivatives(Analysis *a) {
       moved += 2 * width;
     }
   }
-  return store(
-             a, "derivative",
-             (Field){.units = a->output->units, .doc = "Derivative, per SI unit of the parameter,"},
-             1, slopes) ||
-                 store(
-                     a, "derivative_conf",
-                     (Field){.units = a->output->units, .doc = "Error estimate for the derivative"},
-                     1, doubts)
-             ? -1
-             : 0;
+  const char *units = a->output->units;
+  note(a, "derivative", (Field){.units = units, .doc = "Derivative, per SI unit of the parameter,"},
+       1, slopes);
+  note(a, "derivative_conf", (Field){.units = units, .doc = "Error estimate for the derivative"}, 1,
+       doubts);
+  return 0;
 }
 
 int indices_add(const void *context, const Result *result, Error *err) {
@@ -211,7 +208,10 @@ int indices_add(const void *context, const Result *result, Error *err) {
     Analysis a = {study, result, result_find(result, study_result_name(study, i)),
                   study->ncases / study->nsamples, .err = err};
     if (a.output->role != ROLE_IMPACT)
-      status = study->design == DESIGN_LOCAL ? add_derivatives(&a) : add_estimates(&a, &resamples);
+      status =
+          study->design == DESIGN_LOCAL ? find_derivatives(&a) : find_estimates(&a, &resamples);
+    if (!status)
+      status = amend_add(result, a.found, a.nfound, err);
     arena_free(&a.arena);
   }
   return status;

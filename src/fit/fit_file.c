@@ -81,7 +81,7 @@ static double *blank(const Writer *w, size_t count) {
 
 static void put_per_fit(Writer *w, Field field, const Dimension *own, size_t nown,
                         const double *values) {
-  w->status = w->status || amend_add(w->result, &field, own, nown, values, w->err);
+  w->status = w->status || amend_add(w->result, &(Amendment){field, own, nown, values}, 1, w->err);
 }
 
 static void put_per_observation(Writer *w, Field field, const double *values) {

@@ -11,32 +11,39 @@ static int check(const NcFile *file, const Result *result, Error *err) {
   return error_set(err, "cannot write '%s': %s", result->path, nc_explain(file));
 }
 
-static void put_words(NcFile *file, int id, const Field *field, const double *values,
-                      size_t count) {
+static NcVariable define(NcFile *file, const Field *field, const Dimension *dimensions,
+                         size_t rank) {
+  const NcVariable variable = define_variable(file, field, nc_type_of(field), dimensions, rank);
+  if (field->type == VALUE_REAL)
+    NC_TRY(file,
+           nc_put_att_double(file->id, variable.id, "_FillValue", NC_DOUBLE, 1, &(double){NAN}));
+  return variable;
+}
+
+static void put(NcFile *file, const NcVariable *variable, const Field *field,
+                const double *values) {
+  if (field->type != VALUE_WORD) {
+    NC_TRY(file, nc_put_var_double(file->id, variable->id, values));
+    return;
+  }
+  size_t count = 1;
+  for (size_t d = 0; d < variable->rank; d++)
+    count *= variable->lengths[d];
   const char **words = ARENA_NEW(file->arena, const char *, count);
   for (size_t i = 0; i < count; i++)
     words[i] = field->words[(size_t)values[i]];
-  NC_TRY(file, nc_put_var_string(file->id, id, words));
+  NC_TRY(file, nc_put_var_string(file->id, variable->id, words));
 }
 
 int amend_add_plain(const Result *result, const Field *field, const Dimension *dimensions,
                     size_t rank, const double *values, Error *err) {
   NcFile file = {result->id, .arena = result->arena};
-  const int id = define_variable(&file, field, nc_type_of(field), dimensions, rank).id;
-  size_t count = 1;
-  for (size_t d = 0; d < rank; d++)
-    count *= dimensions[d].length;
-  if (field->type == VALUE_REAL)
-    NC_TRY(&file, nc_put_att_double(file.id, id, "_FillValue", NC_DOUBLE, 1, &(double){NAN}));
-  if (field->type == VALUE_WORD)
-    put_words(&file, id, field, values, count);
-  else
-    NC_TRY(&file, nc_put_var_double(file.id, id, values));
+  const NcVariable variable = define(&file, field, dimensions, rank);
+  put(&file, &variable, field, values);
   return check(&file, result, err);
 }
 
-int amend_add(const Result *result, const Field *field, const Dimension *own, size_t nown,
-              const double *values, Error *err) {
+int amend_add(const Result *result, const Amendment *list, size_t count, Error *err) {
   NcFile file = {result->id, .arena = result->arena};
   const ResultVariable *status = result_find(result, "status");
   Dimension dimensions[MAX_RANK];
@@ -48,10 +55,15 @@ int amend_add(const Result *result, const Field *field, const Dimension *own, si
     NC_TRY(&file, nc_inq_dimname(file.id, ids[rank], names[rank]));
     dimensions[rank] = (Dimension){names[rank], status->lengths[rank]};
   }
-  for (size_t d = 0; d < nown; d++)
-    dimensions[rank++] = own[d];
-  return check(&file, result, err) ? -1
-                                   : amend_add_plain(result, field, dimensions, rank, values, err);
+  NcVariable *variables = ARENA_NEW(file.arena, NcVariable, count);
+  for (size_t i = 0; i < count; i++) {
+    for (size_t d = 0; d < list[i].nown; d++)
+      dimensions[rank + d] = list[i].own[d];
+    variables[i] = define(&file, &list[i].field, dimensions, rank + list[i].nown);
+  }
+  for (size_t i = 0; i < count; i++)
+    put(&file, &variables[i], &list[i].field, list[i].values);
+  return check(&file, result, err);
 }
 
 int amend_add_words(const Result *result, const Field *field, Error *err) {

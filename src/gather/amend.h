@@ -3,9 +3,16 @@
 
 #include "gather/result.h"
 
-// The dimensions are the file's case dimensions but the last, `sample`, followed by `own`.
-int amend_add(const Result *result, const Field *field, const Dimension *own, size_t nown,
-              const double *values, Error *err);
+// Its dimensions are the file's case dimensions but the last, `sample`, followed by `own`.
+typedef struct {
+  Field field;
+  const Dimension *own;
+  size_t nown;
+  const double *values;
+} Amendment;
+
+// Several at once cost less: NetCDF flushes the whole file whenever it turns to writing values.
+int amend_add(const Result *result, const Amendment *list, size_t count, Error *err);
 // With just these dimensions.
 int amend_add_plain(const Result *result, const Field *field, const Dimension *dimensions,
                     size_t rank, const double *values, Error *err);
