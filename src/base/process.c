@@ -97,11 +97,38 @@ static void leave_home(pid_t parent, int socket) {
   on_exit(exit_at_once, NULL);
 }
 
+#ifdef __SANITIZE_ADDRESS__
+void __sanitizer_purge_allocator(void); // gcc has it, but no header for it
+
+// glibc frees its allocator's locks in a child. gcc 12's ASan does not (google/sanitizers#774), so
+// a child born while another thread allocates may hang. It therefore takes those locks once, and is
+// replaced if it does not report back.
+static pid_t fork_unlocked(const int ends[2]) {
+  for (double patience = 0.1;; patience *= 1.25) { // s
+    const pid_t id = fork();
+    if (id == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      void *volatile large = malloc(1 << 20); // these have a lock of their own
+      free(large);
+      __sanitizer_purge_allocator();
+      socket_send(ends[1], "", 1);
+    }
+    if (id <= 0 || (socket_is_ready(ends[0], patience) && socket_receive(ends[0], &(char){0}, 1)))
+      return id;
+    kill(id, SIGKILL);
+    wait_for(id);
+    recv(ends[0], &(char){0}, 1, MSG_DONTWAIT); // a report that came too late
+  }
+}
+#else
+#define fork_unlocked(ends) fork()
+#endif
+
 int child_start(Child *child, void (*body)(void *context, int socket), void *context, Error *err) {
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
     return error_set(err, "cannot start a process: %s", strerror(errno));
-  const pid_t parent = getpid(), id = fork();
+  const pid_t parent = getpid(), id = fork_unlocked(ends);
   if (id == 0) {
     leave_home(parent, ends[1]);
     body(context, ends[1]);
