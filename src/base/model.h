@@ -26,6 +26,21 @@ typedef enum {
 // The other files that reading this path brings in, and then NULL.
 typedef const char *Companion(const char *path, size_t index, Arena *arena);
 
+// A parameter that follows time in one case, as base/drive/drive.h explains.
+typedef struct Drive Drive;
+
+typedef enum {
+  NOT_DRIVEN,
+  DRIVEN_LOAD,     // The model reads its value alone, which may jump.
+  DRIVEN_FEEDBACK, // It is such a load, whose formula may also read a DriveState.
+  DRIVEN_MOTION,   // The model also reads its rate and acceleration, so the value must not jump.
+} DriveKind;
+
+// The motion of one body, as the model's outputs of these names give it.
+typedef struct {
+  double position[3], velocity[3], rotation[3], angular_velocity[3];
+} DriveState;
+
 // A row of a parameter table: the only place where name, units, default and range are written.
 typedef struct {
   const char *name;
@@ -46,6 +61,8 @@ typedef struct {
   const char *former_fallback;
   bool is_optional; // a file that need not be named
   bool is_shared;   // by a whole scene: no body may have a value of its own
+  DriveKind driven;
+  size_t drive_offset; // Of the `const Drive *` in the table's struct, if it may be driven.
 } Param;
 
 // A parameter as it reaches `create`, or the fallback if the study did not give it.
@@ -314,6 +331,11 @@ typedef struct {
   double (*guards)(void *self, double t, const double *y, double *guards);
   Jump (*jump)(void *self, double t, double elapsed, double *y);
   bool jumps_at_impacts; // else they are found from force_z, gap and velocity_z, if those exist
+
+  // For a model with DRIVEN_FEEDBACK: fills in at least the parts of the state that `senses` names.
+  // `body` is the index in the scene's list, or 0. The solver finds the formulas' switches with it.
+  void (*sense)(void *self, double t, const double *y, size_t body, unsigned senses,
+                DriveState *state);
 
   // Optional. Sees each accepted state, and sets bits where it is outside the range of validity.
   // Returns the longest step that cannot jump over a contact, or infinity; under SUNDIALS it binds

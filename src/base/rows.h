@@ -26,5 +26,11 @@
 #define INTEGER(member) MEMBER(member), PARAM_INTEGER, SCALAR, "1"
 #define CHOICE(member) MEMBER(member), PARAM_CHOICE, SCALAR, "1"
 
+// This ends the row of a parameter that may be driven. The struct needs a `const Drive *` that is
+// named after the member, such as `gravity_drive`. `kind` is LOAD, FEEDBACK or MOTION.
+#define DRIVEN_OF(Struct, member, kind)                                                            \
+  .driven = DRIVEN_##kind, .drive_offset = offsetof(Struct, member##_drive)
+#define DRIVEN(member, kind) DRIVEN_OF(ROW_STRUCT, member, kind)
+
 #define POSITIVE "(0, inf)"
 #define NOT_NEGATIVE "[0, inf)"

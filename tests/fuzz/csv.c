@@ -1,7 +1,7 @@
 // The reader of tables, through each kind of file that it serves. What a run stores reads alike.
 #include "fuzz/fuzz.h"
 #include "models/material/history.h"
-#include "physics/scene/drive.h"
+#include "physics/scene/course.h"
 #include "study/cases.h"
 #include "study/compare.h"
 

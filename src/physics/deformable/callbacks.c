@@ -14,7 +14,7 @@ void stage_start(void *self, double *y) {
 void stage_begin_mode(MeshStage *s, double t, const double *y) {
   double until = INFINITY;
   for (size_t d = 0; d < s->ndrives; d++)
-    until = fmin(until, drive_next_kink(&s->drives[d], t));
+    until = fmin(until, course_next_kink(&s->drives[d], t));
   s->layout->until = isinf(until) ? 0 : until;
   motion_commit(s, t, y);
 }
@@ -56,7 +56,7 @@ double stage_monitor(MeshStage *s, double t, const double *y, unsigned *warnings
   }
   double longest = INFINITY;
   for (size_t d = 0; d < s->ndrives; d++)
-    longest = fmin(longest, drive_longest_step(&s->drives[d]));
+    longest = fmin(longest, course_longest_step(&s->drives[d]));
   *warnings |= s->warnings;
   return longest;
 }

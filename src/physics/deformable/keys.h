@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/rows.h"
-#include "physics/scene/drive.h"
+#include "physics/scene/course.h"
 #include "physics/scene/scene.h"
 
 enum { LAW_BARRIER, LAW_IMPULSES };

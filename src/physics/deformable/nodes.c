@@ -37,14 +37,14 @@ void nodes_allocate(Nodes *n) {
   }
 }
 
-void nodes_guide(Nodes *n, int node, const Drive *drive, const bool axes[3]) {
+void nodes_guide(Nodes *n, int node, const Course *drive, const bool axes[3]) {
   const Vec3 held = vec3(axes[0], axes[1], axes[2]);
   *LIST_PUSH(n->arena, n->driven) = (Hold){node, drive, n->start[node], held};
   n->freedom[node] *= 1 - held;
   n->is_driven[node] = lanes_sum(n->freedom[node]) == 0;
 }
 
-void nodes_drive(Nodes *n, int node, const Drive *drive) {
+void nodes_drive(Nodes *n, int node, const Course *drive) {
   nodes_guide(n, node, drive, (bool[]){true, true, true});
 }
 
@@ -103,7 +103,7 @@ KERNEL void nodes_place(Nodes *n, double t, const Particle *state) {
   for (size_t h = 0; h < n->driven.count; h++) {
     const Hold *hold = &n->driven.items[h];
     if (!h || hold->drive != hold[-1].drive)
-      drive_at(hold->drive, t, &moved);
+      course_at(hold->drive, t, &moved);
     Particle *now = &n->now[hold->node];
     *now = (Particle){lanes_select(hold->axes > 0, hold->offset + moved.x, now->x),
                       lanes_select(hold->axes > 0, moved.v, now->v)};

@@ -5,16 +5,16 @@
 #pragma once
 
 #include "base/list.h"
-#include "physics/scene/drive.h"
+#include "physics/scene/course.h"
 
 enum { BLOCK_NODES = 128, LARGE_SCENE_NODES = 2000, OBSTACLE_BODY = -1 };
 enum { PARTICLE_VALUES = sizeof(Particle) / sizeof(double) };
 
 typedef struct {
   int node;
-  const Drive *drive; // NULL if it follows its leader
-  Vec3 offset;        // from the leader, or from the drive's displacement
-  Vec3 axes;          // 1 for those that the drive moves, else 0
+  const Course *drive; // NULL if it follows its leader
+  Vec3 offset;         // from the leader, or from the drive's displacement
+  Vec3 axes;           // 1 for those that the drive moves, else 0
 } Hold;
 
 // Nodes of one body. Sums are formed per block and then added in order, so that the number of
@@ -62,9 +62,9 @@ typedef struct {
 // Makes the arrays, once the counts above them are set.
 void nodes_allocate(Nodes *nodes);
 // Keeps a node on the drive's path from where it starts.
-void nodes_drive(Nodes *nodes, int node, const Drive *drive);
+void nodes_drive(Nodes *nodes, int node, const Course *drive);
 // The same along some axes only, as on a roller. Other drives may hold the other axes.
-void nodes_guide(Nodes *nodes, int node, const Drive *drive, const bool axes[3]);
+void nodes_guide(Nodes *nodes, int node, const Course *drive, const bool axes[3]);
 void nodes_attach(Nodes *nodes, int node, int leader);
 // After any change of nodes, masses or holds.
 void nodes_arrange(Nodes *nodes);

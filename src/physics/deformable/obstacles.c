@@ -61,7 +61,7 @@ void obstacles_add(const Scene *scene, Collider *c) {
       add_mesh(keys, first, c);
     if (keys->shape == OBSTACLE_SPHERE && n->is_continuum)
       *LIST_PUSH(n->arena, c->spheres) = first;
-    Drive *drive = ARENA_NEW(n->arena, Drive, 1);
+    Course *drive = ARENA_NEW(n->arena, Course, 1);
     vec3_store(velocity, drive->velocity);
     for (; first < end; first++) {
       n->now[first].x = n->start[first];

@@ -72,8 +72,8 @@ static int select_members(MeshStage *s, const SceneItem *item, const Mesh *place
   return 0;
 }
 
-static const Drive *create_drive(MeshStage *s, const StageRegion *region) {
-  Drive *drive = &s->drives[s->ndrives++];
+static const Course *create_drive(MeshStage *s, const StageRegion *region) {
+  Course *drive = &s->drives[s->ndrives++];
   for (int k = 0; k < 3; k++) {
     drive->velocity[k] = given_or(region->velocity[k], 0);
     drive->amplitude[k] = given_or(region->displacement_amplitude[k], 0);
@@ -106,7 +106,7 @@ static int hold(const Regions *r, size_t index, Error *err) {
     return error_set(err, "displacement_amplitude and frequency go together");
   if (region->follows && find_leader(r, region->follows, &leader, err))
     return -1;
-  const Drive *drive = region->fixed || moves(region) ? create_drive(r->stage, region) : NULL;
+  const Course *drive = region->fixed || moves(region) ? create_drive(r->stage, region) : NULL;
   for (size_t m = 0; (drive || region->follows) && m < r->members[index].nodes.count; m++) {
     const int node = r->members[index].nodes.items[m];
     const SceneItem *other = r->holder[node] ? &r->scene->regions.items[r->holder[node] - 1] : NULL;
@@ -135,7 +135,7 @@ static bool moves_along(const StageRegion *region, int axis) {
 
 // A node may have other holds too, as long as those leave it on its roller.
 static int guide(const Regions *r, size_t index, int axis, Error *err) {
-  static const Drive at_rest = {0};
+  static const Course at_rest = {0};
   const double given =
       ((const StageRegion *)r->scene->regions.items[index].values)->displacement[axis];
   Nodes *n = &r->stage->motion.nodes;
@@ -167,7 +167,7 @@ int regions_apply(MeshStage *s, const Mesh *placed, const char **culprit, Error 
   s->members = ARENA_NEW(n->arena, Members, scene->regions.count);
   const Regions r = {s, scene, s->members, ARENA_NEW(n->arena, int, n->count)};
   bool has_measured = false;
-  s->drives = ARENA_NEW(n->arena, Drive, scene->regions.count);
+  s->drives = ARENA_NEW(n->arena, Course, scene->regions.count);
   for (size_t i = 0; i < scene->regions.count; i++) {
     *culprit = items[i].key;
     if (select_members(s, &items[i], placed, &r.members[i], err))

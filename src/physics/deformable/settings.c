@@ -86,7 +86,7 @@ double stage_given_speed(const MeshStage *s) {
   const Nodes *n = &s->motion.nodes;
   double speed = obstacle_speed(s);
   for (size_t d = 0; d < s->ndrives; d++)
-    speed = fmax(speed, drive_speed(&s->drives[d]));
+    speed = fmax(speed, course_speed(&s->drives[d]));
   for (size_t i = 0; i < n->count; i++)
     speed = fmax(speed, norm(n->now[i].v));
   return speed;
@@ -128,7 +128,7 @@ static Outset outset_of(const MeshStage *s, TypicalScales typical, double last_t
   const double speed = fmax(typical.speed, stage_striking_speed(s));
   double travel = obstacle_speed(s) * last_time;
   for (size_t d = 0; d < s->ndrives; d++)
-    travel = fmax(travel, drive_travel(&s->drives[d], last_time));
+    travel = fmax(travel, course_travel(&s->drives[d], last_time));
   const double pressed = s->ndrives + c->nobstacles > 1 ? travel : 0;
   return (Outset){
       typical, least_gap(c, false), speed,

@@ -35,7 +35,7 @@ typedef struct {
   // Optional, set by the model: whether a region bears a load, which is then spread over its faces.
   bool (*is_loaded)(const void *region);
   Members *members; // per region
-  Drive *drives;
+  Course *drives;
   size_t ndrives;
   bool *is_measured; // per node that there is at the start
 

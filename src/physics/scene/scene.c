@@ -11,6 +11,28 @@ int scene_load_mesh(Bytes content, const char *path, Arena *arena, const void **
   return mesh_parse(content, path, arena, mesh, err);
 }
 
+ObstacleMotion obstacle_motion(const ObstacleKeys *keys, double t) {
+  ObstacleMotion motion = {.center = {keys->center[0], keys->center[1], keys->center[2]}};
+  drive_motion(keys->center_drive, t, motion.center, motion.velocity, motion.acceleration);
+  for (int k = 0; k < 3; k++) {
+    motion.center[k] += t * keys->velocity[k];
+    motion.velocity[k] += keys->velocity[k];
+  }
+  return motion;
+}
+
+DriveBounds obstacle_bounds(const ObstacleKeys *keys, double from, double to) {
+  DriveBounds bounds = drive_bounds_within(keys->center_drive, from, to);
+  const double speed = norm(vec3_load(keys->velocity));
+  bounds.rate += speed;
+  bounds.change += speed > 0 ? speed * (to - from) : 0;
+  return bounds;
+}
+
+bool obstacle_moves(const ObstacleKeys *keys) {
+  return keys->center_drive || norm(vec3_load(keys->velocity)) > 0;
+}
+
 size_t region_body(const Scene *scene, const SceneItem *region) {
   const char *name = ((const Selector *)region->values)->body;
   size_t body = 0;

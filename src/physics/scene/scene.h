@@ -15,7 +15,7 @@
 // To point at an item in the study, give its `key` as the culprit.
 #pragma once
 
-#include "base/model.h"
+#include "base/drive/drive.h"
 #include "base/rows.h"
 #include "physics/mesh/mesh.h"
 
@@ -27,7 +27,18 @@ typedef struct {
   double center[3], normal[3], radius, velocity[3];
   const void *mesh; // a Mesh
   double mesh_scale;
+  const Drive *center_drive;
 } ObstacleKeys;
+
+// The motion of an obstacle's `center`, with its steady `velocity` added. Obstacles do not turn.
+typedef struct {
+  double center[3], velocity[3], acceleration[3];
+} ObstacleMotion;
+
+ObstacleMotion obstacle_motion(const ObstacleKeys *keys, double t);
+// Bounds on its travel from where it was at `from`, on its speed and on its acceleration.
+DriveBounds obstacle_bounds(const ObstacleKeys *keys, double from, double to);
+bool obstacle_moves(const ObstacleKeys *keys);
 
 // The nodes of one body that meet all the conditions that are given.
 typedef struct {
@@ -66,7 +77,8 @@ int region_check_bounds(const SceneItem *region, const Mesh *mesh, const bool *s
   {MEMBER_OF(ObstacleKeys, shape), PARAM_CHOICE, SCALAR, "1", "plane", "plane|sphere|mesh", \
    .doc = "Shape of the obstacle"}, \
   {MEMBER_OF(ObstacleKeys, center), PARAM_REAL, VECTOR, "m", "0", \
-   .doc = "A point of the plane, the sphere's centre, or where the mesh's origin goes"}, \
+   .doc = "A point of the plane, the sphere's centre, or where the mesh's origin goes", \
+   DRIVEN_OF(ObstacleKeys, center, MOTION)}, \
   {MEMBER_OF(ObstacleKeys, normal), PARAM_REAL, VECTOR, "1", "0 0 1", \
    .doc = "Direction out of the plane", .used_when = "shape=plane"}, \
   {MEMBER_OF(ObstacleKeys, radius), PARAM_REAL, SCALAR, "m", "0.05", "(0, inf)", \

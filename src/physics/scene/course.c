@@ -1,4 +1,4 @@
-#include "physics/scene/drive.h"
+#include "physics/scene/course.h"
 
 #include "base/text/table.h"
 
@@ -91,7 +91,7 @@ static Particle path_at(const Path *path, double t) {
   return (Particle){vec3_load(a) + (t - a[TIME]) * v, v};
 }
 
-void drive_at(const Drive *drive, double t, Particle *moved) {
+void course_at(const Course *drive, double t, Particle *moved) {
   const double omega = 2 * M_PI * drive->frequency;
   const Vec3 v = vec3_load(drive->velocity), amplitude = vec3_load(drive->amplitude);
   *moved = drive->path ? path_at(drive->path, t) : (Particle){0};
@@ -99,7 +99,7 @@ void drive_at(const Drive *drive, double t, Particle *moved) {
   moved->v += v + omega * cos(omega * t) * amplitude;
 }
 
-double drive_speed(const Drive *drive) {
+double course_speed(const Course *drive) {
   const Path *path = drive->path;
   double most = 0;
   for (size_t r = 1; path && r < path->count; r++)
@@ -108,20 +108,20 @@ double drive_speed(const Drive *drive) {
          2 * M_PI * drive->frequency * norm(vec3_load(drive->amplitude));
 }
 
-double drive_travel(const Drive *drive, double t) {
+double course_travel(const Course *drive, double t) {
   const Path *path = drive->path;
   double farthest = 0;
   for (size_t row = 0; path && row < path->count; row++)
     farthest = fmax(farthest, norm(vec3_load(path->rows[row])));
-  return fmin(drive_speed(drive) * t,
+  return fmin(course_speed(drive) * t,
               norm(vec3_load(drive->velocity)) * t + norm(vec3_load(drive->amplitude)) + farthest);
 }
 
-double drive_longest_step(const Drive *drive) {
+double course_longest_step(const Course *drive) {
   return drive->frequency > 0 ? 1 / (STEPS_PER_SWING * drive->frequency) : INFINITY;
 }
 
-double drive_next_kink(const Drive *drive, double t) {
+double course_next_kink(const Course *drive, double t) {
   const Path *path = drive->path;
   if (!path)
     return INFINITY;

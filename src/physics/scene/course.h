@@ -13,14 +13,14 @@ typedef struct {
 typedef struct {
   double velocity[3], amplitude[3], frequency;
   const void *path; // a Path, or NULL
-} Drive;
+} Course;
 
 // From a CSV file with the columns time and any of x, y and z. For Param.load.
 int path_load(Bytes content, const char *name, Arena *arena, const void **data, Error *err);
 
-void drive_at(const Drive *drive, double t, Particle *displacement);
-double drive_speed(const Drive *drive);            // a bound
-double drive_travel(const Drive *drive, double t); // a bound on its displacement until then
-double drive_longest_step(const Drive *drive);     // that cannot pass over a swing
+void course_at(const Course *drive, double t, Particle *displacement);
+double course_speed(const Course *drive);            // a bound
+double course_travel(const Course *drive, double t); // a bound on its displacement until then
+double course_longest_step(const Course *drive);     // that cannot pass over a swing
 // The first row after t, or infinity. A step across it would miss where a spring turns back.
-double drive_next_kink(const Drive *drive, double t);
+double course_next_kink(const Course *drive, double t);
