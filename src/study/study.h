@@ -207,6 +207,7 @@ typedef struct {
   size_t *formula_order; // slots, each after those that it uses
   size_t nformulas;
   bool frames;
+  size_t stored_scenery_vertices; // The size of the obstacles' meshes, if those are not loaded.
   double allow_failed;
   double verify; // The share of the cases that are checked; NaN for `auto`.
   // In a replay: the study's own output times, and the tolerance of the stored solve unless it is

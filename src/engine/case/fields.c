@@ -63,7 +63,7 @@ Fields result_fields(const Study *study, Arena *arena) {
                 .slot = 1 + slot_of_output(study, i)};
   }
   if (study->frames)
-    frames_declare(study->model, &fields, arena);
+    frames_declare(study, &fields, arena);
   return fields;
 }
 

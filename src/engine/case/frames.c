@@ -1,5 +1,7 @@
 #include "engine/case/frames.h"
 
+#include "engine/case/scenery.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -7,7 +9,7 @@ static void declare(Fields *fields, Field field, Arena *arena) {
   *ARENA_PUSH(arena, fields->items, fields->count) = field;
 }
 
-void frames_declare(const Model *model, Fields *fields, Arena *arena) {
+static void declare_bodies(const Model *model, Fields *fields, Arena *arena) {
   declare(fields,
           (Field){"node_position", "m", "Positions of the surface's nodes", .extent = PER_NODE},
           arena);
@@ -34,6 +36,11 @@ void frames_declare(const Model *model, Fields *fields, Arena *arena) {
           (Field){"cell_end", "s", "Time from which the triangle is gone; infinite if it stays",
                   .extent = PER_CELL},
           arena);
+}
+
+void frames_declare(const Study *study, Fields *fields, Arena *arena) {
+  declare_bodies(study->model, fields, arena);
+  scenery_declare(study, fields, arena);
 }
 
 // These return the end of what they wrote.
@@ -63,8 +70,9 @@ static double *write_snapshots(const Problem *p, const Solution *solution, size_
   return out + p->ntimes * shape * nnodes;
 }
 
-void frames_write(const Problem *problem, const Solution *solution, const Frame *frame,
-                  double *out) {
+void frames_write(const Study *study, const Attempt *attempt, const Frame *frame, double *out) {
+  const Problem *problem = &attempt->problem;
+  const Solution *solution = &attempt->solution;
   const Model *model = problem->model;
   out = model->count_nodes
             ? write_snapshots(problem, solution, 0, VECTOR, frame->nnodes, out)
@@ -81,5 +89,7 @@ void frames_write(const Problem *problem, const Solution *solution, const Frame 
     double *ends = fill(out, out + frame->ntriangles, 0);
     fill(ends, ends + frame->ntriangles, INFINITY);
     model->date_triangles(problem->self, out, ends);
+    out = ends + frame->ntriangles;
   }
+  scenery_write(study, attempt->params, out);
 }

@@ -1,12 +1,12 @@
-// The geometry of a case, as its record holds it.
+// The geometry of a case, as its record holds it: the bodies, and then the obstacles.
 #pragma once
 
+#include "engine/case/attempt.h"
 #include "engine/journal/field.h"
-#include "solver/solve.h"
+#include "study/study.h"
 
-// Appends the fields of the model's frames.
-void frames_declare(const Model *model, Fields *fields, Arena *arena);
+// Appends the fields of the frames.
+void frames_declare(const Study *study, Fields *fields, Arena *arena);
 
 // Writes their values, in that order.
-void frames_write(const Problem *problem, const Solution *solution, const Frame *frame,
-                  double *out);
+void frames_write(const Study *study, const Attempt *attempt, const Frame *frame, double *out);

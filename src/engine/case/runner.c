@@ -106,7 +106,7 @@ static Record *result_record(Runner *runner, const Attempt *a, const double *che
   Record *record = new_record(runner, header, solution->reason);
   double *out = write_values(runner, a, seconds, record);
   if (study->frames)
-    frames_write(&a->problem, solution, &frame, out);
+    frames_write(study, a, &frame, out);
   if (check)
     memcpy(record_values(record) + nvalues, check, nchecks * sizeof *check);
   return record;

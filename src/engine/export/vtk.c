@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/text/quote.h"
+#include "engine/export/obstacles.h"
 #include "engine/report/labels.h"
 
 #include <math.h>
@@ -120,38 +121,67 @@ static void write_frame(FILE *out, const Frames *f, size_t k) {
   fputs("</DataArray>\n</Cells>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>\n", out);
 }
 
-static const char *frame_name(size_t number, size_t k, Arena *arena) {
-  return arena_printf(arena, "case%zu/frame%06zu.vtu", number, k);
+static const char *frame_name(const char *stem, size_t k, Arena *arena) {
+  return arena_printf(arena, "%s/frame%06zu.vtu", stem, k);
 }
 
-static int write_files(const Frames *f, size_t number, ExportFolder *folder, Arena *arena,
-                       Error *err) {
-  size_t count = 0;
-  // A failed case has frames up to its failure.
-  for (; count < f->ntimes && count_nodes(f, count); count++) {
-    FILE *out = export_file_begin(folder, frame_name(number, count, arena), err);
-    if (!out)
-      return -1;
-    write_frame(out, f, count);
-    if (export_file_end(folder, out, 0, err))
-      return -1;
-  }
-  FILE *list = export_file_begin(folder, arena_printf(arena, "case%zu.pvd", number), err);
+static int write_file(const Frames *f, size_t k, const char *name, ExportFolder *folder,
+                      Error *err) {
+  FILE *out = export_file_begin(folder, name, err);
+  if (!out)
+    return -1;
+  write_frame(out, f, k);
+  return export_file_end(folder, out, 0, err);
+}
+
+static int write_list(const char *stem, const double *times, size_t count, ExportFolder *folder,
+                      Arena *arena, Error *err) {
+  FILE *list = export_file_begin(folder, arena_printf(arena, "%s.pvd", stem), err);
   if (!list)
     return -1;
   fprintf(list, XML_START, "Collection", "Collection");
   for (size_t k = 0; k < count; k++)
-    fprintf(list, "<DataSet timestep=\"%s\" file=\"%s\"/>\n", number_text(f->times[k]).text,
-            frame_name(number, k, arena));
+    fprintf(list, "<DataSet timestep=\"%s\" file=\"%s\"/>\n", number_text(times[k]).text,
+            frame_name(stem, k, arena));
   fputs("</Collection>\n</VTKFile>\n", list);
   return export_file_end(folder, list, 0, err);
 }
 
+// They have a list of their own, so that ParaView can make them translucent.
+static int write_obstacles(const ObstacleSurfaces *s, const char *stem, const double *times,
+                           size_t count, ExportFolder *folder, Arena *arena, Error *err) {
+  const Frames now = {.ntimes = 1,
+                      .max_nodes = s->nvertices,
+                      .max_triangles = s->nvertices / 3,
+                      .nodes = ARENA_NEW(arena, double, 3 * s->nvertices),
+                      .fields = &(PointData){"obstacle", 1, s->owners},
+                      .nfields = 1,
+                      .corners = ARENA_NEW(arena, double, s->nvertices)};
+  for (size_t v = 0; v < s->nvertices; v++)
+    now.corners[v] = (double)v;
+  for (size_t k = 0; k < count; k++) {
+    obstacle_surfaces_place(s, k, now.nodes);
+    if (write_file(&now, 0, frame_name(stem, k, arena), folder, err))
+      return -1;
+  }
+  return write_list(stem, times, count, folder, arena, err);
+}
+
 int vtk_write_case(const Result *result, size_t row, ExportFolder *folder, Error *err) {
   SCOPED Arena arena = {0};
-  Frames frames;
-  size_t number;
-  if (case_in_row(result, row, &number, err) || read_frames(result, row, &arena, &frames, err))
+  Frames f;
+  ObstacleSurfaces obstacles;
+  size_t number, count = 0;
+  if (case_in_row(result, row, &number, err) || read_frames(result, row, &arena, &f, err) ||
+      obstacle_surfaces_read(result, row, f.nodes, f.ntimes, f.max_nodes, &arena, &obstacles, err))
     return -1;
-  return write_files(&frames, number, folder, &arena, err);
+  const char *stem = arena_printf(&arena, "case%zu", number);
+  // A failed case has frames up to its failure.
+  for (; count < f.ntimes && count_nodes(&f, count); count++)
+    if (write_file(&f, count, frame_name(stem, count, &arena), folder, err))
+      return -1;
+  if (obstacles.nvertices && write_obstacles(&obstacles, arena_printf(&arena, "%s-obstacles", stem),
+                                             f.times, count, folder, &arena, err))
+    return -1;
+  return write_list(stem, f.times, count, folder, &arena, err);
 }

@@ -6,5 +6,6 @@
 
 int vtk_check_frames(const Result *result, Error *err);
 
-// Writes caseN.pvd, which lists the frames with their times, and a folder caseN of them.
+// Writes caseN.pvd, which lists the frames with their times, and a folder caseN of them. A scene's
+// obstacles go likewise to caseN-obstacles.pvd.
 int vtk_write_case(const Result *result, size_t row, ExportFolder *folder, Error *err);

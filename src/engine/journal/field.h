@@ -22,8 +22,26 @@ typedef enum {
   PER_NODE_SCALAR, // a number per time and node
   PER_TRIANGLE,    // three numbers
   PER_CELL,        // one number per triangle
+  // The study fixes the number of items of these, which is `nitems` of the field.
+  PER_OBSTACLE,
+  PER_OBSTACLE_VECTOR,
+  PER_OBSTACLE_TRACK,  // a vector per time and obstacle
+  PER_OBSTACLE_VERTEX, // a vector per corner of a triangle of an obstacle
   NEXTENTS
 } Extent;
+
+// The names of the dimensions of times, items and components; NULL for those that it lacks.
+static const char *const extent_dimensions[NEXTENTS][3] = {
+    [PER_TIME] = {"time"},
+    [PER_IMPACT] = {NULL, "impact"},
+    [PER_NODE] = {"time", "node", "axis"},
+    [PER_NODE_SCALAR] = {"time", "node"},
+    [PER_TRIANGLE] = {NULL, "cell", "corner"},
+    [PER_CELL] = {NULL, "cell"},
+    [PER_OBSTACLE] = {NULL, "scene_obstacle"},
+    [PER_OBSTACLE_VECTOR] = {NULL, "scene_obstacle", "axis"},
+    [PER_OBSTACLE_TRACK] = {"time", "scene_obstacle", "axis"},
+    [PER_OBSTACLE_VERTEX] = {NULL, "scene_obstacle_vertex", "axis"}};
 
 static inline bool is_per_node(Extent extent) {
   return extent == PER_NODE || extent == PER_NODE_SCALAR;
@@ -42,6 +60,7 @@ typedef struct {
   size_t slot;          // Where formulas read it, counted from 1; 0 if they cannot.
   const char *error_of; // the output whose error it bounds
   size_t check_index;   // Of a field of the check: its place among the values of that.
+  size_t nitems;        // The number of its items, if that is the same in all cases; else 0.
 } Field;
 
 typedef struct {
@@ -54,8 +73,9 @@ static inline double field_blank(const Field *field) {
   return field->type == VALUE_REAL ? NAN : field->extent == PER_TRIANGLE ? -1.0 : 0.0;
 }
 
-// The values of a field in one case, as [time][item][component]. The items are its impacts, nodes
-// or triangles, and only their number differs between cases. What a field lacks has the length 1.
+// The values of a field in one case, as [time][item][component]. The items are its impacts, nodes,
+// triangles or obstacles, and only their number differs between cases. What a field lacks has the
+// length 1.
 typedef struct {
   size_t ntimes, nitems, ncomponents;
 } Grid;
@@ -67,12 +87,14 @@ static inline size_t grid_size(Grid grid) {
 // In a record with this header.
 static inline Grid field_grid(const Field *field, size_t ntimes, const Record *record) {
   const Extent extent = field->extent;
-  return (Grid){extent == PER_TIME || is_per_node(extent) ? ntimes : 1,
-                extent == PER_CASE || extent == PER_TIME ? 1
-                : extent == PER_IMPACT                   ? record->nimpacts
-                : is_per_node(extent)                    ? record->nnodes
-                                                         : record->ntriangles,
-                extent == PER_NODE || extent == PER_TRIANGLE ? 3 : 1};
+  const char *const *dimensions = extent_dimensions[extent];
+  return (Grid){dimensions[0] ? ntimes : 1,
+                !dimensions[1]         ? 1
+                : field->nitems        ? field->nitems
+                : extent == PER_IMPACT ? record->nimpacts
+                : is_per_node(extent)  ? record->nnodes
+                                       : record->ntriangles,
+                dimensions[2] ? 3 : 1};
 }
 
 static inline size_t field_length(const Field *field, size_t ntimes, const Record *record) {

@@ -5,18 +5,26 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const char *const extent_names[NEXTENTS] = {[PER_CASE] = "",
-                                                   [PER_TIME] = "(time)",
-                                                   [PER_IMPACT] = "(impact)",
-                                                   [PER_NODE] = "(time,node,axis)",
-                                                   [PER_NODE_SCALAR] = "(time,node)",
-                                                   [PER_TRIANGLE] = "(cell,corner)",
-                                                   [PER_CELL] = "(cell)"};
+typedef struct {
+  char text[64];
+} ExtentName;
+
+// "(time,node,axis)", or nothing for a scalar.
+static ExtentName extent_name(Extent extent) {
+  ExtentName name = {""};
+  char *end = name.text;
+  for (int d = 0; d < 3; d++)
+    if (extent_dimensions[extent][d])
+      end = stpcpy(stpcpy(end, end == name.text ? "(" : ","), extent_dimensions[extent][d]);
+  *end = end == name.text ? 0 : ')';
+  return name;
+}
 
 uint32_t legend_number(Fields fields) {
   uint64_t hash = HASH_START;
   for (size_t f = 0; f < fields.count; f++)
-    hash = hash_text(hash_text(hash, fields.items[f].name), extent_names[fields.items[f].extent]);
+    hash =
+        hash_text(hash_text(hash, fields.items[f].name), extent_name(fields.items[f].extent).text);
   return (uint32_t)hash_random(hash, 0);
 }
 
@@ -25,23 +33,31 @@ char *legend_line(Fields fields, Arena *arena) {
   FILE *out = text_open(&text);
   fprintf(out, "%08" PRIx32, legend_number(fields));
   for (size_t f = 0; f < fields.count; f++)
-    fprintf(out, " %s%s", fields.items[f].name, extent_names[fields.items[f].extent]);
+    fprintf(out, " %s%s", fields.items[f].name, extent_name(fields.items[f].extent).text);
   fputc('\n', out);
   return text_close(&text, arena);
 }
 
+// What the study fixes is the same in all the legends of its run.
+static size_t count_fixed_items(Fields own, Extent extent) {
+  for (size_t f = 0; f < own.count; f++)
+    if (own.items[f].extent == extent)
+      return own.items[f].nitems;
+  return 0;
+}
+
 // False if it has an extent that this release does not know.
-static bool read_legend(char *line, Legend *legend, Arena *arena) {
+static bool read_legend(char *line, Fields own, Legend *legend, Arena *arena) {
   *legend = (Legend){.number = (uint32_t)strtoul(line, &line, 16)};
   for (char *rest, *word = strtok_r(line, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
     char *end = word + strcspn(word, "(");
     Extent extent = PER_CASE;
-    while (strcmp(end, extent_names[extent]) != 0)
+    while (strcmp(end, extent_name(extent).text) != 0)
       if (++extent == NEXTENTS)
         return false;
     *end = 0;
     *ARENA_PUSH(arena, legend->fields.items, legend->fields.count) =
-        (Field){word, .extent = extent};
+        (Field){word, .extent = extent, .nitems = count_fixed_items(own, extent)};
   }
   return true;
 }
@@ -52,7 +68,7 @@ Decoder decoder_create(uint64_t run_id, Fields fields, size_t ntimes, const char
   Legend legend;
   for (char *rest, *line = strtok_r(arena_printf(arena, "%s", legend_lines), "\n", &rest); line;
        line = strtok_r(NULL, "\n", &rest))
-    if (read_legend(line, &legend, arena))
+    if (read_legend(line, fields, &legend, arena))
       *ARENA_PUSH(arena, d.listed, d.nlisted) = legend;
   return d;
 }

@@ -46,6 +46,7 @@ static int write_file(const char *path, const Manifest *m, Arena *arena) {
   put_entry(&w, "table", m->table, arena);
   put_entry(&w, "data", m->data, arena);
   put_entry(&w, "model", m->model, arena);
+  put_entry(&w, "vertices", arena_printf(arena, "%zu", m->scenery_vertices), arena);
   fprintf(w.file, "%016" PRIx64 "\n", w.hash);
   int failed = ferror(w.file);
   return fclose(w.file) || failed ? -1 : 0;
@@ -121,7 +122,8 @@ static ManifestState parse(Bytes bytes, Arena *arena, Manifest *m) {
                   .study = find_entry(entries, count, "study"),
                   .table = find_entry(entries, count, "table"),
                   .data = find_entry(entries, count, "data"),
-                  .model = find_entry(entries, count, "model")};
+                  .model = find_entry(entries, count, "model"),
+                  .scenery_vertices = strtoull(find_entry(entries, count, "vertices"), NULL, 10)};
   return MANIFEST_FOUND;
 }
 

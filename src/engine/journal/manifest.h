@@ -12,14 +12,15 @@ typedef struct {
   uint64_t run_id;
   size_t generation; // How many times the run has been begun afresh.
   uint64_t model_revision;
-  uint64_t replaces;     // the stamp of an older result that --fresh allows the gather to replace
-  const char *directory; // of the study, absolute
-  const char *inputs;    // hashes of its input files
-  const char *legends;   // a line for each that its records may have
-  const char *study;     // resolved
-  const char *table;     // the text of its table, or ""
-  const char *data;      // the measurements of a calibration, or ""
-  const char *model;     // the description of a plug-in or command, or ""
+  uint64_t replaces;       // the stamp of an older result that --fresh allows the gather to replace
+  const char *directory;   // of the study, absolute
+  const char *inputs;      // hashes of its input files
+  const char *legends;     // a line for each that its records may have
+  const char *study;       // resolved
+  const char *table;       // the text of its table, or ""
+  const char *data;        // the measurements of a calibration, or ""
+  const char *model;       // the description of a plug-in or command, or ""
+  size_t scenery_vertices; // Those of the obstacles in its frames, since a gather reads no mesh.
 } Manifest;
 
 typedef enum {

@@ -139,18 +139,10 @@ static const char *list_coordinates(const Schema *schema, Arena *arena) {
   return words_join(names, " ");
 }
 
-// The names of the dimensions of a field's grid; NULL for those that it lacks.
-static const char *const grid_names[NEXTENTS][3] = {[PER_TIME] = {"time"},
-                                                    [PER_IMPACT] = {NULL, "impact"},
-                                                    [PER_NODE] = {"time", "node", "axis"},
-                                                    [PER_NODE_SCALAR] = {"time", "node"},
-                                                    [PER_TRIANGLE] = {NULL, "cell", "corner"},
-                                                    [PER_CELL] = {NULL, "cell"}};
-
 void grid_spread(const Field *field, Grid grid, size_t *lengths) {
   const size_t all[] = {grid.ntimes, grid.nitems, grid.ncomponents};
   for (size_t d = 0; d < 3; d++)
-    if (grid_names[field->extent][d])
+    if (extent_dimensions[field->extent][d])
       *lengths++ = all[d];
 }
 
@@ -185,8 +177,8 @@ static NcVariable define_per_case(const Definer *definer, const Field *field, nc
   grid_spread(field, field_grid(field, schema->ntimes, &survey->largest), whole.lengths + rank);
   grid_spread(field, chunk.grid, piece.lengths + rank);
   for (size_t d = 0; d < 3; d++)
-    if (grid_names[field->extent][d]) {
-      dimensions[rank] = (Dimension){grid_names[field->extent][d], whole.lengths[rank]};
+    if (extent_dimensions[field->extent][d]) {
+      dimensions[rank] = (Dimension){extent_dimensions[field->extent][d], whole.lengths[rank]};
       rank++;
     }
   if (type == NC_CHAR) {

@@ -66,9 +66,11 @@ static void classify(const Result *result, ResultVariable *v, const int *dimensi
     v->role = ROLE_CASE;
   } else if (per_case && v->rank == n + 1) {
     v->width = v->lengths[n];
+    const bool is_frame = dimension_is(result, dimensions[n], "cell") ||
+                          dimension_is(result, dimensions[n], "scene_obstacle");
     v->role = dimension_is(result, dimensions[n], "time")     ? ROLE_SERIES
               : dimension_is(result, dimensions[n], "impact") ? ROLE_IMPACT
-              : dimension_is(result, dimensions[n], "cell")   ? ROLE_FRAME
+              : is_frame                                      ? ROLE_FRAME
                                                               : ROLE_OTHER;
   } else if (per_case) {
     v->role = ROLE_FRAME;

@@ -44,6 +44,8 @@ void survey_add(Survey *survey, const Record *result) {
 }
 
 double survey_mean_items(const Survey *survey, const Field *field) {
+  if (field->nitems)
+    return (double)field->nitems;
   if (field->extent == PER_CASE || field->extent == PER_TIME || !survey->nsolved)
     return 1;
   const double sum = field->extent == PER_IMPACT  ? survey->impacts

@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "engine/case/fields.h"
+#include "engine/case/scenery.h"
 #include "engine/journal/journal.h"
 #include "study/compare.h"
 #include "study/method.h"
@@ -54,7 +55,8 @@ static Manifest manifest_of(const Ledger *ledger, Arena *arena) {
                     .study = study_resolved_text(study, arena),
                     .table = study->table_text ? study->table_text : "",
                     .data = study_data_text(study, arena),
-                    .model = own_description(study, arena)};
+                    .model = own_description(study, arena),
+                    .scenery_vertices = scenery_count_vertices(study)};
 }
 
 static int check_continues(const Ledger *stored, const Study *study, Place *place, Error *err) {

@@ -19,6 +19,7 @@ int ledger_parse_study(const Ledger *ledger, const char *text, Arena *arena, Stu
                               .manifest_format = m->format};
   if (study_parse(&source, arena, study, &(Diagnostics){0}))
     return error_set(err, "the study in '%s' needs a newer gambol", ledger->parts.directory);
+  study->stored_scenery_vertices = m->scenery_vertices;
   return 0;
 }
 
