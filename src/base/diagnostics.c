@@ -1,5 +1,6 @@
 #include "base/diagnostics.h"
 
+#include "base/answer.h"
 #include "base/encoding.h"
 
 #include <ctype.h>
@@ -10,47 +11,52 @@
 
 enum { MAX_ERRORS_SHOWN = 40, MAX_NAME = 63 };
 
-static void print(FILE *out, Place place, const char *severity, const char *format, va_list args) {
+typedef struct {
+  const char *label, *list; // In the text, and in the answer.
+} Severity;
+
+static void tell(const Diagnostics *log, Place place, Severity severity, const char *code,
+                 const char *format, va_list args) {
+  FILE *out = log->out;
+  if (!out)
+    return;
   Error message;
   vsnprintf(message.text, sizeof message.text, format, args);
   encoding_mend(message.text, strlen(message.text)); // It may quote a file from anywhere.
+  if (out == stderr)
+    answer_add_message(severity.list, place, code, message.text);
+  if (out == stderr && answer_is_quiet())
+    return;
   fputs(place.file ? place.file : "gambol", out);
   if (place.line)
     fprintf(out, ":%d", place.line);
   if (place.line && place.column)
     fprintf(out, ":%d", place.column);
-  fprintf(out, ": %s: %s\n", severity, message.text);
+  fprintf(out, ": %s: %s\n", severity.label, message.text);
 }
 
 void diagnose_error(Diagnostics *log, Place place, const char *format, ...) {
-  log->errors++;
-  if (!log->out)
-    return;
-  if (log->errors == MAX_ERRORS_SHOWN + 1)
+  if (++log->errors == MAX_ERRORS_SHOWN + 1 && log->out)
     fputs("gambol: further errors are not shown\n", log->out);
   if (log->errors > MAX_ERRORS_SHOWN)
     return;
   va_list args;
   va_start(args, format);
-  print(log->out, place, "error", format, args);
+  tell(log, place, (Severity){"error", "errors"}, NULL, format, args);
   va_end(args);
 }
 
-void diagnose_warning(Diagnostics *log, Place place, const char *format, ...) {
-  if (!log->out)
-    return;
+void diagnose_warning(Diagnostics *log, Place place, WarningCode code, const char *format, ...) {
   va_list args;
   va_start(args, format);
-  print(log->out, place, "warning", format, args);
+  tell(log, place, (Severity){"warning", "warnings"}, code.name, format, args);
   va_end(args);
 }
 
 void diagnose_note(Diagnostics *log, Place place, const char *format, ...) {
-  if (!log->out)
-    return;
   va_list args;
   va_start(args, format);
-  print(log->out, place, "note", format, args);
+  tell(log, place, (Severity){"note", "notes"}, NULL, format, args);
   va_end(args);
 }
 

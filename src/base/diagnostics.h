@@ -17,8 +17,17 @@ typedef struct {
   bool omits_loading_notes;
 } Diagnostics;
 
+// The name by which scripts know a kind of warning. It never changes, whatever becomes of the text.
+// docs/running.md lists them all.
+typedef struct {
+  const char *name;
+} WarningCode;
+#define CODE(name) ((WarningCode){#name})
+
+// What these print to standard error is also added to the answer of `--json`.
 PRINTF_LIKE(3) void diagnose_error(Diagnostics *log, Place place, const char *format, ...);
-PRINTF_LIKE(3) void diagnose_warning(Diagnostics *log, Place place, const char *format, ...);
+PRINTF_LIKE(4)
+void diagnose_warning(Diagnostics *log, Place place, WarningCode code, const char *format, ...);
 PRINTF_LIKE(3) void diagnose_note(Diagnostics *log, Place place, const char *format, ...);
 
 // Gives -1, as in `return refuse(log, place, ...)`.

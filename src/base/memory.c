@@ -1,5 +1,6 @@
 #include "base/memory.h"
 
+#include "base/answer.h"
 #include "base/error.h"
 #include "gambol.h"
 
@@ -126,5 +127,6 @@ void memory_run_out(void) {
   if (own_last_resort)
     own_last_resort();
   fputs("gambol: error: out of memory\n", stderr);
+  answer_abandon(GAMBOL_EXIT_ERROR, "out of memory");
   _Exit(GAMBOL_EXIT_ERROR);
 }

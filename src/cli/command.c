@@ -121,7 +121,8 @@ void command_warn_if_superseded(const Arguments *a, const char *path) {
     return;
   if (manifest.replaces == file_stamp(path) ||
       strcmp(result_attribute(&result, "study"), manifest.study) != 0)
-    tell_warning("'%s' is the result of an earlier study; see `gambol status` for the latest",
+    tell_warning(CODE(result_superseded),
+                 "'%s' is the result of an earlier study; see `gambol status` for the latest",
                  path);
 }
 

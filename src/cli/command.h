@@ -34,9 +34,10 @@ typedef struct {
   const char *name;
   const char *operands[MAX_OPERANDS]; // their names; an optional one is in brackets
   const char *doc;
-  const Option *options;    // ends with a NULL name
-  const char *rest;         // the name of what may follow "--"
-  bool is_parallel;         // every rank runs it; other commands never start MPI
+  const Option *options; // ends with a NULL name
+  const char *rest;      // the name of what may follow "--"
+  bool is_parallel;      // every rank runs it; other commands never start MPI
+  bool has_answer; // With --json it prints one object however it ends, as base/answer.h explains.
   bool reads_own_arguments; // it gets all words from its name on as `rest`
   gambol_exit (*run)(const Arguments *arguments);
 } Command;

@@ -46,6 +46,7 @@ static gambol_exit export_samples(const Arguments *a, const Result *result, cons
   size_t counts[NSTATUSES];
   if (result_count_statuses(result, counts, &err) == 0 && count_successes(counts) < result->ncases)
     tell_warning(
+        CODE(failed_cases),
         "%zu cases are failed or pending. Their values are nan, which makes SALib's indices nan",
         result->ncases - count_successes(counts));
   ExportFolder folder = {directory, .arena = a->arena};

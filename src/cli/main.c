@@ -1,3 +1,4 @@
+#include "base/answer.h"
 #include "base/file.h"
 #include "base/fork_server.h"
 #include "base/memory.h"
@@ -83,20 +84,33 @@ static const char *take_exit_file(Arena *arena) {
   return path;
 }
 
+// For the switches that must be known even if the other arguments are wrong.
+static bool has_switch(char **argv, const char *name) {
+  while (*argv && strcmp(*argv, "--") != 0 && strcmp(*argv, name) != 0)
+    argv++;
+  return *argv && strcmp(*argv, name) == 0;
+}
+
 static gambol_exit run(const Command *command, char **argv) {
-  for (char **word = argv; *word && strcmp(*word, "--") != 0; word++)
-    if (is_help(*word) && !command->reads_own_arguments) {
-      print_help(command);
-      return GAMBOL_EXIT_OK;
-    }
+  if (!command->reads_own_arguments && (has_switch(argv, "--help") || has_switch(argv, "-h"))) {
+    print_help(command);
+    return GAMBOL_EXIT_OK;
+  }
+  const bool answers = command->has_answer && has_switch(argv, "--json");
+  if (answers)
+    answer_reserve_output();
   SCOPED Arena arena = {0};
   World world = {.size = 1};
   Arguments arguments = {.line = command_line(argv, &arena), .world = &world, .arena = &arena};
   Error err;
   gambol_exit code;
   const char *exit_file = take_exit_file(&arena);
-  if (command->is_parallel &&
-      (fork_server_start(&err) || world_start(&world, shared_arguments(argv, &arena), &err)))
+  const bool cannot_start =
+      command->is_parallel &&
+      (fork_server_start(&err) || world_start(&world, shared_arguments(argv, &arena), &err));
+  if (answers && world.rank == 0)
+    answer_begin(has_switch(argv, "--quiet"));
+  if (cannot_start)
     code = command_fail(&arguments, GAMBOL_EXIT_ERROR, &err);
   else if (arguments_parse(command, argv + 1, &arguments, &err))
     code = command_fail(&arguments, GAMBOL_EXIT_BAD_INPUT, &err);
@@ -104,6 +118,7 @@ static gambol_exit run(const Command *command, char **argv) {
     code = command->run(&arguments);
   if (exit_file && world.rank == 0)
     file_write(exit_file, arena_printf(&arena, "%d\n", code), strlen("0\n"), &err);
+  answer_finish(code); // Now, since a launcher may kill this rank once another has ended.
   fork_server_stop();
   world_finish(&world);
   return code;

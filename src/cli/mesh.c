@@ -37,10 +37,10 @@ static gambol_exit run(const Arguments *a) {
   const MeshSize size = mesh_size(&mesh);
   if (mesh_check_whole(&mesh, path, &err) ||
       (!size.nopen_edges && mesh_check_solid(&mesh, path, &err)))
-    tell_warning("%s", err.text);
+    tell_warning(CODE(mesh_defect), "%s", err.text);
   if (mesh.ninverted)
-    tell_warning("%s: inverted or flat tetrahedra: %zu of %zu", path, mesh.ninverted,
-                 mesh.ntetrahedra);
+    tell_warning(CODE(mesh_defect), "%s: inverted or flat tetrahedra: %zu of %zu", path,
+                 mesh.ninverted, mesh.ntetrahedra);
   (option_text(a, "--json") ? print_json : print_text)(&mesh, &size);
   return GAMBOL_EXIT_OK;
 }

@@ -39,7 +39,8 @@ static gambol_exit run(const Arguments *a) {
                         .command = a->line,
                         .retry_failed = option_text(a, "--retry-failed"),
                         .fresh = option_text(a, "--fresh"),
-                        .quiet = option_text(a, "--quiet")};
+                        .quiet = option_text(a, "--quiet"),
+                        .streams_progress = option_text(a, "--progress")};
   for (size_t i = 0; i < a->ngiven; i++)
     if (strcmp(a->given[i].option->name, "--set") == 0)
       *ARENA_PUSH(a->arena, request.overrides, request.noverrides) = a->given[i].value;
@@ -62,7 +63,10 @@ static const Option options[] = {
     {"--retry-failed", .doc = "Run the failed cases again"},
     {"--fresh", .doc = "Begin again, and replace what is stored once that is done"},
     {"--quiet", .doc = "Print only what needs attention"},
+    {"--json", .doc = "Print the summary or the errors as one object, for scripts"},
+    {"--progress", .doc = "Print progress to standard error as lines of JSON"},
     {0}};
 
-const Command run_command = {"run",   {"STUDY"},           "Run a study, or go on with it",
-                             options, .is_parallel = true, .run = run};
+const Command run_command = {"run",     {"STUDY"},           "Run a study, or go on with it",
+                             options,   .is_parallel = true, .has_answer = true,
+                             .run = run};

@@ -44,25 +44,41 @@ static int find_best_fit(const Result *result, size_t *best, size_t *nfits, Erro
   return *best < *nfits ? 0 : error_set(err, "'%s' has no finished fit to draw from", result->path);
 }
 
+// Reads a figure that only a posterior has, or else gives NULL.
+static int read_figure(const Result *result, const char *name, size_t nfits, double **values,
+                       Error *err) {
+  const ResultVariable *v = result_find(result, name);
+  *values = NULL;
+  return v && !v->key ? result_read_whole(result, v, nfits, values, err) : 0;
+}
+
+static bool has_code(const char *lines, WarningCode code) {
+  SCOPED Arena scratch = {0};
+  return strstr(arena_printf(&scratch, "\n%s\n", lines),
+                arena_printf(&scratch, "\n%s\n", code.name));
+}
+
 // Draws must not carry a doubt into a study whose report knows nothing of it.
 static int check_fit(const Result *result, size_t best, size_t nfits, Error *err) {
-  const ResultVariable *verdict = result_find(result, "posterior_converged");
-  const ResultVariable *warnings = result_find(result, "fit_warnings");
-  double *is_converged = NULL;
-  const char **lines = NULL;
-  if ((verdict && !verdict->key && result_read_whole(result, verdict, nfits, &is_converged, err)) ||
-      (warnings && result_read_texts(result, warnings, nfits, &lines, err)))
+  const ResultVariable *stored = result_find(result, "fit_warning_codes");
+  double *is_converged, *too_narrow;
+  const char **codes = NULL;
+  if (read_figure(result, "posterior_converged", nfits, &is_converged, err) ||
+      read_figure(result, "posterior_too_narrow", nfits, &too_narrow, err) ||
+      (stored && !stored->key && result_read_texts(result, stored, nfits, &codes, err)))
     return -1;
   if (is_converged && is_converged[best] == 0)
     return error_set(err,
                      "the posterior in '%s' did not converge, so its draws are not to be trusted",
                      result->path);
-  if (is_converged && lines && strstr(lines[best], "too narrow"))
-    tell_warning("the posterior in '%s' is too narrow, so its draws understate the uncertainty; "
+  if (too_narrow && too_narrow[best] > 1)
+    tell_warning(CODE(posterior_too_narrow),
+                 "the posterior in '%s' is too narrow, so its draws understate the uncertainty; "
                  "see its report",
                  result->path);
-  if (lines && strstr(lines[best], "the data cannot fix"))
-    tell_warning("the data of '%s' do not fix all its unknowns, so its draws are only a guide; "
+  if (!is_converged && codes && has_code(codes[best], CODE(unidentifiable)))
+    tell_warning(CODE(unidentifiable),
+                 "the data of '%s' do not fix all its unknowns, so its draws are only a guide; "
                  "'method: posterior' draws such unknowns correctly",
                  result->path);
   return 0;
@@ -120,8 +136,8 @@ static int write_draws(FILE *out, const Result *result, size_t count, Error *err
   if (read_draws(result, &fit, err))
     return -1;
   if (count > fit.nstored)
-    tell_warning("'%s' holds %zu draws, so they are repeated to make %zu", result->path,
-                 fit.nstored, count);
+    tell_warning(CODE(draws_repeated), "'%s' holds %zu draws, so they are repeated to make %zu",
+                 result->path, fit.nstored, count);
   for (size_t c = 0; c < fit.ncolumns; c++)
     write_word(out, fit.columns[c].name);
   for (size_t row = 0; row < count; row++) {
@@ -175,7 +191,8 @@ static int write_cases(FILE *out, const Result *result, Error *err) {
   if (best && result_count_statuses(result, counts, err))
     return -1;
   if (best && counts[GAMBOL_STATUS_PENDING])
-    tell_warning("the search of '%s' is not finished, so these are its best cases so far",
+    tell_warning(CODE(search_unfinished),
+                 "the search of '%s' is not finished, so these are its best cases so far",
                  result->path);
   if (!s.ninputs)
     return error_set(err, "'%s' varies no parameter", result->path);

@@ -144,7 +144,8 @@ gambol_exit collect(Ledger *ledger, const Collection *asked) {
   if (code && code != GAMBOL_EXIT_CASES_FAILED)
     tell_error("%s", err.text);
   else if (nunchecked)
-    tell_warning("a second pass is due: a sampled case missed its check, and %zu cases have had "
+    tell_warning(CODE(second_pass_due),
+                 "a second pass is due: a sampled case missed its check, and %zu cases have had "
                  "none. Give the command that ran or submitted the study again; it runs only those",
                  nunchecked);
   return code;

@@ -1,4 +1,5 @@
 // The schedule of cases that a study lists. Rank 0 holds nine bytes for each, and never a record.
+#include "base/answer.h"
 #include "engine/case/derive.h"
 #include "engine/journal/journal.h"
 #include "engine/journal/miss.h"
@@ -26,8 +27,10 @@ static void *plan(Ledger *ledger, const RunRequest *request, Arena *arena, const
                    err))
     return NULL;
   b->progress.quiet = request->quiet;
+  b->progress.is_json = request->streams_progress;
   if (b->index.damaged_bytes && b->feed.count)
-    tell_warning("%zu bytes of the journals are damaged; their cases run again",
+    tell_warning(CODE(journal_damaged),
+                 "%zu bytes of the journals are damaged; their cases run again",
                  b->index.damaged_bytes);
   if (b->progress.done && !request->quiet)
     fprintf(stderr, "resuming: %zu of %zu cases are stored, %zu to run\n", b->progress.done,
@@ -40,8 +43,9 @@ static void *plan(Ledger *ledger, const RunRequest *request, Arena *arena, const
 // A case that has taken half of the run is likely to outlast the next one too.
 static void report_stop(const ListedPlan *p) {
   const Progress *progress = &p->backlog.progress;
-  fprintf(stderr, "stopped: %zu of %zu cases are finished. Run %s to resume\n", progress->done,
-          progress->total, how_to_resume(p->request));
+  if (!answer_is_quiet())
+    fprintf(stderr, "stopped: %zu of %zu cases are finished. Run %s to resume\n", progress->done,
+            progress->total, how_to_resume(p->request));
   if (backlog_name_stopped(&p->backlog, (progress->ended - progress->started) / 2) &&
       p->request->wall > 0)
     fputs(ADVICE_FOR_LONG_CASES, stderr);
@@ -68,6 +72,7 @@ static BatchState run_passes(ListedPlan *p, Batch *batch, Error *err) {
     return BATCH_FAILED;
   b->retry.path = retry.path;
   b->progress.quiet = request->quiet;
+  b->progress.is_json = request->streams_progress;
   if (b->feed.count && !request->quiet)
     fprintf(stderr, "a sampled case missed its check, so %zu more are checked\n", b->feed.count);
   return run_pass(b, batch, err);
@@ -78,6 +83,7 @@ static BatchState run(void *listed_plan, Batch *batch, Error *err) {
   const RunRequest *request = p->request;
   Progress *progress = &p->backlog.progress;
   const BatchState state = run_passes(p, batch, err);
+  progress_answer(progress);
   if (batch_close(batch, state, err) == BATCH_FAILED)
     return BATCH_FAILED;
   if (progress->done < progress->total) {

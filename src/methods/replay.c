@@ -154,7 +154,7 @@ static int read_case(const Result *result, const Replay *asked, Study *study, co
                   study->varied[0]->name);
   if (strtol(result_attribute(result, "model_revision"), NULL, 10) != study->model->revision)
     diagnose_warning(
-        log, file,
+        log, file, CODE(model_corrected),
         "the model has been corrected since this file was written, so the replay may differ");
   add_all_series(study, result->arena);
   return 0;
@@ -276,6 +276,6 @@ gambol_exit replay(const Replay *asked, Arena *arena) {
   else if (reason)
     fprintf(stderr, "  it failed at t = %g s: %s\n", time, reason);
   else if (doubt)
-    tell_warning("the case is unconverged: %s", doubt);
+    tell_warning(CODE(unconverged_cases), "the case is unconverged: %s", doubt);
   return reason ? GAMBOL_EXIT_CASES_FAILED : GAMBOL_EXIT_OK;
 }

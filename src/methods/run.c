@@ -88,7 +88,8 @@ static int choose_threads(const World *world, const RunRequest *request) {
   const int pinned =
       world_largest(world, threads > cores && cores < sysconf(_SC_NPROCESSORS_ONLN) ? cores : 0);
   if (pinned && world->rank == 0)
-    tell_warning("a rank has %d threads, but is pinned to %d core%s. Give mpirun --bind-to none or "
+    tell_warning(CODE(threads_pinned),
+                 "a rank has %d threads, but is pinned to %d core%s. Give mpirun --bind-to none or "
                  "--map-by slot:PE=%d, or give srun --cpus-per-task=%d",
                  threads, pinned, pinned == 1 ? "" : "s", threads, threads);
   if (getenv("SLURM_JOB_ID") && world->rank == 0 && !request->quiet)

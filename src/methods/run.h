@@ -11,7 +11,7 @@ typedef struct {
   int threads;         // 0: as many as there are cores
   double wall;         // s; 0: no limit
   size_t part, nparts; // nparts is 0 for the whole study
-  bool retry_failed, fresh, quiet;
+  bool retry_failed, fresh, quiet, streams_progress;
   const char *command;
 } RunRequest;
 

@@ -2,6 +2,7 @@
 //
 // Once a search has finished, its outcome is stored in the run's folder as a whole result file, and
 // a gather copies that. An unfinished search is retraced as far as the journals go.
+#include "base/answer.h"
 #include "base/hash.h"
 #include "engine/netcdf/result.h"
 #include "engine/parallel/signals.h"
@@ -87,6 +88,7 @@ static void *plan(Ledger *ledger, const RunRequest *request, Arena *arena, const
     return NULL;
   e->setbacks = setbacks_read(&ledger->parts, identify, NULL, arena);
   e->progress.quiet = request->quiet;
+  e->progress.is_json = request->streams_progress;
   if (e->stored.count && !request->quiet)
     fprintf(stderr, "resuming: %zu cases are stored\n", e->stored.count);
   size_t nfailed = 0;
@@ -114,12 +116,14 @@ static BatchState run(void *search_plan, Batch *batch, Error *err) {
       search(e, p->arena, &g, err);
   }
   progress_end(&e->progress);
+  progress_answer(&e->progress);
   if (batch_close(batch, e->state, err) == BATCH_FAILED)
     return BATCH_FAILED;
   const char *again = how_to_resume(p->request);
   if (g.npending) {
-    fprintf(stderr, "stopped: the %s is not finished. Run %s to resume\n",
-            e->study->has_experiments ? "fit" : "search", again);
+    if (!answer_is_quiet())
+      fprintf(stderr, "stopped: the %s is not finished. Run %s to resume\n",
+              e->study->has_experiments ? "fit" : "search", again);
     fputs(e->ndeferred ? ADVICE_FOR_LONG_CASES : "", stderr);
     return BATCH_STOPPED;
   }

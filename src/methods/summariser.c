@@ -1,5 +1,7 @@
 #include "methods/summariser.h"
 
+#include "base/answer.h"
+#include "base/text/json.h"
 #include "engine/report/findings.h"
 #include "engine/resume/contents.h"
 #include "study/method.h"
@@ -18,7 +20,9 @@ gambol_exit summarise_file(const char *path, double allow_failed, bool quiet, Er
   Summary summary;
   if (summary_of_file(path, FOR_RUN, &arena, &summary, err))
     return GAMBOL_EXIT_ERROR;
-  if (!quiet || summary.needs_attention)
+  answer_put("result", json_of_text(path));
+  summary_answer(&summary);
+  if (!quiet || (summary.needs_attention && !answer_is_quiet()))
     summary_print_text(stderr, &summary);
   return summary_verdict(&summary, allow_failed);
 }

@@ -133,7 +133,7 @@ static const char *find_override(Scope scope, const Setting *s, Arena *arena) {
 static void warn_of_unused(Scope scope, const Setting *s, bool is_varied, Diagnostics *log) {
   SCOPED Arena scratch = {0};
   const char *override = find_override(scope, s, &scratch);
-  diagnose_warning(log, s->place, "%s %s no effect: it is %s %s",
+  diagnose_warning(log, s->place, CODE(unused_parameter), "%s %s no effect: it is %s %s",
                    is_varied ? s->name : s->param->name, is_varied ? "is varied, but has" : "has",
                    override ? "overridden by" : "used only",
                    override ? override : describe_use(scope, s->param, &scratch));

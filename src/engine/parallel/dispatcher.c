@@ -1,5 +1,6 @@
 #include "engine/parallel/dispatcher.h"
 
+#include "base/answer.h"
 #include "base/clock.h"
 #include "engine/parallel/signals.h"
 #include "gambol.h"
@@ -97,6 +98,7 @@ void dispatcher_start(Dispatcher *d, const World *world, const Feed *feed, size_
   pthread_mutex_init(&d->mutex, NULL);
   if (world->size > 1 && pthread_create(&d->thread, NULL, serve, d)) {
     fputs("gambol: error: cannot start the dispatcher's thread\n", stderr);
+    answer_abandon(GAMBOL_EXIT_ERROR, "cannot start the dispatcher's thread");
     MPI_Abort(MPI_COMM_WORLD, GAMBOL_EXIT_ERROR);
   }
 }

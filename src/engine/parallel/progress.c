@@ -1,7 +1,9 @@
 #include "engine/parallel/progress.h"
 
+#include "base/answer.h"
 #include "base/clock.h"
 #include "base/number.h"
+#include "base/text/json.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -15,11 +17,28 @@ void progress_start(Progress *p) {
   p->started = p->shown = clock_now();
 }
 
+static json_t *progress_json(const Progress *p) {
+  return json_pack("{s:o, s:o?, s:o, s:o}", "done", json_of_count(p->done), "total",
+                   p->stage || !p->total ? NULL : json_of_count(p->total), "failed",
+                   json_of_count(p->failed), "stage", json_of_text(p->stage));
+}
+
+void progress_answer(const Progress *p) {
+  Progress counts = *p;
+  counts.stage = NULL; // Its text may be gone by now.
+  answer_put("progress", progress_json(&counts));
+}
+
 void progress_show(Progress *p) {
   const double now = clock_now();
-  if (p->quiet || now - p->shown < (p->on_terminal ? TERMINAL_PERIOD : LOG_PERIOD))
+  if ((p->quiet && !p->is_json) ||
+      now - p->shown < (p->on_terminal || p->is_json ? TERMINAL_PERIOD : LOG_PERIOD))
     return;
   p->shown = now;
+  if (p->is_json) {
+    json_print(stderr, json_pack("{s:o}", "progress", progress_json(p)));
+    return;
+  }
   p->line_is_open = p->on_terminal;
   const long elapsed = (long)(now - p->started);
   const double rate = (double)(p->done - p->done_at_start) / (now - p->started);

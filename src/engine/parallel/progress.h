@@ -1,4 +1,4 @@
-// One updating line on a terminal; a line every 30 s in a log.
+// One updating line on a terminal; a line every 30 s in a log; or lines of JSON for a program.
 #pragma once
 
 #include <stdbool.h>
@@ -6,6 +6,7 @@
 
 typedef struct {
   bool quiet;
+  bool is_json;               // Then it is shown even if quiet.
   const char *stage;          // of a search, whose total is not known
   size_t total, done, failed; // with the cases of earlier runs
 
@@ -17,3 +18,5 @@ typedef struct {
 void progress_start(Progress *progress);
 void progress_show(Progress *progress); // if it is time to
 void progress_end(Progress *progress);
+// Puts the counts into the answer of `--json`.
+void progress_answer(const Progress *progress);

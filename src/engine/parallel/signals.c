@@ -1,5 +1,7 @@
 #include "engine/parallel/signals.h"
 
+#include "base/answer.h"
+
 #include <math.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -47,6 +49,7 @@ static void record_crash(int number) {
     say("gambol: a case crashed, one of several that were being solved together. Run the same "
         "command again, without --fresh; it solves those apart, and does the rest\n");
   }
+  answer_abandon_for_signal(number);
   signal(number, SIG_DFL);
   raise(number);
 }

@@ -58,6 +58,10 @@ static int add_first_failure(const Result *result, Summary *s, Error *err) {
   summary_number(failure, "time", scan.value);
   summary_text(failure, "reason", reason);
 
+  summary_warn(s, NULL, CODE(failed_cases),
+               "%zu of %zu cases failed; the first is case %zu%s%s: %s", s->nfailed, result->ncases,
+               number, *values ? ", with " : "", values, reason);
+
   const bool needs_trust = names_code(result);
   fprintf(s->notes, "  first: case %zu", number);
   if (!isnan(scan.value))
@@ -75,7 +79,7 @@ static int add_first_failure(const Result *result, Summary *s, Error *err) {
 // Of the outputs' size. One that has no digit right is taken for noise round zero.
 #define LARGE_ERROR 0.05
 
-// A case's warnings are the bits of one integer.
+// A case's warnings are the bits of one integer. The model's name for a bit is its code.
 static int add_warnings(const Result *result, Summary *s, Error *err) {
   CaseScan scan = {result, result_find(result, "warning"), .err = err};
   const size_t nbits = scan.variable->nwords < 31 ? scan.variable->nwords : 31;
@@ -88,8 +92,9 @@ static int add_warnings(const Result *result, Summary *s, Error *err) {
     summary_number(warnings, scan.variable->words[bit], counts[bit]);
     s->needs_attention |= counts[bit] > 0;
     if (counts[bit])
-      fprintf(s->notes, "  warning: %zu of the cases left the model's range of validity (%s)\n",
-              counts[bit], scan.variable->words[bit]);
+      summary_warn(s, WARNING_LEAD, (WarningCode){scan.variable->words[bit]},
+                   "%zu of the cases left the model's range of validity (%s)", counts[bit],
+                   scan.variable->words[bit]);
   }
   return scan.failed ? -1 : 0;
 }
@@ -118,12 +123,14 @@ static int note_large_error(const Result *result, const ResultVariable *v, doubl
   double magnitude;
   if (read_magnitude(result, v->units, row, &magnitude, err))
     return -1;
+  const char *lead = s->use == FOR_REPORT ? NULL : "  "; // A report lists all errors anyway.
+  s->is_unsettled |= isinf(error);
   if (isinf(error))
-    fprintf(s->notes, "  %s does not settle as the mesh is refined (case %zu)\n", v->error_of,
-            number);
+    summary_warn(s, lead, CODE(mesh_unsettled),
+                 "%s does not settle as the mesh is refined (case %zu)", v->error_of, number);
   else if (error > LARGE_ERROR * magnitude && error < magnitude)
-    fprintf(s->notes, "  %s may be off by %.0f%% (case %zu)\n", v->error_of,
-            100 * error / magnitude, number);
+    summary_warn(s, lead, CODE(large_error), "%s may be off by %.0f%% (case %zu)", v->error_of,
+                 100 * error / magnitude, number);
   return 0;
 }
 
@@ -143,9 +150,7 @@ static int add_largest_error(const Result *result, ResultVariable *v, Summary *s
   if (s->use == FOR_REPORT && largest >= 0)
     fprintf(s->notes, "    %-24s %.1e%s%s (case %zu)\n", v->error_of, largest,
             strcmp(v->units, "1") ? " " : "", strcmp(v->units, "1") ? v->units : "", number);
-  return s->use != FOR_REPORT && largest > 0
-             ? note_large_error(result, v, largest, row, number, s, err)
-             : 0;
+  return largest > 0 ? note_large_error(result, v, largest, row, number, s, err) : 0;
 }
 
 double summary_largest_error(const Summary *summary, const char *output) {
@@ -207,12 +212,12 @@ static int add_verification(const Result *result, Summary *s, Error *err) {
     return 0;
   if (result_read_reason(result, d.first_sensitive, result->arena, &reason, err))
     return -1;
-  s->needs_attention = true;
-  fprintf(s->notes, "  warning: %zu of %zu verified cases are too sensitive to trust: case%s%s%s\n",
-          d.nsensitive, d.nverified, d.nsensitive > 1 ? "s" : "", d.named,
-          d.nsensitive > SENSITIVE_CASES_NAMED ? " ..." : "");
-  if (*reason)
-    fprintf(s->notes, "    in the first, %s\n", reason);
+  s->needs_attention = s->is_unsettled = true;
+  summary_warn(s, WARNING_LEAD, CODE(unconverged_cases),
+               "%zu of %zu verified cases are too sensitive to trust: case%s%s%s%s%s", d.nsensitive,
+               d.nverified, d.nsensitive > 1 ? "s" : "", d.named,
+               d.nsensitive > SENSITIVE_CASES_NAMED ? " ..." : "",
+               *reason ? "\n  in the first, " : "", reason);
   return 0;
 }
 
@@ -232,9 +237,9 @@ static int add_unconverged(const Result *result, Summary *s, Error *err) {
   if (case_in_row(result, first, &number, err) ||
       result_read_reason(result, first, result->arena, &reason, err))
     return -1;
-  s->needs_attention = true;
-  fprintf(s->notes, "  warning: %zu case%s unconverged; in case %zu, %s\n", count,
-          count > 1 ? "s are" : " is", number, reason);
+  s->needs_attention = s->is_unsettled = true;
+  summary_warn(s, WARNING_LEAD, CODE(unconverged_cases), "%zu case%s unconverged; in case %zu, %s",
+               count, count > 1 ? "s are" : " is", number, reason);
   return 0;
 }
 
@@ -262,6 +267,7 @@ int summary_read(const Result *result, Summarise *summarise, SummaryUse use, Sum
   Text notes;
   *summary = (Summary){.figures.arena = result->arena,
                        .exported.arena = result->arena,
+                       .warnings.arena = result->arena,
                        .use = use,
                        .notes = text_open(&notes)};
   const bool failed = (use != FOR_EXPORT && add_findings(result, summary, err)) ||

@@ -1,10 +1,12 @@
 #include "engine/report/summary.h"
 
+#include "base/answer.h"
 #include "base/text/quote.h"
 #include "engine/report/report.h"
 
 #include <float.h>
 #include <math.h>
+#include <stdarg.h>
 #include <string.h>
 
 SummaryCell *summary_add(SummaryCell *parent, const char *name, SummaryKind kind, double number) {
@@ -52,6 +54,36 @@ void summary_show(Summary *summary, const SummaryCell *table, const SummaryColum
   }
 }
 
+void summary_warn(Summary *summary, const char *lead, WarningCode code, const char *format, ...) {
+  Text text;
+  FILE *out = text_open(&text);
+  const int start = summary->subject ? fprintf(out, "%s: ", summary->subject) : 0;
+  va_list args;
+  va_start(args, format);
+  vfprintf(out, format, args);
+  va_end(args);
+  char *message = text_close(&text, summary->warnings.arena);
+  const char *line = message + start;
+  if (lead && !summary->is_muted) {
+    fputs(lead, summary->notes);
+    for (const char *end; (end = strchr(line, '\n')); line = end + 1)
+      fprintf(summary->notes, "%.*s\n%*s", (int)(end - line), line, (int)strspn(lead, " "), "");
+    fprintf(summary->notes, "%s\n", line);
+  }
+  for (char *end = message; (end = strchr(end, '\n'));) {
+    const char *rest = end + 1 + strspn(end + 1, " ");
+    *end = ' ';
+    memmove(end + 1, rest, strlen(rest) + 1);
+  }
+  SummaryCell *row = summary_row(&summary->warnings, NULL);
+  summary_text(row, "code", code.name);
+  summary_text(row, "message", message);
+}
+
+bool summary_has_converged(const Summary *s) {
+  return !s->counts[GAMBOL_STATUS_PENDING] && !s->nfailed && !s->is_unsettled;
+}
+
 // Any text in a result may be a stranger's, so its control characters are spelt out.
 void summary_print_text(FILE *out, const Summary *summary) {
   quote_terminal_lines(out, summary->text);
@@ -73,8 +105,25 @@ static json_t *fill_json(json_t *json, const SummaryCell *parent) {
   return json;
 }
 
+static json_t *figures_json(const Summary *summary) {
+  return fill_json(report_counts_json(summary->counts), &summary->figures);
+}
+
 void summary_print_json(FILE *out, const Summary *summary) {
-  json_print(out, fill_json(report_counts_json(summary->counts), &summary->figures));
+  json_t *report = figures_json(summary);
+  json_put(report, "converged", json_boolean(summary_has_converged(summary)));
+  json_put(report, "all_warnings", fill_json(json_array(), &summary->warnings));
+  json_print(out, report);
+}
+
+void summary_answer(const Summary *summary) {
+  if (!answer_is_wanted())
+    return;
+  answer_put("converged", json_boolean(summary_has_converged(summary)));
+  for (const SummaryCell *row = summary->warnings.first; row; row = row->next)
+    answer_add_message("warnings", (Place){0}, row->first->text, row->last->text);
+  answer_put("summary", figures_json(summary));
+  answer_put("text", json_of_text(summary->text));
 }
 
 static void print_csv_line(FILE *out, const SummaryCell *row, bool is_header) {

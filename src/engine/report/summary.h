@@ -2,6 +2,7 @@
 // each method only fill a summary; this module prints it as text, JSON or CSV.
 #pragma once
 
+#include "base/diagnostics.h"
 #include "base/number.h"
 #include "engine/netcdf/result.h"
 #include "gambol.h"
@@ -26,10 +27,14 @@ typedef enum { FOR_RUN, FOR_REPORT, FOR_EXPORT } SummaryUse;
 typedef struct Summary {
   SummaryCell figures;  // A row with everything that scripts get as JSON.
   SummaryCell exported; // A flat table. If it has rows, `export` prints it, not the cases.
+  SummaryCell warnings; // A table with the code and the message of each.
   SummaryUse use;
-  FILE *notes;              // Takes the lines for people while the summary is being filled.
-  const char *text;         // Holds those lines afterwards.
-  bool needs_attention;     // Whether even a quiet run prints the report.
+  FILE *notes;          // Takes the lines for people while the summary is being filled.
+  const char *text;     // Holds those lines afterwards.
+  const char *subject;  // Optional: what the next warnings are about, as "fit with law = hertz".
+  bool is_muted;        // Whether the next warnings are of a row that the notes leave out.
+  bool is_unsettled;    // Whether a solve, a search or an estimate has not converged.
+  bool needs_attention; // Whether even a quiet run prints the report.
   size_t counts[NSTATUSES]; // The number of cases with each status.
   size_t njudged, nfailed;  // What decides the exit code: the cases, unless the method differs.
   bool needs_one_success;   // Whether the run fails if all of those do, whatever is allowed.
@@ -63,6 +68,18 @@ typedef struct {
 // Sets a table among the notes. The columns end with one that has no name. A number without a
 // rounded form gets five digits, and one whose form is "" is left out with its gap.
 void summary_show(Summary *summary, const SummaryCell *table, const SummaryColumn *columns);
+
+// Records a warning, and prints it among the notes after `lead`, unless that is NULL. A line break
+// in the message is for the notes alone, where the next line is indented as the lead is.
+PRINTF_LIKE(4)
+void summary_warn(Summary *summary, const char *lead, WarningCode code, const char *format, ...);
+#define WARNING_LEAD "  warning: "
+#define INNER_WARNING_LEAD "    warning: "
+
+// Whether the run is complete, nothing that it is judged by has failed, and all has settled.
+bool summary_has_converged(const Summary *summary);
+// Puts the figures, the warnings and the text into the answer of `--json`.
+void summary_answer(const Summary *summary);
 
 void summary_print_text(FILE *out, const Summary *summary);
 void summary_print_json(FILE *out, const Summary *summary);

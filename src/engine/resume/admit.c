@@ -298,7 +298,7 @@ gambol_exit admit(Study *study, const Admission *a, Arena *arena, Ledger *ledger
   else if (check_stored(study, ledger, a, &present, arena, log))
     return GAMBOL_EXIT_BAD_INPUT;
   if (ledger->manifest.generation < present.manifest.generation)
-    diagnose_warning(log, (Place){0},
+    diagnose_warning(log, (Place){0}, CODE(earlier_cases_resumed),
                      "this study goes on with the cases that were stored before --fresh was given; "
                      "give --fresh again if those are out of date");
   if (make_present(ledger, &present, arena, &err))

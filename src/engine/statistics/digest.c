@@ -1,5 +1,6 @@
 #include "engine/statistics/digest.h"
 
+#include "base/answer.h"
 #include "engine/report/labels.h"
 #include "engine/statistics/statistics.h"
 
@@ -152,9 +153,10 @@ static void note_doubts(const Digest *d) {
     fprintf(out, "  the quantiles and their intervals are those of the first %d samples\n",
             MOST_FOR_QUANTILES);
   if (d->has_missing || d->summary->nfailed)
-    fputs("  failed, pending and undefined values are left out, which biases the statistics if "
-          "those\n  depend on the parameters. Only the interval of a probability allows for that\n",
-          out);
+    summary_warn(
+        d->summary, "  ", CODE(values_left_out),
+        "failed, pending and undefined values are left out, which biases the statistics if "
+        "those\ndepend on the parameters. Only the interval of a probability allows for that");
 }
 
 static const ResultVariable *find_quantiles(const Result *result) {
@@ -189,7 +191,7 @@ int statistics_summarise(const Result *result, size_t rows, Summary *summary, Er
       outputs[noutputs++] = v;
   for (size_t list = 0; list * d.nsamples < result->ncases; list++)
     for (size_t i = 0; i < noutputs; i++, d.nrows++)
-      if ((summary->use == FOR_REPORT || d.nrows < MOST_PRINTED) &&
+      if ((summary->use == FOR_REPORT || answer_is_wanted() || d.nrows < MOST_PRINTED) &&
           digest_output(&d, &(Described){.output = outputs[i]}, list, err))
         return -1;
   note_doubts(&d);

@@ -114,43 +114,45 @@ static Ranking rank(const Stored *s, size_t list, const char *where, Arena *aren
   return r;
 }
 
-static void note_fit(FILE *out, const Ranking *r) {
-  if (r->samples_used < (double)r->nsamples)
-    fprintf(out, "  the fit and its intervals rest on %.0f of the %zu samples\n", r->samples_used,
-            r->nsamples);
+static void note_fit(Summary *s, const Ranking *r) {
+  if (r->samples_used < (double)r->nsamples && !s->is_muted)
+    fprintf(s->notes, "  the fit and its intervals rest on %.0f of the %zu samples\n",
+            r->samples_used, r->nsamples);
   if (isnan(r->q2))
-    fputs("  warning: the indices are withheld: the sample is too small, or too many values are "
-          "missing\n",
-          out);
+    summary_warn(
+        s, WARNING_LEAD, CODE(indices_withheld),
+        "the indices are withheld: the sample is too small, or too many values are missing");
   else if (r->is_withheld)
-    fprintf(out,
-            "  warning: the indices are withheld, since the fit is poor: q2 = %.3f, below %g. The "
-            "sample is too\n  small for so rough an output; double it, or use {saltelli: N}\n",
-            r->q2, LEAST_Q2);
-  else
-    fprintf(out, "  the fit predicts samples that it has not seen with q2 = %.4f\n", r->q2);
+    summary_warn(s, WARNING_LEAD, CODE(indices_withheld),
+                 "the indices are withheld, since the fit is poor: q2 = %.3f, below %g. The "
+                 "sample is too\nsmall for so rough an output; double it, or use {saltelli: N}",
+                 r->q2, LEAST_Q2);
+  else if (!s->is_muted)
+    fprintf(s->notes, "  the fit predicts samples that it has not seen with q2 = %.4f\n", r->q2);
 }
 
-static void note_convergence(FILE *out, const Ranking *r) {
+static void note_convergence(Summary *s, const Ranking *r) {
   const char *measure = r->kind == RANKING_SOBOL ? "an index" : "mu_star, relative to the largest,";
+  const bool is_enough = r->half_change < kinds[r->kind].enough;
+  s->is_unsettled |= r->is_within_error || (r->nblocks && !is_enough);
   if (r->is_within_error)
-    fprintf(out,
-            "  warning: it varies by only %.2g, less than its largest error, "
-            "so these may be the indices of the solver's or the mesh's error\n",
-            r->spread);
-  else if (!r->nblocks)
+    summary_warn(s, WARNING_LEAD, CODE(indices_of_error),
+                 "it varies by only %.2g, less than its largest error, "
+                 "so these may be the indices of the solver's or the mesh's error",
+                 r->spread);
+  else if (!r->nblocks || (is_enough && s->is_muted))
     return;
-  else if (r->half_change < kinds[r->kind].enough)
-    fprintf(out, "  N = %zu is large enough: from N/2 to N, %s changed by %.2g at most\n",
+  else if (is_enough)
+    fprintf(s->notes, "  N = %zu is large enough: from N/2 to N, %s changed by %.2g at most\n",
             r->nblocks, measure, r->half_change);
   else if (!isfinite(r->half_change))
-    fprintf(out, "  N = %zu is too small: the output varies in too few samples to tell\n",
-            r->nblocks);
+    summary_warn(s, "  ", CODE(sample_too_small),
+                 "N = %zu is too small: the output varies in too few samples to tell", r->nblocks);
   else
-    fprintf(out,
-            "  N = %zu is too small: from N/2 to N, %s changed by %.2g. Double it; only the new "
-            "half will run\n",
-            r->nblocks, measure, r->half_change);
+    summary_warn(s, "  ", CODE(sample_too_small),
+                 "N = %zu is too small: from N/2 to N, %s changed by %.2g. Double it; only the new "
+                 "half will run",
+                 r->nblocks, measure, r->half_change);
 }
 
 // A column of values is followed by that of their intervals, which says how many digits count. An
@@ -166,23 +168,29 @@ static const char *round_index(RankingKind kind, const Factor *factor, size_t c,
 }
 
 static void note_ranking(Summary *summary, const Ranking *r, const SummaryCell *table) {
-  fprintf(summary->notes, "\n%s%s%s%s\n", r->output, *r->where ? " at " : "", r->where,
-          r->is_constant ? " is constant, within the solver's error, so no parameter matters" : "");
+  summary->subject =
+      arena_printf(table->arena, "%s%s%s", r->output, *r->where ? " at " : "", r->where);
+  summary->is_unsettled |= r->is_withheld;
+  if (!summary->is_muted)
+    fprintf(summary->notes, "\n%s%s\n", summary->subject,
+            r->is_constant ? " is constant, within the solver's error, so no parameter matters"
+                           : "");
   if (r->blocks_used < r->nblocks)
-    fprintf(summary->notes,
-            "  warning: %zu of %zu blocks were dropped for failed, missing or pending values; %s\n",
-            r->nblocks - r->blocks_used, r->nblocks,
-            r->is_withheld ? "that is too many, so the indices are withheld"
-                           : "the indices are biased if those depend on the parameters");
+    summary_warn(summary, WARNING_LEAD,
+                 r->is_withheld ? CODE(indices_withheld) : CODE(values_left_out),
+                 "%zu of %zu blocks were dropped for failed, missing or pending values; %s",
+                 r->nblocks - r->blocks_used, r->nblocks,
+                 r->is_withheld ? "that is too many, so the indices are withheld"
+                                : "the indices are biased if those depend on the parameters");
   SummaryColumn columns[RANKED_COLUMNS + 2] = {{"parameter", .gap = 2, .width = -28}};
   for (size_t c = 0; c < RANKED_COLUMNS; c++)
     columns[c + 1] = (SummaryColumn){kinds[r->kind].columns[c], .gap = 1, .width = 15};
-  if (!r->is_constant && !r->is_withheld)
+  if (!r->is_constant && !r->is_withheld && !summary->is_muted)
     summary_show(summary, table, columns);
   if (r->is_fitted && !r->is_constant)
-    note_fit(summary->notes, r);
+    note_fit(summary, r);
   if (r->is_withheld ? r->nblocks && r->blocks_used == r->nblocks : !r->is_constant)
-    note_convergence(summary->notes, r);
+    note_convergence(summary, r);
 }
 
 static void add_ranking(Summary *summary, SummaryCell *row, const Ranking *r, bool is_printed) {
@@ -211,8 +219,8 @@ static void add_ranking(Summary *summary, SummaryCell *row, const Ranking *r, bo
       summary_number(entry, kinds[r->kind].columns[c], factor->values[c])->text =
           is_printed ? round_index(r->kind, factor, c, row->arena) : NULL;
   }
-  if (is_printed)
-    note_ranking(summary, r, table);
+  summary->is_muted = !is_printed;
+  note_ranking(summary, r, table);
 }
 
 int ranking_add_factors(const Study *study, const Result *result, const char *name, Error *err) {

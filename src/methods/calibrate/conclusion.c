@@ -3,6 +3,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 
+#include <stdarg.h>
 #include <stdlib.h>
 
 double *blank_values(size_t count, Arena *arena) {
@@ -25,6 +26,7 @@ Conclusion conclusion_create(const Calibration *cal, size_t ndraws, Arena *arena
                   .held_out_coverage = NAN,
                   .posterior = {.log_evidence = NAN, .too_narrow = NAN},
                   .warnings = "",
+                  .codes = "",
                   .notes = ""};
   for (int f = 0; f < NFIGURES; f++)
     c.figures[f] =
@@ -34,6 +36,20 @@ Conclusion conclusion_create(const Calibration *cal, size_t ndraws, Arena *arena
     c.sigma[i] = m->share > 0 ? fmax(m->sigma, m->share * fabs(m->value)) : m->sigma;
   }
   return c;
+}
+
+void inquiry_warn(const Inquiry *q, WarningCode code, const char *format, ...) {
+  SCOPED Arena scratch = {0};
+  Text text;
+  va_list args;
+  va_start(args, format);
+  vfprintf(text_open(&text), format, args);
+  va_end(args);
+  char *line = text_close(&text, &scratch);
+  for (char *end = line; (end = strchr(end, '\n'));) // The reason of a failure may have several.
+    *end = ' ';
+  fprintf(q->warnings, "%s\n", line);
+  fprintf(q->codes, "%s\n", code.name);
 }
 
 uint64_t inquiry_key(const Inquiry *q, const char *purpose) {

@@ -32,6 +32,7 @@ typedef struct {
   double held_out_error, held_out_coverage;
   PosteriorDraws posterior;
   const char *warnings, *notes; // A line for each. A note tells of what may be mere chance.
+  const char *codes;            // Of the warnings, line for line.
 } Conclusion;
 
 // A calibration, from its starts to what it has found.
@@ -49,13 +50,16 @@ typedef struct {
   size_t fit, ndraws;
   BestFit *verdict;
   Conclusion *found;
-  FILE *warnings, *notes;
+  FILE *warnings, *codes, *notes;
   bool is_tight; // Whether its cases are solved at the tighter tolerance.
   Arena *arena;  // That of the conclusion.
 } Inquiry;
 
 double *blank_values(size_t count, Arena *arena);
 Conclusion conclusion_create(const Calibration *cal, size_t ndraws, Arena *arena);
+
+// Adds a line to the fit's warnings, and one to their codes.
+PRINTF_LIKE(3) void inquiry_warn(const Inquiry *inquiry, WarningCode code, const char *format, ...);
 
 // A key for random numbers that depends only on the seed and their purpose, so that a fit keeps its
 // cases when a list grows.

@@ -24,11 +24,13 @@ static const char *close_lines(Text *text, Arena *arena) {
 
 // `survey` is NULL for least squares.
 static void conclude(Inquiry *q, const ModeSurvey *survey) {
-  Text warnings, notes;
+  Text warnings, codes, notes;
+  q->codes = text_open(&codes);
   q->warnings = text_open(&warnings);
   q->notes = text_open(&notes);
   const bool is_finished = survey ? conclude_posterior(q, survey) : conclude_least_squares(q);
   q->found->warnings = close_lines(&warnings, q->arena);
+  q->found->codes = close_lines(&codes, q->arena);
   q->found->notes = close_lines(&notes, q->arena);
   forget_unused(q);
   if (!is_finished) {

@@ -155,7 +155,8 @@ bool conclude_least_squares(const Inquiry *q) {
   describe_unknowns(q);
   memcpy(c->fitted, v->best->descent.response, q->cal->nfitted * sizeof *c->fitted);
   if (!is_appraised(v)) {
-    fputs("the search did not converge; the estimates are merely where it stopped\n", q->warnings);
+    inquiry_warn(q, CODE(fit_unconverged),
+                 "the search did not converge; the estimates are merely where it stopped");
     return true;
   }
   memcpy(c->sigma, v->appraisal.sigmas, q->cal->nfitted * sizeof *c->sigma);

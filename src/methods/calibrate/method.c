@@ -1,6 +1,8 @@
 // The method `calibrate`: fits the study's ranges to measured data.
 #include "study/method.h"
+#include "base/answer.h"
 #include "base/number.h"
+#include "base/text/json.h"
 #include "engine/netcdf/result.h"
 #include "methods/calibrate/inference.h"
 #include "methods/calibrate/posterior/posterior.h"
@@ -52,6 +54,14 @@ static void check(const Study *study, const char *path, size_t npilot, Arena *ar
     bytes += setup < cal->setups + ncases ? each.journal_bytes / (double)experiment->ncases : 0;
     reason = reason ? reason : each.first_reason;
   }
+  answer_put("fits", json_of_count(nfits));
+  answer_put("unknowns", json_of_count(cal->nunknowns));
+  answer_put("cases", json_of_number(points * (double)ncases));
+  answer_put("cost",
+             json_pack("{s:o, s:o}", "journal_bytes", json_of_number(round(points * bytes)),
+                       "core_hours", json_of_number(npilot ? points * seconds / 3600 : NAN)));
+  if (reason)
+    answer_add_message("warnings", (Place){0}, CODE(failed_cases).name, reason);
   printf("work: a first round of %.0f cases; roughly %.2g in all, and %s of journals\n",
          first * (double)ncases, points * (double)ncases, bytes_text(points * bytes).text);
   if (reason)

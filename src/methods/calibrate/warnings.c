@@ -5,7 +5,7 @@
 #define EXACT 1e-12 // of the data's squares: residuals below this are rounding
 
 typedef struct {
-  FILE *out;
+  const Inquiry *inquiry;
   const Objective *objective;
   const Calibration *cal;
   const FitStart *best;
@@ -22,7 +22,9 @@ static void warn_of_directions(const Subject *s) {
   for (size_t k = 0; k < s->appraisal->ndirections; k++) {
     const double *direction = s->appraisal->directions + k * fit->p;
     double scale = 0;
-    fputs("the data cannot fix a combination: the fit is the same if", s->out);
+    SCOPED Arena scratch = {0};
+    Text changes;
+    text_open(&changes);
     for (size_t j = 0; j < fit->p; j++) {
       if (direction[j] == 0)
         continue;
@@ -31,13 +33,15 @@ static void warn_of_directions(const Subject *s) {
       const double change = direction[j] / (fit->is_logarithmic[j] || x == 0 ? 1 : x / 100) *
                             (fit->is_logarithmic[j] ? 100 : 1);
       scale = is_first ? 1 / change : scale;
-      fprintf(s->out, is_first ? " %s changes by %+.3g%s" : " and %s by %+.3g%s",
+      fprintf(changes.out, is_first ? " %s changes by %+.3g%s" : " and %s by %+.3g%s",
               s->cal->unknowns[j].name, change * scale, is_relative ? "%" : "");
     }
-    fputs(s->appraisal->is_blurred
-              ? ", as far as noisy derivatives can tell; try a smaller solver.rtol\n"
-              : "\n",
-          s->out);
+    inquiry_warn(s->inquiry, CODE(unidentifiable),
+                 "the data cannot fix a combination: the fit is the same if%s%s",
+                 text_close(&changes, &scratch),
+                 s->appraisal->is_blurred
+                     ? ", as far as noisy derivatives can tell; try a smaller solver.rtol"
+                     : "");
   }
 }
 
@@ -74,21 +78,24 @@ static void warn_of_unknown(const Subject *s, size_t j) {
   const char *name = s->cal->unknowns[j].name, *partner = find_partner(s, j);
   const int side = side_of_bound(&s->best->descent, j);
   if (side)
-    fprintf(s->out, "%s is on its %s bound, %g; the best value may lie beyond it\n", name,
-            side < 0 ? "lower" : "upper", unknown_value(s->objective, j, s->best->descent.x[j]));
+    inquiry_warn(
+        s->inquiry, CODE(at_bound), "%s is on its %s bound, %g; the best value may lie beyond it",
+        name, side < 0 ? "lower" : "upper", unknown_value(s->objective, j, s->best->descent.x[j]));
   for (size_t c = 0; c < sizeof causes / sizeof *causes; c++) {
     if (!(s->appraisal->unknowns[j].doubts & causes[c].doubt))
       continue;
-    fprintf(s->out, "the data cannot fix %s: %s", name, causes[c].text);
-    if (partner && causes[c].doubt == DOUBT_WIDE)
-      fprintf(s->out, ", as it trades off against %s", partner);
-    fputc('\n', s->out);
+    const bool trades = partner && causes[c].doubt == DOUBT_WIDE;
+    inquiry_warn(s->inquiry, CODE(unidentifiable), "the data cannot fix %s: %s%s%s", name,
+                 causes[c].text, trades ? ", as it trades off against " : "",
+                 trades ? partner : "");
   }
   if (s->appraisal->unknowns[j].is_skewed && !s->appraisal->unknowns[j].doubts)
-    fprintf(s->out,
-            "the fit is far from linear in %s: go by its interval, not its standard error\n", name);
+    inquiry_warn(s->inquiry, CODE(nonlinear_fit),
+                 "the fit is far from linear in %s: go by its interval, not its standard error",
+                 name);
   if (s->appraisal->unknowns[j].is_rough)
-    fprintf(s->out, "the derivative for %s is noisy, so its standard error is rough\n", name);
+    inquiry_warn(s->inquiry, CODE(noisy_derivative),
+                 "the derivative for %s is noisy, so its standard error is rough", name);
 }
 
 static double residual_of(const Subject *s, size_t i) {
@@ -115,10 +122,10 @@ static void warn_of_scatter(const Subject *s, size_t quantity, size_t experiment
   const bool is_less = count >= 10 && squares<count / 6, is_more = squares> 3 * count + 15;
   if ((is_less || is_more) && squares > EXACT * signal &&
       s->appraisal->freedom > (double)cal->nfitted / 2)
-    fprintf(s->out,
-            "%s of %s scatters far %s than the values whose sigma it shares; state its own\n",
-            cal->quantities[quantity].name, s->objective->study->experiments[experiment].file,
-            is_less ? "less" : "more");
+    inquiry_warn(s->inquiry, CODE(sigma_shared),
+                 "%s of %s scatters far %s than the values whose sigma it shares; state its own",
+                 cal->quantities[quantity].name, s->objective->study->experiments[experiment].file,
+                 is_less ? "less" : "more");
 }
 
 static void warn_of_shared_sigma(const Subject *s) {
@@ -129,10 +136,11 @@ static void warn_of_shared_sigma(const Subject *s) {
     if (!group[i] || !has_unknown_scale(q) || q == first)
       continue;
     if (first && group[i] == shared) {
-      fprintf(s->out,
-              "%s and %s share one estimated sigma, since there are too few values for one each; "
-              "unless they scatter alike, state their sigmas\n",
-              first->name, q->name);
+      inquiry_warn(
+          s->inquiry, CODE(sigma_shared),
+          "%s and %s share one estimated sigma, since there are too few values for one each; "
+          "unless they scatter alike, state their sigmas",
+          first->name, q->name);
       return;
     }
     first = q;
@@ -163,84 +171,103 @@ static double share_explained(const Subject *s) {
 }
 
 void warn_of_poor_fit(const Inquiry *q, const double *weights) {
-  const Subject s = {q->warnings, &q->starts->objective, q->cal, q->verdict->best, weights, NULL};
+  const Subject s = {q, &q->starts->objective, q->cal, q->verdict->best, weights, NULL};
   if (isnan(q->found->reduced_chi_square) && share_explained(&s) < 0.25)
-    fprintf(q->warnings,
-            "the fit explains little of the data's variation: they are mostly noise, or the model "
-            "or %s is wrong\n",
-            s.objective->has_prior ? "a prior" : "the minimum");
+    inquiry_warn(
+        q, CODE(poor_fit),
+        "the fit explains little of the data's variation: they are mostly noise, or the model "
+        "or %s is wrong",
+        s.objective->has_prior ? "a prior" : "the minimum");
 }
 
 static void warn_of_fit(const Subject *s) {
   const Appraisal *a = s->appraisal;
   if (a->widening > 1)
-    fprintf(s->out,
-            "the residuals exceed the stated errors (reduced chi-square %.3g): the model or the "
-            "sigmas are wrong, or the minimum is. The sigmas are widened %.3g times, and the "
-            "intervals with them\n",
-            a->reduced_chi_square, a->widening);
+    inquiry_warn(
+        s->inquiry, CODE(residuals_too_large),
+        "the residuals exceed the stated errors (reduced chi-square %.3g): the model or the "
+        "sigmas are wrong, or the minimum is. The sigmas are widened %.3g times, and the "
+        "intervals with them",
+        a->reduced_chi_square, a->widening);
   if (isnan(a->quantile))
-    fputs("no value is left over to estimate sigma from, so there are no errors; state a sigma\n",
-          s->out);
+    inquiry_warn(
+        s->inquiry, CODE(no_error_estimate),
+        "no value is left over to estimate sigma from, so there are no errors; state a sigma");
   if (a->fall > 1)
-    fputs("the search stalled short of a smooth minimum: the landscape is rough or cases fail "
-          "there, and the intervals are only a guide\n",
-          s->out);
+    inquiry_warn(
+        s->inquiry, CODE(search_stalled),
+        "the search stalled short of a smooth minimum: the landscape is rough or cases fail "
+        "there, and the intervals are only a guide");
   if (a->solver_shift > 0.5)
-    fputs("the solver's own error makes up much of the standard errors; try a smaller "
-          "solver.rtol\n",
-          s->out);
+    inquiry_warn(s->inquiry, CODE(solver_error),
+                 "the solver's own error makes up much of the standard errors; try a smaller "
+                 "solver.rtol");
   if (s->best->failures)
-    fprintf(s->out, "%zu of the best start's %zu trial points failed; the first: %s\n",
-            s->best->failures, s->best->evaluations, s->best->reason);
+    inquiry_warn(s->inquiry, CODE(failed_trials),
+                 "%zu of the best start's %zu trial points failed; the first: %s",
+                 s->best->failures, s->best->evaluations, s->best->reason);
 }
 
 void warn_of_check(const Inquiry *q) {
   if (q->verdict->best->doubt)
-    fprintf(q->warnings, "a case at the estimates is unconverged: %s; try a smaller solver.rtol\n",
-            q->verdict->best->doubt);
+    inquiry_warn(q, CODE(unconverged_cases),
+                 "a case at the estimates is unconverged: %s; try a smaller solver.rtol",
+                 q->verdict->best->doubt);
 }
 
-static FILE *stream_for(const Inquiry *q, NoiseSign sign) {
+// A mere hint is a note.
+static void tell_of_noise(const Inquiry *q, NoiseSign sign, WarningCode code, const char *cause,
+                          const char *consequence) {
+  const char *stop = *consequence ? ". " : "";
   if (sign == SIGN_HINT)
-    fputs("perhaps by chance, ", q->notes);
-  return sign == SIGN_HINT ? q->notes : q->warnings;
+    fprintf(q->notes, "perhaps by chance, %s%s%s\n", cause, stop, consequence);
+  else
+    inquiry_warn(q, code, "%s%s%s", cause, stop, consequence);
 }
 
 // A cause that leaves the intervals as they are is named only if it is glaring. Experiments that
 // differ also look like growing noise and like streaks, so they are then the cause to mend first.
 void warn_of_noise(const Inquiry *q, const NoiseFindings *noise, const char *consequence) {
   const bool matters = noise->widening > 1;
-  const char *stop = matters ? ". " : "";
+  SCOPED Arena scratch = {0};
   consequence = matters ? consequence : "";
   for (size_t i = 0; i < q->cal->nquantities; i++) {
     const QuantityNoise *own = &noise->quantities[i];
     const char *name = q->cal->quantities[i].name;
     if (own->grows && matters && noise->experiments_differ < SIGN_CLEAR)
-      fprintf(stream_for(q, own->grows),
+      tell_of_noise(
+          q, own->grows, CODE(noise_grows),
+          arena_printf(
+              &scratch,
               "the noise of %s grows with its value; a relative sigma, as in 'sigma: {%s: 5%%}', "
-              "would weigh it better%s%s\n",
-              name, name, stop, consequence);
+              "would weigh it better",
+              name, name),
+          consequence);
     if (own->has_streaks && (matters || own->has_streaks == SIGN_GLARING) &&
         !noise->experiments_differ)
-      fprintf(
-          stream_for(q, own->has_streaks),
-          "the residuals of %s run in streaks (neighbours correlate at %.2f): the noise drifts, "
-          "the model misses something, or the minimum is a wrong one%s%s\n",
-          name, own->correlation, stop, consequence);
+      tell_of_noise(q, own->has_streaks, CODE(residuals_correlated),
+                    arena_printf(&scratch,
+                                 "the residuals of %s run in streaks (neighbours correlate at "
+                                 "%.2f): the noise drifts, "
+                                 "the model misses something, or the minimum is a wrong one",
+                                 name, own->correlation),
+                    consequence);
   }
   if (noise->experiments_differ > (matters ? SIGN_NONE : SIGN_HINT))
-    fprintf(stream_for(q, noise->experiments_differ),
+    tell_of_noise(
+        q, noise->experiments_differ, CODE(experiments_differ),
+        arena_printf(
+            &scratch,
             "the experiments differ by more than their noise: the model misses something, or their "
-            "specimens need their own values%s, with 'per: experiment'%s%s\n",
-            q->cal->nspecimens ? " of more unknowns" : "", stop, consequence);
+            "specimens need their own values%s, with 'per: experiment'",
+            q->cal->nspecimens ? " of more unknowns" : ""),
+        consequence);
 }
 
 void warn_of_least_squares(const Inquiry *q) {
   const Objective *o = &q->starts->objective;
   const Subject s = {
-      q->warnings,           o, q->cal, q->verdict->best, q->verdict->appraisal.weights,
-      &q->verdict->appraisal};
+      q, o, q->cal, q->verdict->best, q->verdict->appraisal.weights, &q->verdict->appraisal};
   SCOPED Arena scratch = {0};
   warn_of_noise(q, &s.appraisal->noise,
                 arena_printf(&scratch, "The intervals are widened, in all up to %.3g times",
@@ -249,8 +276,8 @@ void warn_of_least_squares(const Inquiry *q) {
   warn_of_fit(&s);
   warn_of_check(q);
   if (q->verdict->agreeing == 1 && o->study->nsamples > 1)
-    fputs("only one start reached this minimum, so a better one may exist; add starts\n",
-          q->warnings);
+    inquiry_warn(q, CODE(lone_minimum),
+                 "only one start reached this minimum, so a better one may exist; add starts");
   warn_of_shared_sigma(&s);
   warn_of_directions(&s);
   for (size_t j = 0; j < o->fit.p; j++)

@@ -174,13 +174,18 @@ static void add_progress(const StoredOptima *o, size_t s, SummaryCell *search, S
   summary_flag(search, "still_gaining", is_gaining);
   summary_number(search, "recent_gain", isfinite(gain) ? gain : NAN);
   summary->needs_attention |= is_gaining;
-  fputs(is_gaining ? "    warning: the search was still gaining, or had not converged"
-                   : "    the search had stopped gaining",
-        summary->notes);
-  if (isfinite(gain))
-    fprintf(summary->notes, "; the last fifth of its cases gained %.*g%%", gain < 0.995 ? 2 : 4,
-            100 * gain);
-  fputs(is_gaining ? ". Raise optimize.cases to go on\n" : "\n", summary->notes);
+  summary->is_unsettled |= is_gaining;
+  const char *lately =
+      isfinite(gain) ? arena_printf(search->arena, "; the last fifth of its cases gained %.*g%%",
+                                    gain < 0.995 ? 2 : 4, 100 * gain)
+                     : "";
+  if (is_gaining)
+    summary_warn(
+        summary, INNER_WARNING_LEAD, CODE(still_gaining),
+        "the search was still gaining, or had not converged%s. Raise optimize.cases to go on",
+        lately);
+  else
+    fprintf(summary->notes, "    the search had stopped gaining%s\n", lately);
 }
 
 static void add_nearest(StoredOptima *o, size_t s, SummaryCell *search, FILE *out) {
@@ -215,6 +220,7 @@ static void add_search(StoredOptima *o, size_t s, SummaryCell *search, Summary *
       continue;
     add_case(o, last = row, summary_row(best, NULL));
     nwarned += o->cases[WARNING][row] > 0;
+    summary->is_unsettled |= o->cases[STATUS][row] == GAMBOL_STATUS_UNCONVERGED;
     nbest++;
   }
   summary_number(search, "feasible", nfeasible);
@@ -223,6 +229,7 @@ static void add_search(StoredOptima *o, size_t s, SummaryCell *search, Summary *
   summary->needs_attention |= !nbest;
   if (!nbest) {
     add_nearest(o, s, search, out);
+    summary_warn(summary, NULL, CODE(no_feasible_case), "no case is feasible");
     return;
   }
   if (o->nobjectives > 1)
@@ -237,11 +244,12 @@ static void add_search(StoredOptima *o, size_t s, SummaryCell *search, Summary *
     note_case(o, last, out);
   add_limits(o, last, search, out);
   if (is_flat && nfeasible > 1)
-    fprintf(out, "    warning: %s is the same in all feasible cases\n", o->columns[0]->name);
+    summary_warn(summary, INNER_WARNING_LEAD, CODE(flat_objective),
+                 "%s is the same in all feasible cases", o->columns[0]->name);
   summary->needs_attention |= is_flat;
   if (nwarned)
-    fprintf(out, "    warning: %zu of the best cases left the model's range of validity\n",
-            nwarned);
+    summary_warn(summary, INNER_WARNING_LEAD, CODE(best_out_of_range),
+                 "%zu of the best cases left the model's range of validity", nwarned);
   if (!is_pending)
     add_progress(o, s, search, summary);
 }
@@ -255,13 +263,16 @@ int optima_summarise(const Result *result, Summary *summary, Error *err) {
     return -1;
   summary->njudged = o.nsearches;
   summary->nfailed = 0;
+  summary->is_unsettled = false; // Only the best cases count.
   summary->needs_one_success = true;
   SummaryCell *optima = summary_table(&summary->figures, "optima");
   for (size_t s = 0; s < o.nsearches; s++) {
     const char *place;
     if (labels_place(result, s * o.nsamples, summary_row(optima, NULL), &place, err))
       return -1;
-    fprintf(summary->notes, "  %s%s", o.nobjectives > 1 ? "front" : "optimum", place);
+    summary->subject =
+        arena_printf(result->arena, "%s%s", o.nobjectives > 1 ? "front" : "optimum", place);
+    fprintf(summary->notes, "  %s", summary->subject);
     add_search(&o, s, optima->last, summary);
   }
   return o.has_failed ? -1 : 0;

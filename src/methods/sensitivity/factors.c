@@ -60,7 +60,7 @@ static MorrisLevel *lay_out_levels(Reader *r, const Setting *s, size_t levels) {
   MorrisLevel *grid = morris_grid(d, levels, r->arena);
   if (distribution_is_open(d) && grid->share == 0 &&
       fmin(d->tail[0], d->beyond) < FAR_TAIL * fabs(d->tail[1] - d->tail[0]))
-    diagnose_warning(r->log, s->place,
+    diagnose_warning(r->log, s->place, CODE(limit_in_tail),
                      "%s: morris runs cases at the limits, and one lies far out in a tail, where "
                      "an output may behave otherwise; narrow the limits, or leave them out",
                      s->name);

@@ -17,27 +17,27 @@ const Field subset_figures[NRARE_FIGURES] = {
     {"subset_hidden_modes", "1", .doc = "Regions of the event that the margin did not lead to"}};
 
 static void note_doubts(Summary *summary, const double *f) {
-  FILE *out = summary->notes;
   const bool is_thin = f[RARE_PROBABILITY] > 0 && f[RARE_ANCESTORS] < FEWEST_ANCESTORS;
   if (f[RARE_PROBABILITY] == 0)
-    fputs("    warning: no case was in the event. The bound holds only if the margin grows towards "
-          "it\n",
-          out);
+    summary_warn(summary, INNER_WARNING_LEAD, CODE(event_not_reached),
+                 "no case was in the event. The bound holds only if the margin grows towards it");
   if (is_thin)
-    fprintf(out, "    warning: N is too small: the hits descend from only %.0f independent ones\n",
-            f[RARE_ANCESTORS]);
+    summary_warn(summary, INNER_WARNING_LEAD, CODE(sample_too_small),
+                 "N is too small: the hits descend from only %.0f independent ones",
+                 f[RARE_ANCESTORS]);
   if (f[RARE_FAILED] > 0)
-    fprintf(out,
-            "    warning: failed cases count as outside the event, which may bias the estimate. If "
-            "they are\n    inside, they add about %.2g; the upper end includes that\n",
-            f[RARE_FAILED]);
+    summary_warn(summary, INNER_WARNING_LEAD, CODE(values_left_out),
+                 "failed cases count as outside the event, which may bias the estimate. If "
+                 "they are\ninside, they add about %.2g; the upper end includes that",
+                 f[RARE_FAILED]);
   if (f[RARE_HIDDEN] > 0)
-    fprintf(
-        out,
-        "    warning: the margin did not lead to %.0f hidden mode%s of the event, so the levels "
-        "were run again\n    towards all modes. Others may be hidden still, and would raise the "
-        "probability\n",
+    summary_warn(
+        summary, INNER_WARNING_LEAD, CODE(hidden_modes),
+        "the margin did not lead to %.0f hidden mode%s of the event, so the levels "
+        "were run again\ntowards all modes. Others may be hidden still, and would raise the "
+        "probability",
         f[RARE_HIDDEN], f[RARE_HIDDEN] > 1 ? "s" : "");
+  summary->is_unsettled |= is_thin || f[RARE_PROBABILITY] == 0;
   summary->needs_attention |= is_thin || f[RARE_PROBABILITY] == 0 || f[RARE_HIDDEN] > 0;
 }
 
@@ -52,7 +52,6 @@ static void note_estimate(Summary *summary, const char *where, const double *f) 
   if (f[RARE_PROBABILITY] > 0)
     fprintf(out, "variation %.2g%%, ", 100 * f[RARE_VARIATION]);
   fprintf(out, "%.0f level%s)\n", f[RARE_LEVELS], f[RARE_LEVELS] > 1 ? "s" : "");
-  note_doubts(summary, f);
 }
 
 int subset_summarise(const Result *result, Summary *summary, Error *err) {
@@ -79,8 +78,11 @@ int subset_summarise(const Result *result, Summary *summary, Error *err) {
       return -1;
     for (size_t i = 0; i < NRARE_FIGURES; i++)
       summary_number(row, subset_figures[i].name, figures[i] = stored[i][list]);
-    if (list < MOST_PRINTED)
+    summary->subject = arena_printf(result->arena, "probability%s", where);
+    summary->is_muted = list >= MOST_PRINTED;
+    if (!summary->is_muted)
       note_estimate(summary, where, figures);
+    note_doubts(summary, figures);
   }
   if (nlists > MOST_PRINTED)
     fprintf(summary->notes, "  %zu more are in the file, and in `gambol report --json`\n",

@@ -138,12 +138,12 @@ static void fit_to_design(Reader *r, Setting *s) {
                          : "");
   } else {
     if (s->count)
-      diagnose_warning(r->log, s->place, "%s: count is ignored, since the design draws the values",
-                       s->name);
+      diagnose_warning(r->log, s->place, CODE(key_ignored),
+                       "%s: count is ignored, since the design draws the values", s->name);
     if (s->param->type != PARAM_INTEGER && r->study->draws &&
         (param_check(s->param, s->bounds, distribution_quantile(d, RARE), &err) ||
          param_check(s->param, s->bounds, distribution_quantile(d, 1 - RARE), &err)))
-      diagnose_warning(r->log, s->place,
+      diagnose_warning(r->log, s->place, CODE(draws_out_of_range),
                        "%s may be drawn outside %s, which makes a case invalid; add limits",
                        s->name, s->param->allowed);
   }
@@ -189,7 +189,7 @@ static void create_sampler(Reader *r, size_t each) {
   Study *study = r->study;
   const size_t ndrawn = study->nranges;
   if (!ndrawn && !r->log->errors)
-    diagnose_warning(r->log, study->design_place,
+    diagnose_warning(r->log, study->design_place, CODE(samples_alike),
                      "no parameter has a range, so all samples are alike");
   const SamplerKind kind = study->sampler.kind;
   if (kind == SAMPLER_SOBOL && each * ndrawn > SOBOL_MAX_COLUMNS)

@@ -27,8 +27,8 @@ static FormulaUnit infer(Reader *r, const PlacedFormula *f, const FormulaUnit *u
   const char *clash[2] = {0};
   const FormulaUnit unit = formula_unit(&f->formula, units, r->arena, clash);
   if (clash[0] && warns)
-    diagnose_warning(r->log, f->place, "%s: the formula mixes the units '%s' and '%s'", f->owner,
-                     clash[0], clash[1]);
+    diagnose_warning(r->log, f->place, CODE(mixed_units),
+                     "%s: the formula mixes the units '%s' and '%s'", f->owner, clash[0], clash[1]);
   return unit;
 }
 

@@ -103,7 +103,7 @@ static void check_whole(Reader *r, const Node *root) {
     diagnose_error(r->log, verify->place, "solver.verify takes a single value");
   const Node *time = yaml_find(root, "time"), *quantiles = yaml_find(root, "quantiles");
   if (quantiles && !study->nquantiles)
-    diagnose_warning(r->log, quantiles->key_place,
+    diagnose_warning(r->log, quantiles->key_place, CODE(key_ignored),
                      "quantiles has no effect: only a sample, such as {sobol: N}, has statistics");
   size_t nvalues = 0;
   for (size_t i = 0; i < study->outputs.count; i++)
@@ -202,8 +202,9 @@ static void warn_of_unused_variables(const Study *study, Diagnostics *log) {
     for (size_t e = 0; e <= study->nexperiments; e++)
       is_named |= study_experiment(study, e)->settings[s - study->settings].is_in_formula;
     if (s->section == SECTION_VARIABLES && (s->override || setting_is_column(s)) && !is_named)
-      diagnose_warning(log, s->place, "the variable %s has no effect: no formula%s names it",
-                       s->name, study_has_command(study) ? " or argument" : "");
+      diagnose_warning(log, s->place, CODE(unused_variable),
+                       "the variable %s has no effect: no formula%s names it", s->name,
+                       study_has_command(study) ? " or argument" : "");
   }
 }
 

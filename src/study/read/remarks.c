@@ -34,6 +34,7 @@ bool is_remarks(Reader *r, const Table *table, size_t index, Place header, Sugge
   find_meant_setting(r, column, suggestion);
   if (*suggestion->best)
     return false;
-  diagnose_warning(r->log, header, "column '%s' is taken for remarks, and ignored", column->name);
+  diagnose_warning(r->log, header, CODE(column_ignored),
+                   "column '%s' is taken for remarks, and ignored", column->name);
   return true;
 }

@@ -74,11 +74,12 @@ static void warn_of_replacing(Reader *r, const Setting *s) {
   if (!s->order)
     return;
   if (s->fill == FILL_FIXED || s->fill == FILL_FORMULA)
-    diagnose_warning(r->log, s->place, "%s: the table's column replaces this %s", s->name,
+    diagnose_warning(r->log, s->place, CODE(column_replaces_value),
+                     "%s: the table's column replaces this %s", s->name,
                      s->fill == FILL_FIXED ? "value" : "formula");
   else if (r->study->draws && s->fill == FILL_SAMPLED)
     diagnose_warning(
-        r->log, s->place,
+        r->log, s->place, CODE(column_replaces_value),
         "%s: the table's column replaces this range, so the sample does not scatter it", s->name);
 }
 

@@ -134,10 +134,11 @@ static void warn_of_conflict(const Inquiry *q, const Unknown *unknown, double sc
   const Distribution *d = &unknown->setting->distribution;
   const double end = score > 0 ? d->high : d->low;
   if (fabs(score) > FAR_OUT && (isinf(end) || (end == 0 && d->family == LOG_NORMAL)))
-    fprintf(q->warnings,
-            "the data contradict the prior of %s: its posterior lies %.2g standard deviations out "
-            "in that. Check the prior and its units\n",
-            unknown->name, fabs(score));
+    inquiry_warn(
+        q, CODE(prior_conflict),
+        "the data contradict the prior of %s: its posterior lies %.2g standard deviations out "
+        "in that. Check the prior and its units",
+        unknown->name, fabs(score));
 }
 
 // Whether a stretch with next to no weight splits the middle of a sorted sample.
@@ -175,9 +176,9 @@ static void describe_unknown(const Sampling *s, size_t j, WeightedValue *sample)
   warn_of_conflict(q, unknown, score.mean);
   figures[FIGURE_IDENTIFIABLE][j] = score.sd < LIKE_THE_PRIOR;
   if (figures[FIGURE_IDENTIFIABLE][j] == 0)
-    fprintf(q->warnings,
-            "the data say little of %s: its posterior is nearly as wide as its prior\n",
-            unknown->name);
+    inquiry_warn(q, CODE(unidentifiable),
+                 "the data say little of %s: its posterior is nearly as wide as its prior",
+                 unknown->name);
   for (int side = 0; side < 2 && figures[FIGURE_IDENTIFIABLE][j] != 0; side++) {
     const double beyond = is_multiplicative(unknown->setting)
                               ? log(bounds[side] / ends[side]) / log(ends[side] / median)
@@ -185,13 +186,13 @@ static void describe_unknown(const Sampling *s, size_t j, WeightedValue *sample)
     if (!(fabs(beyond) < 0.1))
       continue;
     figures[FIGURE_AT_BOUND][j] = 1;
-    fprintf(q->warnings, "%s presses on its %s bound, %g, so that shapes its posterior\n",
-            unknown->name, side ? "upper" : "lower", bounds[side]);
+    inquiry_warn(q, CODE(at_bound), "%s presses on its %s bound, %g, so that shapes its posterior",
+                 unknown->name, side ? "upper" : "lower", bounds[side]);
   }
   if (has_gap(sample, im->count, ends[1] - ends[0]))
-    fprintf(q->warnings,
-            "the posterior of %s has separate modes, so its mean may lie where no draw does\n",
-            unknown->name);
+    inquiry_warn(q, CODE(separate_modes),
+                 "the posterior of %s has separate modes, so its mean may lie where no draw does",
+                 unknown->name);
 }
 
 // Given the unknowns, the variance of a group is its sum of squares over a chi-square variate.
@@ -256,29 +257,32 @@ static void judge_sampling(const Sampling *s) {
   const char *cut_off = find_cut_off(s);
   q->found->posterior.is_converged = im->effective >= im->goal && !cut_off && is_borne_out(s);
   if (cut_off)
-    fprintf(q->warnings,
-            "the posterior did not converge, so do not trust it: the data put %s further out in "
-            "its prior than can be sampled. Widen that prior\n",
-            cut_off);
+    inquiry_warn(
+        q, CODE(posterior_unconverged),
+        "the posterior did not converge, so do not trust it: the data put %s further out in "
+        "its prior than can be sampled. Widen that prior",
+        cut_off);
   else if (im->effective < im->goal)
-    fprintf(q->warnings,
-            "the posterior did not converge, so do not trust it: %zu rounds gave %.0f effective "
-            "draws of the %.0f that it needs. The model may be rough, or the unknowns too many\n",
-            im->nrounds, im->effective, im->goal);
+    inquiry_warn(
+        q, CODE(posterior_unconverged),
+        "the posterior did not converge, so do not trust it: %zu rounds gave %.0f effective "
+        "draws of the %.0f that it needs. The model may be rough, or the unknowns too many",
+        im->nrounds, im->effective, im->goal);
   else if (!q->found->posterior.is_converged)
-    fprintf(
-        q->warnings,
+    inquiry_warn(
+        q, CODE(posterior_unconverged),
         "the posterior did not converge, so do not trust it: at most one of %zu searches led to "
-        "it, so there may be other modes. Add starts, or narrow the priors\n",
+        "it, so there may be other modes. Add starts, or narrow the priors",
         s->survey->nends);
   double nfailed = 0;
   for (size_t i = (im->nrounds - 1) * im->round_size; i < im->nrounds * im->round_size; i++)
     nfailed += isinf(im->log_densities[i]) && isfinite(im->log_own[i]);
   if (nfailed > NOTABLE_FAILURES * (double)im->round_size && s->reasons[im->nrounds - 1])
-    fprintf(q->warnings,
-            "%.0f%% of the last round's points failed, and the posterior takes such values to be "
-            "impossible; the first: %s\n",
-            100 * nfailed / (double)im->round_size, s->reasons[im->nrounds - 1]);
+    inquiry_warn(
+        q, CODE(failed_trials),
+        "%.0f%% of the last round's points failed, and the posterior takes such values to be "
+        "impossible; the first: %s",
+        100 * nfailed / (double)im->round_size, s->reasons[im->nrounds - 1]);
 }
 
 static bool conclude(Sampling *s) {

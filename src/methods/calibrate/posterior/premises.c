@@ -65,11 +65,12 @@ static void test_noise(const Inquiry *q, const LinearFit *linear, Arena *scratch
   const double excess = sqrt(fmax(1, c->reduced_chi_square));
   c->posterior.too_narrow = stated > 0 && excess > likely_reduced_chi_square(stated) ? excess : 1;
   if (c->posterior.too_narrow > 1)
-    fprintf(q->warnings,
-            "the residuals exceed the stated errors (reduced chi-square %.3g): the model or the "
-            "sigmas are wrong. The posterior believes them, so it is too narrow; without a sigma, "
-            "it estimates one\n",
-            c->reduced_chi_square);
+    inquiry_warn(
+        q, CODE(residuals_too_large),
+        "the residuals exceed the stated errors (reduced chi-square %.3g): the model or the "
+        "sigmas are wrong. The posterior believes them, so it is too narrow; without a sigma, "
+        "it estimates one",
+        c->reduced_chi_square);
   const NoiseFindings noise = noise_examine(linear, scratch);
   if (noise.widening > WORTH_A_WARNING * excess) {
     c->posterior.too_narrow = noise.widening;

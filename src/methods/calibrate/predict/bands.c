@@ -111,24 +111,26 @@ static void warn_of_held_out(const Inquiry *q, const NoiseLaw *law, const TrialP
     reason = reason || !points[k].status ? reason : points[k].reason;
   }
   if (nfailed)
-    fprintf(q->warnings,
-            "%zu of the %zu draws for the held-out experiments failed, and their bands leave those "
-            "out; the first: %s\n",
-            nfailed, count, reason);
+    inquiry_warn(
+        q, CODE(failed_trials),
+        "%zu of the %zu draws for the held-out experiments failed, and their bands leave those "
+        "out; the first: %s",
+        nfailed, count, reason);
   for (size_t i = q->cal->nfitted; i < q->cal->nmeasurements; i++)
     if (law->scales[law->data->group[i]] == 0) {
-      fprintf(
-          q->warnings,
-          "the band of %s has no noise in it, since nothing like it is fitted; state its sigma\n",
+      inquiry_warn(
+          q, CODE(band_without_noise),
+          "the band of %s has no noise in it, since nothing like it is fitted; state its sigma",
           q->cal->quantities[q->cal->measurements[i].quantity].name);
       break;
     }
   const double values = (double)(q->cal->nmeasurements - q->cal->nfitted);
   if (q->found->held_out_coverage < 0.8 - 1 / values)
-    fprintf(q->warnings,
-            "the bands hold only %.0f%% of the held-out values: the model does not carry over to "
-            "them, or their specimens differ\n",
-            100 * q->found->held_out_coverage);
+    inquiry_warn(
+        q, CODE(poor_coverage),
+        "the bands hold only %.0f%% of the held-out values: the model does not carry over to "
+        "them, or their specimens differ",
+        100 * q->found->held_out_coverage);
 }
 
 bool predict_held_out(const Inquiry *q, const NoiseLaw *law, const double *centre) {

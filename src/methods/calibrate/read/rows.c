@@ -52,10 +52,10 @@ static void set_units(Sheet *s, size_t column, const char *si) {
   const char *name = s->file->table.columns[column].name, *unit = s->file->columns[column].unit;
   const char *hinted = *unit ? NULL : find_unit_in_name(s, column, si);
   if (hinted && si)
-    diagnose_warning(s->reader->log, s->file->header, "column '%s' is taken to be in %s", name,
-                     unit = hinted);
+    diagnose_warning(s->reader->log, s->file->header, CODE(unit_assumed),
+                     "column '%s' is taken to be in %s", name, unit = hinted);
   else if (hinted)
-    diagnose_warning(s->reader->log, s->file->header,
+    diagnose_warning(s->reader->log, s->file->header, CODE(unit_not_converted),
                      "column '%s' is not converted; if it is in %s, add [%s] to its name", name,
                      hinted, hinted);
   Error err;

@@ -291,7 +291,8 @@ static void read_experiments(Reader *r, const Node *node, DataFile *files) {
     diagnose_error(r->log, node->key_place, "there are %zu starts in all; the limit is %d",
                    study->ncases, MAX_SEARCHES);
   if (study->frames)
-    diagnose_warning(r->log, node->key_place, "a fit stores no frames; `gambol replay` does");
+    diagnose_warning(r->log, node->key_place, CODE(key_ignored),
+                     "a fit stores no frames; `gambol replay` does");
   for (size_t e = 0; e < study->nexperiments; e++)
     if (files[e].columns && !read_experiment(r, &files[e], e))
       return; // the others would repeat the same errors

@@ -38,7 +38,7 @@ static void warn_of_reductions(const Sheet *s) {
   for (size_t i = 0; i < study->outputs.count; i++) {
     const Output *output = &study->outputs.items[i];
     if (output->kind >= OUTPUT_MAX && output->kind <= OUTPUT_FINAL)
-      diagnose_warning(s->reader->log, s->file->header,
+      diagnose_warning(s->reader->log, s->file->header, CODE(reduction_span_extended),
                        "%s is that of the span from %g to %g s in every row, since these data "
                        "have times beyond the study's; give it a file of its own, or set 'time'",
                        output->name, study->times[0], study->times[study->ntimes - 1]);
@@ -53,6 +53,7 @@ static void warn_of_gaps(const Sheet *s) {
   for (size_t i = 1; has_impacts && !s->nconditions && i < s->nrows; i++)
     if (s->rows[i].line > s->rows[i - 1].line + 1)
       diagnose_warning(s->reader->log, (Place){s->file->header.file, s->rows[i].line - 1, 0},
+                       CODE(blank_line_ignored),
                        "this line counts as no impact; for one that was not measured, write NaN");
 }
 

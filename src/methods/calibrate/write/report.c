@@ -41,7 +41,8 @@ enum { FITS_IN_FULL = 4, MOST_RANKED = 10 };
 // The fits as the file stores them. Each has `nstarts` starts and `p` unknowns.
 typedef struct {
   size_t nfits, nstarts, p;
-  const char **names, **warnings, **notes; // The last is NULL if it has none.
+  const char **names, **warnings;
+  const char **codes, **notes; // NULL in results of 0.1.0.
   double *columns[ESTIMATE_COLUMNS], *correlation;
   double *figures[FIT_FIGURES];   // NULL for those that it lacks
   double *statuses, *chi_squares; // of the starts
@@ -81,6 +82,8 @@ static int read_fits(const Result *result, StoredFits *r, Error *err) {
   for (size_t c = 0; c < FIT_FIGURES; c++)
     if (c < BEST_FIT || has_figure(result, figure_names[c]))
       status = status || result_read_named(result, figure_names[c], r->nfits, &r->figures[c], err);
+  if (has_figure(result, "fit_warning_codes"))
+    status = status || read_texts(result, "fit_warning_codes", r->nfits, &r->codes, err);
   if (has_figure(result, "fit_notes"))
     status = status || read_texts(result, "fit_notes", r->nfits, &r->notes, err);
   for (size_t c = EVIDENCE; c < FIT_FIGURES; c++) // A posterior has all of these.
@@ -183,6 +186,27 @@ static void note_posterior(FILE *out, const StoredFits *r, size_t f) {
           r->figures[EVIDENCE][f]);
 }
 
+static void add_lines(SummaryCell *table, const char *text) {
+  for (const char *line = text, *end; *line; line = *end ? end + 1 : end) {
+    end = line + strcspn(line, "\n");
+    summary_text(table, NULL, arena_text(table->arena, line, (size_t)(end - line)));
+  }
+}
+
+static void warn_of_fit(Summary *summary, const StoredFits *r, size_t f, const SummaryCell *fit) {
+  SummaryCell codes = {.arena = fit->arena};
+  add_lines(&codes, r->codes ? r->codes[f] : "");
+  const SummaryCell *code = codes.first;
+  for (const SummaryCell *line = summary_find(fit, "warnings")->first; line; line = line->next) {
+    summary_warn(summary, INNER_WARNING_LEAD, code ? (WarningCode){code->text} : CODE(fit_warning),
+                 "%s", line->text);
+    code = code ? code->next : NULL;
+  }
+  if (r->figures[EVIDENCE] && r->figures[TOO_NARROW][f] > 1)
+    summary_warn(summary, NULL, CODE(posterior_too_narrow),
+                 "the posterior is too narrow, by up to %.3g times", r->figures[TOO_NARROW][f]);
+}
+
 // A finished fit has failed if no start converged, or if the best one or its posterior did not.
 static void judge_fit(Summary *summary, const StoredFits *r, size_t f, const SummaryCell *fit,
                       const char *place, bool in_full) {
@@ -197,12 +221,15 @@ static void judge_fit(Summary *summary, const StoredFits *r, size_t f, const Sum
       !is_pending && r->figures[r->figures[EVIDENCE] ? CONVERGED : AGREEING][f] == 0;
   summary->needs_attention |= *r->warnings[f] != 0;
 
-  fprintf(out, "  fit%s", place);
+  summary->subject = arena_printf(fit->arena, "fit%s", place);
+  fprintf(out, "  %s", summary->subject);
   if (is_pending || r->figures[BEST_SAMPLE][f] < 0) {
     fputs(is_pending ? ": not finished" : ": every start failed", out);
     if (!isnan(lowest))
       fprintf(out, "; the lowest misfit so far is %.6g", lowest);
     fputc('\n', out);
+    if (!is_pending)
+      summary_warn(summary, NULL, CODE(fit_unconverged), "every start failed");
     return;
   }
   (r->figures[EVIDENCE] ? note_posterior : note_goodness)(out, r, f);
@@ -211,18 +238,13 @@ static void judge_fit(Summary *summary, const StoredFits *r, size_t f, const Sum
   if (r->figures[HELD_OUT_ERROR] && !isnan(r->figures[HELD_OUT_ERROR][f]))
     fprintf(out, "    held out: error %.3g; the bands hold %.0f%% of the values\n",
             r->figures[HELD_OUT_ERROR][f], 100 * r->figures[COVERAGE][f]);
-  for (const SummaryCell *line = summary_find(fit, "warnings")->first; line; line = line->next)
-    fprintf(out, "    warning: %s\n", line->text);
+  const double best = r->figures[BEST_SAMPLE][f];
+  summary->is_unsettled |= best < (double)r->nstarts &&
+                           r->statuses[f * r->nstarts + (size_t)best] == GAMBOL_STATUS_UNCONVERGED;
+  warn_of_fit(summary, r, f, fit);
   for (const SummaryCell *line = summary_find(fit, "notes")->first; in_full && line;
        line = line->next)
     fprintf(out, "    note: %s\n", line->text);
-}
-
-static void add_lines(SummaryCell *table, const char *text) {
-  for (const char *line = text, *end; *line; line = *end ? end + 1 : end) {
-    end = line + strcspn(line, "\n");
-    summary_text(table, NULL, arena_text(table->arena, line, (size_t)(end - line)));
-  }
 }
 
 static void add_fit(const Result *result, const StoredFits *r, size_t f, SummaryCell *fit) {
@@ -312,9 +334,9 @@ static void rank_fits(Summary *summary, const StoredFits *r, const char **places
       fprintf(summary->notes, "error %.3g\n", values[f]);
   }
   if (by_evidence && r->figures[TOO_NARROW][ranks[0].fit] > 1)
-    fputs("    warning: even the first has residuals unlike the noise that the evidence assumes, "
-          "so these odds are overstated; go by held-out experiments\n",
-          summary->notes);
+    summary_warn(summary, INNER_WARNING_LEAD, CODE(evidence_overstated),
+                 "even the first has residuals unlike the noise that the evidence assumes, "
+                 "so these odds are overstated; go by held-out experiments");
 }
 
 // Results of release 0.1.0 do not mark it.
@@ -338,6 +360,7 @@ int calibration_summarise(const Result *result, Summary *summary, Error *err) {
     return export_estimates(result, &r, summary, err);
   summary->njudged = r.nfits;
   summary->nfailed = 0;
+  summary->is_unsettled = false; // Only the best start of each fit counts.
   summary->needs_one_success = true;
   const size_t best = find_best_fit(&r); // Of a long profile, only its estimates are shown.
   const char **places = ARENA_NEW(result->arena, const char *, r.nfits);
@@ -349,6 +372,7 @@ int calibration_summarise(const Result *result, Summary *summary, Error *err) {
     add_fit(result, &r, f, fit);
     judge_fit(summary, &r, f, fit, places[f], f == best || r.nfits <= FITS_IN_FULL);
   }
+  summary->subject = "the ranking of the fits";
   rank_fits(summary, &r, places, EVIDENCE);
   rank_fits(summary, &r, places, HELD_OUT_ERROR);
   return 0;

@@ -144,11 +144,12 @@ static size_t find_best_fit(const FitWriter *w) {
   return isnan(demerit(w, best)) ? w->nfits : best;
 }
 
-enum { COMMON_FIGURES = 8, HELD_OUT_FIGURES = 2, POSTERIOR_FIGURES = 6 };
+enum { COMMON_FIGURES = 9, HELD_OUT_FIGURES = 2, POSTERIOR_FIGURES = 6 };
 
 static void put_quality(FitWriter *w) {
   const Multistart *o = &w->inference->starts;
   const char **cautions = ARENA_NEW(w->arena, const char *, w->nfits);
+  const char **codes = ARENA_NEW(w->arena, const char *, w->nfits);
   const char **notes = ARENA_NEW(w->arena, const char *, w->nfits);
   enum { COUNT = COMMON_FIGURES + HELD_OUT_FIGURES + POSTERIOR_FIGURES };
   const Field fields[COUNT] = {
@@ -159,6 +160,8 @@ static void put_quality(FitWriter *w) {
       {"starts_agreeing", "1", "Starts that reached its chi-square", .type = VALUE_INTEGER},
       {"fit_warnings", "1", "What speaks against the fit, a line each", VALUE_WORD,
        .words = cautions},
+      {"fit_warning_codes", "1", "The code of each warning, line for line", VALUE_WORD,
+       .words = codes},
       {"fit_notes", "1", "Why its intervals are widened, where that may be chance", VALUE_WORD,
        .words = notes},
       {"best_fit", "1", "Whether it is the best fit of the lists", .type = VALUE_INTEGER},
@@ -184,6 +187,7 @@ static void put_quality(FitWriter *w) {
         (double)v->agreeing,
         (double)f,
         (double)f,
+        (double)f,
         f == best,
         c->held_out_error,
         c->held_out_coverage,
@@ -194,6 +198,7 @@ static void put_quality(FitWriter *w) {
         c->posterior.cases,
         c->posterior.rounds};
     cautions[f] = c->warnings;
+    codes[f] = c->codes;
     notes[f] = c->notes;
     for (size_t i = 0; i < COUNT; i++)
       values[i * w->nfits + f] = own[i];
