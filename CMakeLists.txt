@@ -10,6 +10,7 @@ endif()
 option(GAMBOL_TESTS "Build the tests, which need cmocka" OFF)
 option(GAMBOL_WERROR "Treat warnings as errors" OFF)
 option(GAMBOL_SANITIZE "Build with the address and undefined-behaviour sanitizers" OFF)
+option(GAMBOL_WHEEL "Build the program for the Python package, as setup.py does" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -96,6 +97,12 @@ Cflags: -I${includedir}
 ]])
 install(FILES ${PROJECT_BINARY_DIR}/gambol.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig)
 
+# In the Debian package alone, this file lets the system's Python import the package.
+file(CONFIGURE OUTPUT gambol.pth CONTENT "../../../${data}/python\n")
+install(FILES ${PROJECT_BINARY_DIR}/gambol.pth DESTINATION lib/python3/dist-packages
+  COMPONENT debian EXCLUDE_FROM_ALL)
+set(CPACK_INSTALL_CMAKE_PROJECTS
+  "${PROJECT_BINARY_DIR};gambol;Unspecified;/;${PROJECT_BINARY_DIR};gambol;debian;/")
 set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The gambol maintainers")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "Parallel parameter sweeps of stiff contact dynamics")
@@ -105,6 +112,6 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION science)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "openmpi-bin, libopenblas0-openmp,\
- python3-xarray, python3-netcdf4, python3-matplotlib")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS ffmpeg)
+ python3-xarray, python3-netcdf4, python3-matplotlib, python3-tqdm")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "ffmpeg, gcc, g++, gfortran")
 include(CPack)

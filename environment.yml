@@ -20,11 +20,12 @@ dependencies:
   - zlib
   - cxx-compiler # these two for contact routines
   - fortran-compiler
-  # Pictures
+  # The Python package
   - python >=3.10
   - xarray
   - netcdf4
   - matplotlib-base
+  - tqdm
   - pip
   # Tests
   - cmocka
@@ -32,5 +33,8 @@ dependencies:
   - hypothesis
   - scipy
   - meshio
+  - jsonschema
+  - pyyaml
   - salib
   - setuptools
+  - wheel

@@ -13,8 +13,9 @@ declare -A groups=(
     [build]="gcc libc6-dev make cmake pkg-config libopenmpi-dev openmpi-bin libsundials-dev
              libsuitesparse-dev liblapack-dev libopenblas0-openmp
              libnetcdf-dev libfyaml-dev libcsv-dev libjansson-dev libqhull-dev zlib1g-dev"
-    [plot]="python3-xarray python3-netcdf4 python3-matplotlib"
+    [plot]="python3-xarray python3-netcdf4 python3-matplotlib python3-tqdm"
     [test]="libcmocka-dev python3-pytest python3-hypothesis python3-scipy python3-meshio
+            python3-jsonschema python3-yaml python3-venv
             g++ gfortran python3-pip python3-setuptools python3-wheel git file dpkg-dev slurm-wlm munge"
     [full]="python3-numba qemu-user time ffmpeg calculix-ccx gmsh"
     [lint]="clang-format clang-tidy libomp-dev mypy shellcheck"

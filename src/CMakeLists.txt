@@ -57,6 +57,10 @@ add_executable(gambol)
 target_link_libraries(gambol PRIVATE commands)
 
 # Where `plot` finds the Python package: relative to the installed program, which may be moved.
+# In a wheel, the program is in the package's own folder bin.
 file(RELATIVE_PATH installed_python ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR}/gambol/python)
+if(GAMBOL_WHEEL)
+  set(installed_python ../..)
+endif()
 target_compile_definitions(commands PRIVATE
   GAMBOL_INSTALLED_PYTHON="${installed_python}" GAMBOL_SOURCE_PYTHON="${PROJECT_SOURCE_DIR}/analysis")

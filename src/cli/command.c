@@ -100,7 +100,8 @@ int option_duration(const Arguments *a, const char *name, double *seconds, Error
 
 const char *option_result_path(const Arguments *a) {
   const char *path = option_text(a, "--output");
-  return path ? path : arena_printf(a->arena, "%s.nc", path_stem(a->operands[0], a->arena));
+  const char *study = strcmp(a->operands[0], "-") == 0 ? "study" : a->operands[0];
+  return path ? path : arena_printf(a->arena, "%s.nc", path_stem(study, a->arena));
 }
 
 const char *command_program_path(Arena *arena, Error *err) {

@@ -73,7 +73,28 @@ static gambol_exit export_matrices(const Arguments *a, const char *directory) {
   return finish(a, &folder, matrices_write(study.model, self, &folder, &err), &err);
 }
 
+// The names may be in one option, with commas between them, or in several.
+static gambol_exit export_table(const Arguments *a, const Result *result) {
+  CsvRequest request = {method_of_result(result)->summarise, .columns.arena = a->arena};
+  for (const Given *given = a->given; given && given < a->given + a->ngiven; given++) {
+    char *names = arena_printf(a->arena, "%s", given->value);
+    for (char *comma = names; (comma = strchr(comma, ','));)
+      *comma = ' ';
+    if (strcmp(given->option->name, "--columns") == 0)
+      words_add_split(&request.columns, names);
+  }
+  Error err = {"--columns takes names, as in case,gap_max"};
+  if (option_text(a, "--columns") && !request.columns.count)
+    return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
+  if (export_csv(result, &request, stdout, &err))
+    return command_fail(a, request.is_at_fault ? GAMBOL_EXIT_BAD_INPUT : GAMBOL_EXIT_ERROR, &err);
+  return GAMBOL_EXIT_OK;
+}
+
 static gambol_exit run(const Arguments *a) {
+  if (option_text(a, "--columns") &&
+      (option_text(a, "--vtk") || option_text(a, "--salib") || option_text(a, "--matrices")))
+    return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &(Error){"--columns goes with CSV alone"});
   if (option_text(a, "--matrices"))
     return export_matrices(a, option_text(a, "--matrices"));
   const char *directory = option_text(a, "--vtk");
@@ -86,12 +107,11 @@ static gambol_exit run(const Arguments *a) {
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   if (directory || salib)
     return directory ? export_frames(a, &result, directory) : export_samples(a, &result, salib);
-  if (export_csv(&result, method_of_result(&result)->summarise, stdout, &err))
-    return command_fail(a, GAMBOL_EXIT_ERROR, &err);
-  return GAMBOL_EXIT_OK;
+  return export_table(a, &result);
 }
 
 static const Option options[] = {
+    {"--columns", "NAMES", .doc = "Only these columns of the CSV, as in case,gap_max"},
     {"--salib", "DIR", .doc = "Write the samples and outputs there instead, for SALib"},
     {"--vtk", "DIR", .doc = "Write the frames there instead, for ParaView"},
     {"--matrices", "DIR", .doc = "FILE is a study: write its mass, damping and stiffness there"},

@@ -36,6 +36,7 @@ static int check_launcher(const Arguments *a, Error *err) {
 static gambol_exit run(const Arguments *a) {
   RunRequest request = {a->operands[0],
                         option_result_path(a),
+                        option_text(a, "--points"),
                         .command = a->line,
                         .retry_failed = option_text(a, "--retry-failed"),
                         .fresh = option_text(a, "--fresh"),
@@ -58,6 +59,7 @@ static const Option options[] = {
     {"--output", "FILE", .doc = "The result; by default the study's name with .nc"},
     {"--threads", "N", .doc = "Threads per rank; by default one per core"},
     {"--set", "KEY=VALUE", .doc = "Override the study, as in parameters.c1=1e4"},
+    {"--points", "CSV", .doc = "Run the rows of this table, in place of the study's design"},
     {"--wall", "2h", .doc = "Stop after this long; the same command resumes"},
     {"--part", "K/N", .doc = "Run share K (from 0) of N, and leave the file to `gather`"},
     {"--retry-failed", .doc = "Run the failed cases again"},

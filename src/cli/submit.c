@@ -68,7 +68,8 @@ static gambol_exit run(const Arguments *a) {
   Ledger ledger;
   Error err;
   Diagnostics log = {.out = stderr};
-  if (describe_job(a, &job, &err))
+  if ((strcmp(a->operands[0], "-") == 0 && error_set(&err, "a job needs its study in a file")) ||
+      describe_job(a, &job, &err))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   const bool prints = option_text(a, "--print");
   const Admission admission = {job.study_path, job.result_path, option_text(a, "--fresh"),

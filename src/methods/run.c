@@ -42,6 +42,7 @@ static gambol_exit make_plan(Run *run, Arena *arena) {
   StudySource source =
       chain_source(request->study_path, request->fresh ? NULL : request->result_path);
   source.overrides = request->overrides;
+  source.points_path = request->points_path;
   source.noverrides = request->noverrides;
   if (study_read(source, arena, &run->study, &log)) {
     if (file_check_writable(request->result_path, &err))

@@ -6,6 +6,7 @@
 
 typedef struct {
   const char *study_path, *result_path;
+  const char *points_path; // Optional, as in StudySource.
   const char **overrides;
   size_t noverrides;
   int threads;         // 0: as many as there are cores

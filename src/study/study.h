@@ -244,10 +244,11 @@ struct StudySource {
   const char *table_text; // as a study holds it. NULL: read the file that the study names
   const char **overrides; // "parameters.c1=1e4"
   size_t noverrides;
-  const char *data_text;  // NULL: read the files that the experiments name
-  const char *model_text; // an own_description; NULL: look at the model's files
-  bool is_one_case;       // Whether the overrides leave one case, which no method is to vary.
-  int manifest_format;    // Of the stored run that the text is from; else 0.
+  const char *points_path; // Optional: a table whose rows replace the design.
+  const char *data_text;   // NULL: read the files that the experiments name
+  const char *model_text;  // an own_description; NULL: look at the model's files
+  bool is_one_case;        // Whether the overrides leave one case, which no method is to vary.
+  int manifest_format;     // Of the stored run that the text is from; else 0.
 
   // Result files belong to a higher layer, so this gives the rows that the study takes from the one
   // at `path`, as a stored table. It returns NULL after an error.
@@ -260,7 +261,7 @@ struct StudySource {
 int study_parse(const StudySource *source, Arena *arena, Study *study, Diagnostics *log);
 // Reads the files that the cases need, and checks the parameters against each other.
 int study_load_inputs(Study *study, Arena *arena, Diagnostics *log);
-// Both, from the file that the source names.
+// Both, from the file that the source names, or from standard input if it names "-".
 int study_read(StudySource source, Arena *arena, Study *study, Diagnostics *log);
 
 // The study with every default that it uses written out. Parsing this gives the same study.

@@ -1,7 +1,13 @@
 // A result file as CSV: a row per case, or per case and time if it has series.
 #pragma once
 
+#include "base/words.h"
 #include "engine/report/summary.h"
 
-// Prints the method's own table instead, if `summarise` is not NULL and gives one for export.
-int export_csv(const Result *result, Summarise *summarise, FILE *out, Error *err);
+typedef struct {
+  Summarise *summarise; // Optional. If it gives a table for export, that is printed instead.
+  Words columns;        // The names of those to print, in their order; none stands for all.
+  bool is_at_fault;     // Set if a name is wrong. Then nothing has been printed.
+} CsvRequest;
+
+int export_csv(const Result *result, CsvRequest *request, FILE *out, Error *err);

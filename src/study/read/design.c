@@ -133,7 +133,7 @@ static void fit_to_design(Reader *r, Setting *s) {
   } else if (r->study->design == DESIGN_TABLE) {
     if (r->study->table_text) // Otherwise the table's own error has been given.
       diagnose_error(r->log, s->place, "%s has a range, but no column in the table%s", s->name,
-                     r->study->method->chosen == METHOD_BY_DEFAULT
+                     r->study->method->chosen == METHOD_BY_DEFAULT && !r->source->points_path
                          ? "; to draw it for each row, add 'sobol: N' to the design"
                          : "");
   } else {

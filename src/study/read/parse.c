@@ -127,6 +127,8 @@ void read_cases(Reader *r, const Node *root) {
   study_narrow_outputs(r->study, r->arena, r->log);
   read_derived(r, yaml_find(root, "derived"));
   read_outputs(r, yaml_find(root, "outputs"));
+  if (r->source->points_path)
+    points_keep_outputs(r, &r->replaced);
   resolve_formulas(r);
   list_ranges(r);
 }
@@ -167,6 +169,8 @@ int study_parse(const StudySource *source, Arena *arena, Study *study, Diagnosti
   for (size_t i = 0; i < source->noverrides; i++)
     yaml_override(&root, source->overrides[i], i + 1, arena, log);
   check_keys(&root, arena, log);
+  if (source->points_path)
+    reader.replaced = points_replace_design(&reader, &root);
   study->method = source->is_one_case ? method_named("") : find_method(&root);
   study->lists_all_defaults = lists_all_defaults(&root);
   const bool knows_model = read_model(&reader, &root) == 0;
@@ -209,11 +213,13 @@ static void warn_of_unused_variables(const Study *study, Diagnostics *log) {
 }
 
 int study_read(StudySource source, Arena *arena, Study *study, Diagnostics *log) {
-  const char *path = source.name;
+  const bool is_piped = strcmp(source.name, "-") == 0;
+  const char *path = source.name = is_piped ? "study" : source.name;
   Bytes content;
   Error err;
   int line = 0;
-  if (file_read(path, MAX_STUDY_BYTES, arena, &content, &err) || text_check(content, &line, &err))
+  if (file_read(is_piped ? "/dev/stdin" : path, MAX_STUDY_BYTES, arena, &content, &err) ||
+      text_check(content, &line, &err))
     return refuse(log, (Place){path, line, 0}, "cannot read the study: %s", err.text);
   text_tidy(content.data);
   source.text = content.data;

@@ -14,6 +14,7 @@ typedef struct Reader {
   Diagnostics *log;
   int settings_read;
   bool table_is_export;   // Whether the table is a result that `export` wrote.
+  Node replaced;          // A list of the entries that `--points` has replaced.
   bool takes_correlation; // A method sets this if its ranges may be correlated.
 } Reader;
 
@@ -44,6 +45,10 @@ int sort_distinct(Reader *reader, double *values, size_t count, Place place, con
 void read_design(Reader *reader, const Node *node);
 void refuse_design(Reader *reader, const Node *node, const char *hint); // Lists the right forms.
 void read_table(Reader *reader, const Node *derived);                   // that may be NULL
+// Puts the source's table of points in the place of all that chooses cases, and lists what it took.
+Node points_replace_design(Reader *reader, Node *root);
+// Stores the outputs that such an entry names, as in an objective or an event.
+void points_keep_outputs(Reader *reader, const Node *node);
 // Makes a column at this place the source of the values of the setting.
 void fill_from_table(Reader *reader, Setting *setting, Place place);
 // Of the latest row of the design's table, or of a file of measurements.

@@ -71,7 +71,7 @@ void fill_from_table(Reader *r, Setting *s, Place place) {
 
 // A range yields to a column in silence, unless there is a sample that it could be meant for.
 static void warn_of_replacing(Reader *r, const Setting *s) {
-  if (!s->order)
+  if (!s->order || r->source->points_path)
     return;
   if (s->fill == FILL_FIXED || s->fill == FILL_FORMULA)
     diagnose_warning(r->log, s->place, CODE(column_replaces_value),
@@ -89,7 +89,7 @@ static Column claim_column(Reader *r, const TableColumn *column, Place place, si
   Error err;
   if (setting_is_column(s)) {
     diagnose_error(r->log, place, "the column '%s' is repeated", s->name);
-  } else if (s->fill == FILL_LIST) {
+  } else if (s->fill == FILL_LIST && !r->source->points_path) {
     diagnose_error(r->log, s->place, "%s has both a list and a column in the table", s->name);
   } else if (units_conversion(column->unit, setting_units(s), &conversion, &err)) {
     diagnose_error(r->log, place, "column '%s': %s", s->name, err.text);

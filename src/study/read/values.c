@@ -100,7 +100,7 @@ static void read_per(Reader *r, const Node *node, Setting *setting) {
   if (node && strcmp(node->text, "experiment") != 0)
     diagnose_error(r->log, node->key_place, "%s: 'per' takes only the word 'experiment'",
                    setting->name);
-  else if (node && !r->study->method->has_experiments)
+  else if (node && !r->study->method->has_experiments && !r->source->points_path)
     diagnose_error(r->log, node->key_place,
                    "%s: 'per: experiment' is for the unknowns of a calibration", setting->name);
 }
