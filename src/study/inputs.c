@@ -72,7 +72,7 @@ static int load_settings(Study *study, Arena *arena, Diagnostics *log) {
       diagnose_error(log, s->place, "the parameter '%s' must name a file%s%s", s->name,
                      s->param->used_when ? " when " : "",
                      s->param->used_when ? s->param->used_when : "");
-    if (used)
+    if (used && s->nwords)
       load_files(study, s, arena, log);
   }
   if (!log->errors)

@@ -10,6 +10,8 @@ variables:
   slide: {range: [-1, 1]}
   friction: {range: [0, 1]}
   wave_speed: {formula: 300 * size}         # so that one span of time suits all
+  saturation_share: {range: [-2, 2]}        # Half of the cases have none,
+  kinematic_share: {range: [-1, 1]}         # and half no back stress.
 parameters:
   shape: [box, sphere]
   law: [barrier, impulse]
@@ -22,6 +24,11 @@ parameters:
   viscosity: {formula: damping_ratio * density * wave_speed * size / 4}
   yield_stress: {formula: yield_ratio * strain * young_modulus}
   hardening: {formula: young_modulus / 50}
+  saturation_stress: {formula: "max(saturation_share, 0) * yield_stress"}
+  saturation_rate: {formula: 0.05 / (yield_ratio * strain)}
+  kinematic_hardening: {formula: "max(kinematic_share, 0) * young_modulus"}
+  # The back stress stays below yield_stress, or a reversal could give plastic work back.
+  kinematic_recovery: {formula: 1 / (yield_ratio * strain)}
   gravity: [0, 0, 0]
   static_friction: {formula: friction}
   dynamic_friction: {formula: friction}

@@ -39,7 +39,11 @@ def near_wall(r):
 
 def material(r):
     mean = (r.stress_xx + r.stress_yy + r.stress_zz) / 3
-    deviator = [r[f"stress_{i}{j}"] - (i == j) * mean for i in "xyz" for j in "xyz"]
+    deviator = [
+        r[f"stress_{i}{j}"] - (i == j) * mean - r[f"back_stress_{i}{j}"] * (r.stress_xx != 0)
+        for i in "xyz"
+        for j in "xyz"
+    ]  # A broken point has no stress, but keeps its back stress.
     von_mises = np.sqrt(1.5 * sum(part**2 for part in deviator))
     within = (von_mises <= r.flow_stress * (1 + 1e-7)).all("time")
     yield "keeps within its yield surface", within | (r.creeps == 1)

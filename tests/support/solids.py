@@ -1,5 +1,6 @@
 """Studies of the solid model, and what can be worked out from its frames."""
 
+import meshio
 import numpy as np
 
 from support.program import ROOT
@@ -9,6 +10,8 @@ METHODS = ["explicit", "bdf"]
 E, NU, DENSITY = 2e9, 0.3, 1200
 WAVE_SPEED = np.sqrt(E / DENSITY)
 MATERIAL = {"young_modulus": E, "poisson_ratio": NU, "density": DENSITY, "gravity": [0, 0, 0]}
+CORNERS = np.array([[0, 0, 0], [1, 0.1, 0], [0.2, 0.9, 0.1], [0.1, 0.3, 1.2]])
+NODES = np.array([(CORNERS[i] + CORNERS[j]) / 2 for i in range(4) for j in range(i + 1)])
 
 
 def solve(gambol, parameters, time, outputs, scene=None, threads=1, code=0, **keys):
@@ -16,6 +19,22 @@ def solve(gambol, parameters, time, outputs, scene=None, threads=1, code=0, **ke
     study = {"model": "solid", "parameters": MATERIAL | parameters, "time": time, **keys}
     study |= {"outputs": outputs} | ({} if scene is None else {"scene": scene})
     return gambol.solve(study, "--threads", threads, code=code)
+
+
+def write_mesh(gambol, points, cells):
+    meshio.write_points_cells(gambol.folder / "body.vtk", points, [("tetra", cells)], binary=False)
+    return {"mesh": "body.vtk"}
+
+
+def drive_one_element(gambol, times, deformations, parameters, time, outputs, **keys):
+    """Each node follows a path, through the deformation gradients at those times."""
+    regions = {}
+    for k, node in enumerate(NODES):
+        rows = np.c_[times, (np.array(deformations) - np.eye(3)) @ node]
+        np.savetxt(gambol.folder / f"{k}.csv", rows, "%.17g", ",", header="time,x,y,z", comments="")
+        regions[f"node_{k}"] = {"near": node.tolist(), "path": f"{k}.csv"}
+    parameters = parameters | write_mesh(gambol, CORNERS, [[0, 1, 2, 3]])
+    return solve(gambol, parameters, time, outputs, {"regions": regions}, **keys)
 
 
 def stepping(method):

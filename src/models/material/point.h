@@ -1,4 +1,4 @@
-// The laws of physics/material behind one face, for either dimension and either kind of load. In
+// One interface to the laws of physics/material, for either dimension and either kind of load. In
 // one dimension a tensor holds its xx alone.
 #pragma once
 
@@ -21,7 +21,8 @@ INLINE double magnitude(Mat3 A) {
 }
 
 INLINE Uniaxial as_uniaxial(const J2 *state) {
-  return (Uniaxial){state->plastic_strain.row[0][0], state->equivalent_plastic_strain};
+  return (Uniaxial){state->plastic_strain.row[0][0], state->equivalent_plastic_strain,
+                    state->back_stress.row[0][0]};
 }
 
 // By how much the equivalent stress falls per unit of plastic strain, under a steady load.
@@ -33,25 +34,34 @@ INLINE double point_stiffness(const MaterialPoint *p) {
 
 // If not, a stress above yield would make it flow without bound.
 INLINE bool point_resists_flow(const MaterialPoint *p) {
-  return p->quantity == STRAIN || p->material.hardening > 0 || p->material.creep_viscosity > 0;
+  return p->quantity == STRAIN || material_first_slope(&p->material) > 0 ||
+         p->material.creep_viscosity > 0;
 }
 
-// The flow in the time dt, at a point that has this flow stress and is given this stress or elastic
-// strain. It is found from a fresh state, so that it keeps its digits however much has flowed.
-INLINE J2 point_flow(const MaterialPoint *p, double flow_stress, Mat3 load, double dt) {
+// Lets the point flow for the time dt, under this stress or elastic strain. The strains of `state`
+// end as their gains alone, so that those keep their digits however much has flowed before.
+INLINE PlasticReturn point_flow(const MaterialPoint *p, J2 *state, Mat3 load, double dt) {
   Material m = p->material;
-  m.yield_stress = flow_stress;
-  J2 state = {0};
-  Uniaxial bar = {0};
-  if (p->is_3d && p->quantity == STRAIN)
-    j2_apply_strain(&m, &state, load, dt);
-  else if (p->is_3d)
-    j2_apply_stress(&m, &state, load, dt);
-  else if (p->quantity == STRAIN)
-    uniaxial_apply_strain(&m, &bar, load.row[0][0], dt);
-  else
-    uniaxial_apply_stress(&m, &bar, load.row[0][0], dt);
-  return p->is_3d ? state : (J2){only_xx(bar.plastic_strain), bar.equivalent_plastic_strain};
+  m.yield_stress = material_flow_stress(&p->material, state->equivalent_plastic_strain);
+  m.saturation_stress -= material_saturation(&p->material, state->equivalent_plastic_strain);
+  *state = (J2){.back_stress = state->back_stress};
+  if (p->is_3d)
+    return j2_flow(&m, state,
+                   p->quantity == STRAIN ? j2_stress_deviator(&m, state, load) : dev(load),
+                   point_stiffness(p), dt);
+  Uniaxial bar = as_uniaxial(state);
+  const double xx = load.row[0][0];
+  const PlasticReturn flow = uniaxial_flow(
+      &m, &bar, p->quantity == STRAIN ? uniaxial_stress(&m, &bar, xx) : xx, point_stiffness(p), dt);
+  *state = (J2){only_xx(bar.plastic_strain), flow.gain, only_xx(bar.back_stress)};
+  return flow;
+}
+
+// The stress or elastic strain that has this deviator of stress.
+INLINE Mat3 point_load_of(const MaterialPoint *p, Mat3 deviator) {
+  const Material *m = &p->material;
+  const double modulus = p->is_3d ? 2 * j2_shear_modulus(m) : m->young_modulus;
+  return p->quantity == STRESS ? deviator : scaled(1 / modulus, deviator);
 }
 
 // The part of a strain that flow can take up.
@@ -66,9 +76,9 @@ INLINE Mat3 point_strain(const MaterialPoint *p, const J2 *state, Mat3 load) {
                                : only_xx(uniaxial_strain(&p->material, &bar, load.row[0][0]));
 }
 
-// The part of a stress, or of that of an elastic strain, that drives the flow. Its magnitude is the
-// equivalent stress.
-INLINE Mat3 point_drive(const MaterialPoint *p, Mat3 load) {
+// The deviator of a stress, or of the stress of an elastic strain, scaled so that its magnitude is
+// the equivalent stress.
+INLINE Mat3 point_effort(const MaterialPoint *p, Mat3 load) {
   const Material *m = &p->material;
   if (!p->is_3d)
     return scaled(p->quantity == STRESS ? 1 : m->young_modulus, load);

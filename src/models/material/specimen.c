@@ -5,6 +5,10 @@
 #define ROUNDING 1e-12 // a stress this close to a limit, relatively, is at that limit
 #define GRAZE 1e-9     // a peak that passes the strength by less than this share may go unseen
 
+// Hardening that saturates bears a limited stress, at a strain without bound. The point collapses
+// this near to that limit, relatively.
+#define NEAR_LIMIT 1e-6
+
 #define LEAST_STRAIN 1e-100 // the scale of the elastic strain until there is a load
 #define LARGE_STRAIN 1.0    // a bar would have lost or doubled its length
 
@@ -18,47 +22,68 @@ enum { MAX_HALVINGS = 60 };
 static const char collapse[] = "the stress exceeds yield_stress, which the material cannot carry "
                                "without hardening or creep_viscosity";
 
+static const char limit_load[] = "the stress reaches the most that hardening lets the material "
+                                 "carry, so it flows without bound";
+
+static double peak_load(const Specimen *s) {
+  const LoadHistory *history = material_history(s->params);
+  return s->applied ? s->typical.peak : history ? history->peak : fabs(s->params->strain_amplitude);
+}
+
 // The strain at yield, kept within reach of the loads, whose rounding the plastic strain inherits.
 static double strain_scale(const Specimen *s) {
   const Material *m = &s->point.material;
-  const LoadHistory *history = material_history(s->params);
-  const double peak = history ? history->peak : fabs(s->params->strain_amplitude);
+  const double peak = peak_load(s), slope = material_first_slope(m);
   const double modulus = s->point.quantity == STRESS ? m->young_modulus : 1;
   const double elastic = fmin(m->yield_stress / m->young_modulus, peak / modulus);
   const bool hardening_alone_resists =
-      s->point.quantity == STRESS && m->hardening > 0 && m->creep_viscosity == 0;
-  const double noisy = peak / (hardening_alone_resists ? m->hardening : modulus);
+      s->point.quantity == STRESS && slope > 0 && m->creep_viscosity == 0;
+  const double noisy = peak / (hardening_alone_resists ? slope : modulus);
   return peak > 0 ? fmax(elastic, 1e-3 * noisy) : 1;
+}
+
+// Adds a tensor to the unknowns, and returns its index.
+static size_t add_unknowns(Specimen *s, double scale) {
+  const size_t first = s->layout->nstate;
+  while (s->layout->nstate < first + s->ncomponents)
+    s->scale[s->layout->nstate++] = scale;
+  return first;
 }
 
 void *specimen_create(void *params, double rtol, Arena *arena, Layout *layout) {
   MaterialParams *p = params;
-  p->tensile_strength = given_or(p->tensile_strength, INFINITY);
-  p->compressive_strength = given_or(p->compressive_strength, INFINITY);
-  const Material material = {.young_modulus = p->young_modulus,
-                             .poisson_ratio = p->poisson_ratio,
-                             .yield_stress = p->yield_stress,
-                             .hardening = p->hardening,
-                             .creep_viscosity = p->creep_viscosity,
-                             .tensile_strength = p->tensile_strength,
-                             .compressive_strength = p->compressive_strength};
+  const Material m = material_law(p);
+  p->tensile_strength = m.tensile_strength;
+  p->compressive_strength = m.compressive_strength;
+  const bool is_3d = p->dimension == DIMENSION_3;
   Specimen *s = ARENA_NEW(arena, Specimen, 1);
-  *s = (Specimen){.point = {material, p->loading == LOADING_STRESS ? STRESS : STRAIN,
-                            p->dimension == DIMENSION_3},
+  *s = (Specimen){.point = {m, p->loading == LOADING_STRESS ? STRESS : STRAIN, is_3d},
                   .params = p,
                   .layout = layout,
                   .rtol = fmax(rtol, ROUNDING),
+                  .ncomponents = is_3d ? MATRIX : SCALAR,
+                  .applied = material_applied_load(p),
                   .fracture_time = NAN};
-  s->scale[Y_SHARE] = 1;
-  s->scale[Y_AGE] = INFINITY; // it has no error to control
-  const size_t ncomponents = s->point.is_3d ? MATRIX : SCALAR;
-  s->elastic = Y_PLASTIC + ncomponents;
-  for (size_t i = Y_EQUIVALENT; i < MAX_UNKNOWNS; i++)
-    s->scale[i] = i < s->elastic ? strain_scale(s) : LEAST_STRAIN;
-  *layout = (Layout){.nstate = s->elastic + (s->point.quantity == STRAIN ? ncomponents : 0),
+  if (s->applied)
+    s->typical = applied_scales(s->applied, is_3d ? COMPONENTS : 1, layout->last_time);
+  *layout = (Layout){.nstate = Y_PLASTIC,
                      .scale = s->scale,
                      .form = FORM_STEPPED,
-                     .nguards = GUARDS};
+                     .nguards = GUARDS,
+                     .has_free_signals = s->typical.duration > 0};
+  const double strain = strain_scale(s);
+  s->scale[Y_SHARE] = 1;
+  s->scale[Y_AGE] = INFINITY; // It has no error to control, and nor has an applied load.
+  s->scale[Y_EQUIVALENT] = strain;
+  add_unknowns(s, strain);
+  if (s->point.quantity == STRAIN)
+    s->elastic = add_unknowns(s, LEAST_STRAIN);
+  if (m.kinematic_hardening > 0)
+    s->back = add_unknowns(s, fmin(m.kinematic_hardening, m.young_modulus) * strain);
+  if (s->applied) {
+    s->load = add_unknowns(s, INFINITY);
+    s->end = INFINITY;
+  }
   return s;
 }
 
@@ -82,46 +107,65 @@ static HistoryRow end_of_leg(const MaterialParams *p, size_t leg) {
   return last;
 }
 
-// The scale of the elastic strain grows to what this leg of that duration can reach: its change of
-// strain, unless flow sets in first.
-static void scale_elastic_strain(Specimen *s, const double *y, double duration) {
-  const Material *m = &s->point.material;
-  const double change = magnitude(point_deviator(&s->point, sub(s->to, s->from)));
-  const double flowing =
-      material_flow_stress(m, y[Y_EQUIVALENT]) + material_resistance(m, fmax(duration, 0)) * change;
-  const double reach = fmax(change > 0 ? fmin(change, flowing / point_stiffness(&s->point)) : 0,
-                            magnitude(specimen_tensor(s, y + s->elastic)));
-  for (size_t i = s->elastic; i < MAX_UNKNOWNS; i++)
-    s->scale[i] = fmax(s->scale[i], reach);
+INLINE Mat3 tensor_of(const double a[COMPONENTS]) {
+  return mat3(vec3(a[XX], a[XY], a[XZ]), vec3(a[XY], a[YY], a[YZ]), vec3(a[XZ], a[YZ], a[ZZ]));
 }
 
-static void begin_leg(Specimen *s, double *y) {
-  const HistoryRow row = end_of_leg(s->params, s->nlegs++);
-  const double *a = row.load;
-  s->from = s->to;
-  s->to = mat3(vec3(a[XX], a[XY], a[XZ]), vec3(a[XY], a[YY], a[YZ]), vec3(a[XZ], a[YZ], a[ZZ]));
-  if (s->point.quantity == STRAIN)
-    scale_elastic_strain(s, y, row.time - s->end);
-  s->end = row.time;
-  s->speed = 0;
-  s->stress_scale = s->point.material.yield_stress +
-                    (s->point.quantity == STRAIN ? point_stiffness(&s->point) * s->scale[s->elastic]
-                                                 : fmax(magnitude(s->from), magnitude(s->to)));
-  y[Y_SHARE] = 0;
-}
-
-// The law sees no plastic strain, but this load: the elastic strain, or the prescribed stress.
-INLINE Mat3 net_load(const Specimen *s, const double *y) {
-  return s->point.quantity == STRAIN ? specimen_tensor(s, y + s->elastic)
-                                     : specimen_load(s, y[Y_SHARE]);
+INLINE Mat3 applied_at(const Specimen *s, double t) {
+  double values[COMPONENTS];
+  applied_values(s->applied, s->point.is_3d ? COMPONENTS : 1, t, values);
+  return tensor_of(values);
 }
 
 static double flow_stress(const Specimen *s, const double *y) {
   return material_flow_stress(&s->point.material, y[Y_EQUIVALENT]);
 }
 
+// The scale of the elastic strain grows to what a change of strain in that time can reach: the
+// change itself, unless flow sets in first.
+static void scale_elastic_strain(Specimen *s, const double *y, double change, double duration) {
+  const double flowing = flow_stress(s, y) + material_rise(&s->point.material, y[Y_EQUIVALENT],
+                                                           change, fmax(duration, 0));
+  const double reach = fmax(change > 0 ? fmin(change, flowing / point_stiffness(&s->point)) : 0,
+                            magnitude(specimen_tensor(s, y + s->elastic)));
+  for (size_t i = s->elastic; i < s->elastic + s->ncomponents; i++)
+    s->scale[i] = fmax(s->scale[i], reach);
+}
+
+// The leg leads from `to` to this load, in that time.
+static void begin_leg(Specimen *s, double *y, const Mat3 *load, double duration) {
+  s->from = s->to;
+  s->to = *load;
+  if (s->point.quantity == STRAIN)
+    scale_elastic_strain(s, y, magnitude(point_deviator(&s->point, sub(s->to, s->from))), duration);
+  s->speed = 0;
+  const double reached = fmax(fmax(magnitude(s->from), magnitude(s->to)), s->typical.peak);
+  s->stress_scale =
+      s->point.material.yield_stress +
+      (s->point.quantity == STRAIN ? point_stiffness(&s->point) * s->scale[s->elastic] : reached);
+  y[Y_SHARE] = 0;
+}
+
+static void begin_next_leg(Specimen *s, double *y) {
+  const HistoryRow row = end_of_leg(s->params, s->nlegs++);
+  begin_leg(s, y, (Mat3[]){tensor_of(row.load)}, row.time - s->end);
+  s->end = row.time;
+}
+
+// The law sees no plastic strain, but this load: the elastic strain, or the prescribed stress.
+INLINE Mat3 net_load(const Specimen *s, const double *y) {
+  return s->point.quantity == STRAIN ? specimen_tensor(s, y + s->elastic) : specimen_load(s, y);
+}
+
+// The effort of a net load, as seen from the centre of the yield surface.
+INLINE Mat3 relative_effort(const Specimen *s, const double *y, Mat3 load) {
+  const MaterialPoint *p = &s->point;
+  return point_effort(p, s->back ? sub(load, point_load_of(p, specimen_tensor(s, y + s->back)))
+                                 : load);
+}
+
 static double overstress(const Specimen *s, const double *y) {
-  return magnitude(point_drive(&s->point, net_load(s, y))) - flow_stress(s, y);
+  return magnitude(relative_effort(s, y, net_load(s, y))) - flow_stress(s, y);
 }
 
 // Each margin is negative once its event is due.
@@ -139,16 +183,18 @@ static double surface_depth(const Specimen *s) {
 }
 
 // Whether a step to `load` passes both through the elastic range and through flow that matters.
-INLINE bool is_kinked(const Specimen *s, double radius, Mat3 before, Mat3 load, double dt) {
+INLINE bool is_kinked(const Specimen *s, const double *y, Mat3 before, Mat3 load, double dt) {
   const MaterialPoint *p = &s->point;
-  const Mat3 a = point_drive(&s->point, before), b = point_drive(&s->point, load), d = sub(b, a);
+  const Mat3 a = relative_effort(s, y, before), b = relative_effort(s, y, load), d = sub(b, a);
+  const double radius = flow_stress(s, y);
   const double nearest = ddot(a, d) < 0 ? fmin(-ddot(a, d) / ddot(d, d), 1) : 0;
   const double depth = surface_depth(s);
   const bool is_inside = magnitude(add(a, scaled(nearest, d))) < radius - depth;
   const bool reverses = ddot(a, b) < 0 && magnitude(a) > depth; // through a range of no width
+  const TrialStress farther = {.stress = fmax(magnitude(a), magnitude(b))};
   return (is_inside || reverses) &&
-         material_flow(&p->material, fmax(magnitude(a), magnitude(b)) - radius, point_stiffness(p),
-                       dt) > s->rtol * s->scale[Y_PLASTIC];
+         material_return(&p->material, y[Y_EQUIVALENT], farther, point_stiffness(p), dt).gain >
+             s->rtol * s->scale[Y_PLASTIC];
 }
 
 INLINE void store_tensor(const Specimen *s, Mat3 tensor, double *components) {
@@ -158,37 +204,80 @@ INLINE void store_tensor(const Specimen *s, Mat3 tensor, double *components) {
     *components = tensor.row[0][0];
 }
 
-// Goes on by `part` of the leg, in the time dt. After flow, the elastic strain is that of the
-// stress which drove the flow, since subtracting the flow from it would cancel digits.
+// Returns the net load after flow. The elastic strain is then that of the stress which drove the
+// flow, since subtracting the flow from it would cancel digits.
+INLINE Mat3 let_flow(const Specimen *s, Mat3 load, double dt, double *y) {
+  const MaterialPoint *p = &s->point;
+  J2 state = specimen_state(s, y);
+  const Mat3 back = state.back_stress;
+  const PlasticReturn flow = point_flow(p, &state, load, dt);
+  if (!(flow.gain > 0))
+    return load;
+  store_tensor(s, add(specimen_tensor(s, y + Y_PLASTIC), state.plastic_strain), y + Y_PLASTIC);
+  y[Y_EQUIVALENT] += flow.gain;
+  if (!s->back)
+    return scaled(flow.stress / magnitude(point_effort(p, load)), load);
+  store_tensor(s, state.back_stress, y + s->back);
+  const Mat3 direction = sub(load, point_load_of(p, scaled(flow.kept, back)));
+  return add(point_load_of(p, state.back_stress), scaled(flow.stress / flow.trial, direction));
+}
+
+// Goes on by `part` of the leg, in the time dt. In any time at all, an applied load follows its own
+// curve instead.
 KERNEL static void advance(const Specimen *s, double part, double dt, double *y, bool *kinked) {
   const MaterialPoint *p = &s->point;
   const Mat3 before = net_load(s, y);
   y[Y_SHARE] += part;
-  Mat3 load = p->quantity == STRAIN
-                  ? add(before, scaled(part, point_deviator(p, sub(s->to, s->from))))
-                  : net_load(s, y);
-  if (s->flows) {
-    const double radius = flow_stress(s, y);
-    if (kinked && is_kinked(s, radius, before, load, dt))
-      *kinked = true;
-    const J2 gain = point_flow(p, radius, load, dt);
-    if (gain.equivalent_plastic_strain > 0) {
-      store_tensor(s, add(specimen_tensor(s, y + Y_PLASTIC), gain.plastic_strain), y + Y_PLASTIC);
-      y[Y_EQUIVALENT] += gain.equivalent_plastic_strain;
-      const double q =
-          radius + material_resistance(&p->material, dt) * gain.equivalent_plastic_strain;
-      load = scaled(q / magnitude(point_drive(&s->point, load)), load);
-    }
+  y[Y_AGE] += dt;
+  Mat3 change = scaled(part, point_deviator(p, sub(s->to, s->from)));
+  if (s->applied && !(specimen_is_broken(s) && p->quantity == STRESS)) {
+    const Mat3 last = specimen_load(s, y);
+    const Mat3 next =
+        dt > 0 ? applied_at(s, s->start + y[Y_AGE]) : add(last, scaled(part, sub(s->to, s->from)));
+    store_tensor(s, next, y + s->load);
+    change = dt > 0 ? point_deviator(p, sub(next, last)) : change;
   }
+  Mat3 load = p->quantity == STRAIN ? add(before, change) : net_load(s, y);
+  if (s->flows && kinked && is_kinked(s, y, before, load, dt))
+    *kinked = true;
+  if (s->flows)
+    load = let_flow(s, load, dt, y);
   if (p->quantity == STRAIN)
     store_tensor(s, load, y + s->elastic);
 }
 
+// Whether a function may peak above zero within a step, by its values at the start, the middle and
+// the end. A parabola turns if its ends differ by less than twice its hump; this allows for four.
+static bool may_peak(const double values[3], double tolerance) {
+  const double hump = 2 * values[1] - values[0] - values[2];
+  return hump > tolerance && fabs(values[2] - values[0]) < 4 * hump &&
+         fmax(values[0], values[2]) + hump > 0;
+}
+
+// A step sees a curved load at its end alone, so it would miss what a peak within it does. Such a
+// step counts as kinked, and the solver closes in on the peak.
+static bool hides_peak(const Specimen *s, const double *y, double h) {
+  const bool can_break = isfinite(point_least_strength(&s->point));
+  Specimen elastic = *s;
+  elastic.flows = false;
+  double overstresses[3], excesses[3], ahead[MAX_UNKNOWNS];
+  const size_t bytes = s->layout->nstate * sizeof *y;
+  for (int i = 0; i < 3; i++) {
+    advance(&elastic, 0, i * h / 2, memcpy(ahead, y, bytes), NULL);
+    overstresses[i] = overstress(s, ahead);
+    if (can_break && s->flows)
+      advance(s, 0, i * h / 2, memcpy(ahead, y, bytes), NULL);
+    excesses[i] = -margin_to_fracture(s, ahead);
+  }
+  return may_peak(overstresses, s->rtol * s->stress_scale) || may_peak(excesses, GRAZE);
+}
+
 Objection specimen_step(void *self, UNUSED double t, double h, double *y, Stride *stride) {
   const Specimen *s = self;
+  if (s->typical.duration > 0 && !specimen_is_broken(s) && 2 * h >= stride->length)
+    stride->kinked |= hides_peak(s, y, h);
   advance(s, s->speed * h, h, y, &stride->kinked);
-  y[Y_AGE] += h;
-  return NULL;
+  return s->point.quantity == STRESS && isinf(y[Y_EQUIVALENT]) ? limit_load : NULL;
 }
 
 // The second difference of the stress over the next h seconds.
@@ -218,6 +307,16 @@ static double time_without_peak(const Specimen *s, const double *y, double margi
   return halvings ? h : INFINITY;
 }
 
+// Whether hardening is so nearly spent that it could not bear a little more stress.
+static bool is_at_limit(const Specimen *s, const double *y) {
+  const MaterialPoint *p = &s->point;
+  if (p->quantity == STRAIN || p->material.creep_viscosity > 0 || !point_resists_flow(p) ||
+      material_is_linear(&p->material))
+    return false;
+  J2 state = specimen_state(s, y);
+  return isinf(point_flow(p, &state, scaled(1 + NEAR_LIMIT, specimen_load(s, y)), 0).gain);
+}
+
 double specimen_guards(void *self, UNUSED double t, const double *y, double *guards) {
   const Specimen *s = self;
   if (specimen_is_broken(s)) {
@@ -226,11 +325,16 @@ double specimen_guards(void *self, UNUSED double t, const double *y, double *gua
   }
   guards[GUARD_FRACTURE] = margin_to_fracture(s, y);
   guards[GUARD_FLOW] = s->flows ? overstress(s, y) + surface_depth(s) : margin_to_yield(s, y);
+  if (is_at_limit(s, y))
+    guards[GUARD_FLOW] = -1;
   return time_without_peak(s, y, guards[GUARD_FRACTURE]);
 }
 
-static bool collapses(const Specimen *s, const double *y) {
-  return !point_resists_flow(&s->point) && margin_to_yield(s, y) < 0;
+// NULL, or why the point cannot bear its stress.
+static Objection collapses(const Specimen *s, const double *y) {
+  if (!point_resists_flow(&s->point) && margin_to_yield(s, y) < 0)
+    return collapse;
+  return is_at_limit(s, y) ? limit_load : NULL;
 }
 
 static bool gives_way(const Specimen *s, const double *y) {
@@ -251,7 +355,7 @@ static bool try_part(const Specimen *s, double part, const double *y, double *ne
     agree &= !(fabs(next[i] - whole[i]) > 10 * s->rtol * (fabs(next[i]) + s->scale[i]));
     next[i] += next[i] - whole[i];
   }
-  return agree && !kinked;
+  return agree && !kinked && isfinite(next[Y_EQUIVALENT]);
 }
 
 // Takes what is left of the leg in no time, up to where the point gives way. The solver cannot, as
@@ -272,15 +376,17 @@ static void finish_leg(Specimen *s, double *y) {
   }
 }
 
-// What the whole leg would add to the drive if nothing flowed.
+// What the whole leg would add to the effort if nothing flowed.
 INLINE Mat3 elastic_change(const Specimen *s) {
-  return point_drive(&s->point, sub(s->to, s->from));
+  return point_effort(&s->point, sub(s->to, s->from));
 }
 
+// Which way an applied load goes on is not known. If it turns inwards, a guard soon ends the flow.
 static bool will_flow(const Specimen *s, const double *y) {
-  const Mat3 drive = point_drive(&s->point, net_load(s, y));
+  const Mat3 effort = relative_effort(s, y, net_load(s, y));
   const bool presses_on =
-      overstress(s, y) > -surface_depth(s) && ddot(drive, elastic_change(s)) > 0;
+      s->applied ? overstress(s, y) > -surface_depth(s) / 2
+                 : overstress(s, y) > -surface_depth(s) && ddot(effort, elastic_change(s)) > 0;
   return point_resists_flow(&s->point) &&
          (margin_to_yield(s, y) < 0 || presses_on || flow_stress(s, y) == 0);
 }
@@ -290,8 +396,24 @@ static void follow_broken(Specimen *s, double t, double *y) {
   s->flows = false;
   if (s->point.quantity == STRESS)
     s->end = INFINITY;
+  else if (s->applied)
+    store_tensor(s, applied_at(s, t), y + s->load);
   while (s->end <= t)
-    begin_leg(s, y);
+    begin_next_leg(s, y);
+}
+
+// Takes any jump of an applied load, such as that from nothing at the start. A difference that is
+// only rounding must not count as one, since it would jolt a slow flow.
+static void follow_applied(Specimen *s, double t, double *y) {
+  const Mat3 load = applied_at(s, t);
+  s->to = specimen_load(s, y);
+  if (magnitude(sub(load, s->to)) < ROUNDING * s->typical.peak)
+    s->to = load;
+  if (s->point.quantity == STRAIN && s->typical.duration > 0)
+    scale_elastic_strain(s, y, s->typical.peak, s->typical.duration);
+  begin_leg(s, y, &load, 0);
+  if (isfinite(magnitude(elastic_change(s))))
+    finish_leg(s, y);
 }
 
 static Objection follow_whole(Specimen *s, double t, double *y) {
@@ -299,18 +421,20 @@ static Objection follow_whole(Specimen *s, double t, double *y) {
   // that might undo the event, again and again.
   if (margin_to_fracture(s, y) >= 0)
     advance(s, 0, 0, y, NULL);
-  while (s->end <= t) {
+  if (s->applied)
+    follow_applied(s, t, y);
+  while (s->end <= t && isfinite(magnitude(elastic_change(s)))) {
     finish_leg(s, y);
     if (gives_way(s, y))
       break;
-    begin_leg(s, y);
-    if (!isfinite(magnitude(elastic_change(s))))
-      return "the stress is too large to compute with";
+    begin_next_leg(s, y);
   }
+  if (!isfinite(magnitude(elastic_change(s))))
+    return "the stress is too large to compute with";
   if (margin_to_fracture(s, y) < 0)
     s->fracture_time = t;
   else if (collapses(s, y))
-    return collapse;
+    return collapses(s, y);
   s->flows = will_flow(s, y);
   return NULL;
 }
@@ -324,18 +448,31 @@ Jump specimen_jump(void *self, double t, UNUSED double elapsed, double *y) {
     follow_broken(s, t, y);
   s->speed = fmax(1 - y[Y_SHARE], 0) / (s->end - t);
   s->layout->until = s->end;
+  s->start = t;
   y[Y_AGE] = 0;
   return (Jump){0};
 }
 
-// The shortest time in which flow settles after a corner: the overstress relaxes, and under a
-// strain in three dimensions the stress swings round the yield surface.
-static double settling_time(const Specimen *s, const J2 *state) {
+// How fast the load raises the equivalent stress while nothing flows.
+static double loading_rate(const Specimen *s) {
+  if (!s->applied)
+    return s->speed * magnitude(elastic_change(s));
+  const double effort = magnitude(point_effort(&s->point, only_xx(s->typical.peak)));
+  return s->typical.duration > 0 ? effort / s->typical.duration : 0;
+}
+
+// The shortest time in which flow settles after a corner. The overstress relaxes. In three
+// dimensions the stress also swings round the yield surface, if a strain drags it or if that moves.
+static double settling_time(const Specimen *s, const double *y) {
   const MaterialPoint *p = &s->point;
-  const double viscosity = p->material.creep_viscosity, radius = point_flow_stress(p, state);
-  double time = viscosity > 0 ? viscosity / (point_stiffness(p) + p->material.hardening) : INFINITY;
-  if (p->is_3d && p->quantity == STRAIN && radius > 0)
-    time = fmin(time, radius / (s->speed * magnitude(elastic_change(s))));
+  const Material *m = &p->material;
+  const double slope = point_stiffness(p) + material_first_slope(m), radius = flow_stress(s, y);
+  const double rate = loading_rate(s);
+  double time = INFINITY;
+  if (m->creep_viscosity > 0 && slope > 0)
+    time = material_viscosity(m, rate / slope, fmax(overstress(s, y), 0)) / slope;
+  if (p->is_3d && (p->quantity == STRAIN || s->back) && radius > 0)
+    time = fmin(time, radius / rate);
   return time;
 }
 
@@ -346,8 +483,8 @@ double specimen_monitor(void *self, UNUSED double t, const double *y, unsigned *
     return INFINITY;
   const MaterialPoint *p = &s->point;
   const J2 state = specimen_state(s, y);
-  const Mat3 load = specimen_load(s, y[Y_SHARE]);
+  const Mat3 load = specimen_load(s, y);
   if (magnitude(point_strain(p, &state, load)) > LARGE_STRAIN)
     *warnings |= WARN_STRAIN;
-  return s->flows ? 4 * fmax(settling_time(s, &state), y[Y_AGE]) : INFINITY;
+  return s->flows ? 4 * fmax(settling_time(s, y), y[Y_AGE]) : INFINITY;
 }

@@ -1,48 +1,58 @@
-// A point that follows its load history, one straight leg at a time. A mode ends with each leg, and
+// A point that follows its load. A history or a cycle is taken one straight leg at a time. An
+// applied load may follow any curve, and only its jumps are legs. A mode ends with each leg, and
 // where the point yields, stops flowing or breaks, so that no step of the solver spans a corner.
 #pragma once
 
-#include "models/material/params.h"
+#include "models/material/applied.h"
 #include "models/material/point.h"
 
 // The unknowns. The share of the leg that is done and the age of the mode are among them, since
 // late in a long history the time has too few digits to give them.
 //
-// Under a prescribed strain, the deviator of the elastic strain follows the plastic strain. As the
-// difference of the other two strains it would lose its digits in a long or slow flow.
-enum { Y_SHARE, Y_AGE, Y_EQUIVALENT, Y_PLASTIC, MAX_UNKNOWNS = Y_PLASTIC + 2 * MATRIX };
+// Tensors come after the plastic strain, as far as a case needs them:
+// - The deviator of the elastic strain, under a prescribed strain. As the difference of the other
+//   two strains it would lose its digits in a long or slow flow.
+// - The back stress.
+// - An applied load, so that its value before a jump is known.
+enum { Y_SHARE, Y_AGE, Y_EQUIVALENT, Y_PLASTIC, MAX_UNKNOWNS = Y_PLASTIC + 4 * MATRIX };
 
 typedef struct {
   MaterialPoint point;
   const MaterialParams *params;
   Layout *layout;
   double rtol, scale[MAX_UNKNOWNS];
-  size_t elastic; // The index of the elastic strain among the unknowns.
+  size_t ncomponents;         // Of each tensor.
+  size_t elastic, back, load; // The indices of those tensors among the unknowns, or 0.
+  const AppliedLoad *applied; // NULL under a history or a cycle.
+  AppliedScales typical;      // Of that load.
 
-  size_t nlegs;        // begun so far
-  Mat3 from, to;       // the loads at the ends of the leg
-  double end, speed;   // its last time, and its share per second
-  double stress_scale; // of the terms that make up the overstress
+  size_t nlegs;        // How many have begun.
+  Mat3 from, to;       // The loads at the ends of the leg.
+  double end, speed;   // Its last time, and its share per second.
+  double start;        // The time at which the mode began.
+  double stress_scale; // That of the terms that make up the overstress.
 
-  bool flows;           // else it is elastic or broken
-  double fracture_time; // NaN while it is whole
+  bool flows;           // If not, it is elastic or broken.
+  double fracture_time; // NaN while it is whole.
 } Specimen;
-
-INLINE Mat3 specimen_load(const Specimen *s, double share) {
-  return add(s->from, scaled(share, sub(s->to, s->from)));
-}
 
 INLINE Mat3 specimen_tensor(const Specimen *s, const double *components) {
   return s->point.is_3d ? mat3_load(components) : only_xx(*components);
 }
 
+INLINE Mat3 specimen_load(const Specimen *s, const double *y) {
+  return s->applied ? specimen_tensor(s, y + s->load)
+                    : add(s->from, scaled(y[Y_SHARE], sub(s->to, s->from)));
+}
+
 INLINE J2 specimen_state(const Specimen *s, const double *y) {
-  return (J2){specimen_tensor(s, y + Y_PLASTIC), y[Y_EQUIVALENT]};
+  return (J2){specimen_tensor(s, y + Y_PLASTIC), y[Y_EQUIVALENT],
+              s->back ? specimen_tensor(s, y + s->back) : isotropic(0)};
 }
 
 // As if it were whole.
 INLINE Mat3 specimen_stress(const Specimen *s, const double *y) {
-  const Mat3 load = specimen_load(s, y[Y_SHARE]);
+  const Mat3 load = specimen_load(s, y);
   if (s->point.quantity == STRESS)
     return load;
   const Material *m = &s->point.material;

@@ -120,7 +120,7 @@ INLINE BulkModuli batch_bulk(const SolidMaterial *stuff, const TetBatch *batch,
   Lanes strain = {0};
   for (int p = 0; p < TET10_POINTS; p++)
     strain += 0.25 * committed->points[p].plastic_strain;
-  const Lanes stress = finite_j2_flow_stress(&stuff->material, strain);
+  const Lanes stress = hardening_flow_stress(&stuff->material, strain);
   const Lanes point = lanes_min(elastic, tet10_pointwise_bulk(INFINITY, stuff->shear) * stress /
                                              (stress + 3 * stuff->shear * strain));
   return (BulkModuli){point, stuff->bulk - point};

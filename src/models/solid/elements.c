@@ -16,6 +16,15 @@ typedef struct {
   Lanes mean_J, mean_stress; // The element's dilatation, and the true stress of bulk.mean.
 } BatchPoints;
 
+// This is not inlined, so that other materials keep their short loop.
+KERNEL static void flow_kinematically(const Elements *e, const SolidMaterial *stuff, size_t k,
+                                      BatchPoints *at) {
+  for (int p = 0; p < TET10_POINTS; p++)
+    finite_kinematic_flow(&stuff->material, stuff->shear, &e->committed[k].points[p],
+                          &e->committed_back[k].points[p], &at->F[p], &at->b[p],
+                          &e->trial[k].points[p], &e->trial_back[k].points[p]);
+}
+
 INLINE void deform(const Elements *e, const SolidMaterial *stuff, size_t k, BatchPoints *at) {
   const TetBatch *batch = &e->batches.items[k];
   const FiniteJ2 *before = e->committed[k].points;
@@ -25,9 +34,12 @@ INLINE void deform(const Elements *e, const SolidMaterial *stuff, size_t k, Batc
     at->F[p] = point_deformation(batch, &tangents, p);
   for (int p = 0; p < TET10_POINTS; p++)
     at->b[p] = finite_j2_distortion(&before[p], &at->F[p]);
-  for (int p = 0; !isinf(stuff->material.yield_stress) && p < TET10_POINTS; p++)
-    finite_j2_flow(&stuff->material, stuff->shear, &before[p], &at->F[p], &at->b[p],
-                   &e->trial[k].points[p]);
+  if (stuff->material.kinematic_hardening > 0)
+    flow_kinematically(e, stuff, k, at);
+  else if (!isinf(stuff->material.yield_stress))
+    for (int p = 0; p < TET10_POINTS; p++)
+      finite_j2_flow(&stuff->material, stuff->shear, &before[p], &at->F[p], &at->b[p],
+                     &e->trial[k].points[p]);
   at->bulk = batch_bulk(stuff, batch, &e->committed[k]);
   at->mean_J = lanes_all(1);
   at->mean_stress = lanes_all(0);
@@ -178,6 +190,9 @@ static void commit(void *elements, double t) {
   BatchHistory *const spare = e->committed;
   e->committed = e->trial;
   e->trial = spare;
+  BatchBackStresses *const spare_back = e->committed_back;
+  e->committed_back = e->trial_back;
+  e->trial_back = spare_back;
   e->observed.count = 0;
   if (e->stage->motion.is_marched) {
     e->committed_time = t;

@@ -7,7 +7,7 @@
 
 #include "physics/deformable/stage.h"
 #include "physics/element/tet10.h"
-#include "physics/material/finite_j2.h"
+#include "physics/material/finite_kinematic.h"
 
 // Of a body or a region. What is not given is infinite.
 typedef struct {
@@ -30,6 +30,10 @@ typedef struct {
 typedef struct {
   FiniteJ2 points[TET10_POINTS];
 } BatchHistory;
+
+typedef struct {
+  BackStress points[TET10_POINTS];
+} BatchBackStresses;
 
 typedef struct {
   Tensors stress[TET10_POINTS]; // Cauchy's.
@@ -74,6 +78,7 @@ typedef struct {
 
   // Per batch. The two are one array unless something yields.
   BatchHistory *committed, *trial;
+  BatchBackStresses *committed_back, *trial_back; // NULL unless something hardens kinematically.
 
   // At the latest evaluation.
   LIST(Lanes) forces;      // Per slot.
@@ -140,6 +145,16 @@ INLINE Lanes points_sum(const Lanes values[TET10_POINTS]) {
 INLINE double elements_volume(const Elements *e, int cell) {
   const CellPlace at = elements_place(e, cell);
   return points_sum(e->batches.items[at.batch].volumes)[at.lane];
+}
+
+// The work of plastic flow at point p of batch k, per volume at rest, at the latest evaluation.
+INLINE Lanes elements_plastic_work(const Elements *e, const Material *m, size_t k, int p) {
+  if (isinf(m->yield_stress))
+    return lanes_all(0);
+  const Lanes work = hardening_work(m, e->trial[k].points[p].plastic_strain);
+  if (m->kinematic_hardening > 0)
+    return work + e->trial_back[k].points[p].work;
+  return work;
 }
 
 // The sum of a node's slots.

@@ -86,8 +86,7 @@ INLINE ItemSums sum_cells(const Elements *e, Indices cells, ItemMeans *means) {
       sums.stress = add(sums.stress,
                         scaled(own->volumes[p][at.lane], tensors_lane(&own->stress[p], at.lane)));
       sums.plastic_strain += volume * strain[at.lane];
-      means->plastic_work +=
-          strain[at.lane] > 0 ? volume * finite_j2_plastic_work(m, strain)[at.lane] : 0;
+      means->plastic_work += volume * elements_plastic_work(e, m, at.batch, p)[at.lane];
       means->volume += own->volumes[p][at.lane];
       rest += volume;
     }

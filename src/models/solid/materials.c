@@ -47,10 +47,37 @@ void materials_complete(SolidKeys *keys, double size) {
       given_or(keys->fracture_energy, per_stress * keys->tensile_strength * keys->tensile_strength);
 }
 
+Material materials_law(const SolidKeys *keys) {
+  const bool is_kinematic = keys->yield_stress > 0 && keys->kinematic_hardening > 0;
+  const bool saturates = keys->yield_stress > 0 && keys->saturation_stress > 0;
+  return (Material){keys->young_modulus,
+                    keys->poisson_ratio,
+                    given_or(keys->yield_stress, INFINITY),
+                    keys->hardening,
+                    .tensile_strength = given_or(keys->tensile_strength, INFINITY),
+                    .kinematic_hardening = is_kinematic ? keys->kinematic_hardening : 0,
+                    .kinematic_recovery = is_kinematic ? keys->kinematic_recovery : 0,
+                    .saturation_stress = saturates ? keys->saturation_stress : 0,
+                    .saturation_rate = saturates ? keys->saturation_rate : 0};
+}
+
+// What a region gives and lacks, if one of its own keys of hardening would have no effect.
+static const char *unmet_need(const SolidKeys *own, const SolidKeys *keys) {
+  const bool hardens =
+      !(isnan(own->hardening) && isnan(own->kinematic_hardening) && isnan(own->saturation_stress));
+  if (hardens && isnan(keys->yield_stress))
+    return "a hardening, but no yield_stress";
+  if (own->saturation_stress > 0 && isnan(keys->saturation_rate))
+    return "a saturation_stress, but no saturation_rate";
+  if (!isnan(own->saturation_rate) && isnan(keys->saturation_stress))
+    return "a saturation_rate, but no saturation_stress";
+  if (!isnan(own->kinematic_recovery) && isnan(keys->kinematic_hardening))
+    return "a kinematic_recovery, but no kinematic_hardening";
+  return NULL;
+}
+
 static SolidMaterial stuff_of(const SolidKeys *keys) {
-  const Material material = {keys->young_modulus, keys->poisson_ratio,
-                             given_or(keys->yield_stress, INFINITY), keys->hardening,
-                             .tensile_strength = given_or(keys->tensile_strength, INFINITY)};
+  const Material material = materials_law(keys);
   const double shear = j2_shear_modulus(&material), bulk = j2_bulk_modulus(&material);
   return (SolidMaterial){
       material,
@@ -88,8 +115,8 @@ int materials_assign(const Scene *scene, size_t body, const Mesh *placed, double
     for (size_t t = 0; t < placed->ntetrahedra; t++) {
       if (cells[t] && !successors[kind_of[t]]) {
         const SolidKeys keys = overlay(kinds[kind_of[t]], own);
-        if (!isnan(own->hardening) && isnan(keys.yield_stress))
-          return error_set(err, "region '%s' has a hardening, but no yield_stress", item->name);
+        if (unmet_need(own, &keys))
+          return error_set(err, "region '%s' has %s", item->name, unmet_need(own, &keys));
         successors[kind_of[t]] = nkinds;
         *ARENA_PUSH(&scratch, kinds, nkinds) = keys;
       }

@@ -8,6 +8,7 @@
 bool materials_can_break(const Scene *scene, size_t body);
 // Derives the strength or the energy of fracture from the other, for a body of that size.
 void materials_complete(SolidKeys *keys, double size);
+Material materials_law(const SolidKeys *keys);
 
 // Sets an entry per tetrahedron of the body's mesh, which must stand where it starts. Cells of the
 // same material get the same pointer, into the arena.

@@ -129,10 +129,7 @@ INLINE double energy_density(const Elements *e, int cell, int p, Mat3 stress) {
   const double mean = trace(stress) / 3;
   const double elastic =
       ddot(dev(stress), dev(stress)) / (4 * stuff->shear) + mean * mean / (2 * stuff->bulk);
-  if (isinf(stuff->material.yield_stress))
-    return elastic;
-  return elastic + finite_j2_plastic_work(&stuff->material,
-                                          e->trial[at.batch].points[p].plastic_strain)[at.lane];
+  return elastic + elements_plastic_work(e, &stuff->material, at.batch, p)[at.lane];
 }
 
 // The gradient of a barycentric coordinate, from the duals of the edges at corner 0.

@@ -2,6 +2,15 @@
 
 #include "models/solid/materials.h"
 
+#define DENT_STRAIN 0.02 // Tabor's typical strain, 0.2 a / R, under a contact with a / R = 0.1.
+
+// The stress that sets the size of a dent. Saturating laws may multiply it within that strain.
+static double denting_stress(const SolidKeys *keys) {
+  const Material m = materials_law(keys);
+  return keys->yield_stress + material_saturation(&m, DENT_STRAIN) +
+         material_back_stress(&m, DENT_STRAIN);
+}
+
 static BodyOutline outline_body(const Scene *scene, size_t body) {
   const SolidParams *p = scene->bodies.items[body].values;
   const StageParams *common = &p->common;
@@ -11,7 +20,7 @@ static BodyOutline outline_body(const Scene *scene, size_t body) {
                        p->material.young_modulus,
                        p->material.poisson_ratio,
                        p->material.density,
-                       p->material.yield_stress,
+                       denting_stress(&p->material),
                        vec3_load(common->initial_position),
                        given_or(common->initial_gap, scene->is_given ? NAN : 0),
                        vec3_load(common->initial_rotation),

@@ -88,10 +88,8 @@ KERNEL static void observe_elements(const Elements *e, SolidSignals *out) {
         const BatchStresses *own = &e->stresses[k];
         sum = tensors_add(sum, tensors_scaled(own->volumes[p], own->stress[p]));
         volume += own->volumes[p];
-        if (!isinf(patch->stuff->material.yield_stress))
-          work +=
-              e->batches.items[k].volumes[p] *
-              finite_j2_plastic_work(&patch->stuff->material, e->trial[k].points[p].plastic_strain);
+        work += e->batches.items[k].volumes[p] *
+                elements_plastic_work(e, &patch->stuff->material, k, p);
       }
   Mat3 stress = {0};
   for (int i = 0; i < LANES; i++)

@@ -36,6 +36,15 @@ const Param solid_params[] = {
      .doc = "Stress at first yield; never if not given"},
     {MATERIAL(hardening), "Pa", "0", NOT_NEGATIVE,
      .doc = "Rise of the flow stress per plastic strain", .used_when = "yield_stress"},
+    {MATERIAL(saturation_stress), "Pa", "0", NOT_NEGATIVE, .tells_if_given = true,
+     .doc = "Q in Voce's addition Q (1 - exp(-b p)) to the flow stress",
+     .used_when = "yield_stress"},
+    {MATERIAL(saturation_rate), "1", NULL, NOT_NEGATIVE, .doc = "b in that term",
+     .used_when = "saturation_stress"},
+    {MATERIAL(kinematic_hardening), "Pa", "0", NOT_NEGATIVE, .tells_if_given = true,
+     .doc = "C in the law X' = C ep' - gamma X p' of the back stress", .used_when = "yield_stress"},
+    {MATERIAL(kinematic_recovery), "1", "0", NOT_NEGATIVE, .doc = "gamma in that law",
+     .used_when = "kinematic_hardening"},
     {MATERIAL(tensile_strength), "Pa", NULL, POSITIVE,
      .doc = "Principal stress that starts a crack; by default from fracture_energy, or else none"},
     {MATERIAL(fracture_energy), "J m-2", NULL, POSITIVE,
@@ -59,6 +68,11 @@ static const Param region_keys[] = {
     {MATERIAL(viscosity), "Pa s", NULL, NOT_NEGATIVE, .doc = "Shear viscosity of its cells"},
     {MATERIAL(yield_stress), "Pa", NULL, POSITIVE, .doc = "Stress at which its cells first yield"},
     {MATERIAL(hardening), "Pa", NULL, NOT_NEGATIVE, .doc = "Hardening of its cells"},
+    {MATERIAL(saturation_stress), "Pa", NULL, NOT_NEGATIVE, .doc = "Voce's Q of its cells"},
+    {MATERIAL(saturation_rate), "1", NULL, NOT_NEGATIVE, .doc = "Voce's b of its cells"},
+    {MATERIAL(kinematic_hardening), "Pa", NULL, NOT_NEGATIVE,
+     .doc = "Kinematic modulus C of its cells"},
+    {MATERIAL(kinematic_recovery), "1", NULL, NOT_NEGATIVE, .doc = "Recovery gamma of its cells"},
     {MATERIAL(separation_threshold), "N", NULL, POSITIVE,
      .doc = "Separation threshold of its cells"},
     {MATERIAL(tensile_strength), "Pa", NULL, POSITIVE, .doc = "Tensile strength of its cells"},
@@ -99,6 +113,9 @@ static int check_material(const SolidKeys *keys, const char **culprit, Error *er
 static int check_body(const SolidParams *p, const char **culprit, Error *err) {
   if (check_material(&p->material, culprit, err))
     return -1;
+  *culprit = "saturation_stress";
+  if (p->material.saturation_stress > 0 && isnan(p->material.saturation_rate))
+    return error_set(err, "saturation_stress needs a saturation_rate");
   return p->volume.shape == VOLUME_MESH ? 0 : volume_check(&p->volume, culprit, err);
 }
 

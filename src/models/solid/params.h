@@ -7,9 +7,10 @@
 typedef union {
   struct {
     double density, young_modulus, poisson_ratio, viscosity, yield_stress, hardening;
+    double kinematic_hardening, kinematic_recovery, saturation_stress, saturation_rate;
     double tensile_strength, fracture_energy, separation_threshold;
   };
-  double all[9];
+  double all[13];
 } SolidKeys;
 
 typedef struct {

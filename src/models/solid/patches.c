@@ -100,15 +100,21 @@ static void append(IndexRange *span, int *items, size_t item) {
   items[span->first + span->count++] = (int)item;
 }
 
-KERNEL static BatchHistory *history_at_rest(const Elements *e) {
+// Allocates the back stresses too, if `back` is not NULL.
+KERNEL static BatchHistory *history_at_rest(const Elements *e, BatchBackStresses **back) {
   const Nodes *n = &e->stage->motion.nodes;
   BatchHistory *history = ARENA_NEW(n->arena, BatchHistory, e->batches.count);
+  if (back)
+    *back = ARENA_NEW(n->arena, BatchBackStresses, e->batches.count);
   for (size_t k = 0; k < e->batches.count; k++) {
     PointVectors tangents;
     batch_gather(&e->batches.items[k], n->start, 1, &tangents);
-    for (int p = 0; p < TET10_POINTS; p++)
-      history[k].points[p] =
-          finite_j2_at_rest(point_deformation(&e->batches.items[k], &tangents, p).duals);
+    for (int p = 0; p < TET10_POINTS; p++) {
+      const Mats duals = point_deformation(&e->batches.items[k], &tangents, p).duals;
+      history[k].points[p] = finite_j2_at_rest(duals);
+      if (back)
+        (*back)[k].points[p].rest_duals = duals;
+    }
   }
   return history;
 }
@@ -117,15 +123,16 @@ void elements_allocate(Elements *e) {
   const Nodes *n = &e->stage->motion.nodes;
   const Cell *cells = e->stage->cells.all.items;
   const size_t ncells = e->stage->cells.all.count, nentries = TET10_NODES * ncells;
-  bool yields = false;
+  bool yields = false, is_kinematic = false;
   e->patch_of = ARENA_NEW(n->arena, int, ncells);
   for (const Patch *p = e->patches.items; p < e->patches.items + e->patches.count; p++) {
     yields |= !isinf(p->stuff->material.yield_stress);
+    is_kinematic |= p->stuff->material.kinematic_hardening > 0;
     for (size_t i = 0; i < p->ncells; i++)
       e->patch_of[p->first_cell + i] = (int)(p - e->patches.items);
   }
-  e->committed = history_at_rest(e);
-  e->trial = yields ? history_at_rest(e) : e->committed;
+  e->committed = history_at_rest(e, is_kinematic ? &e->committed_back : NULL);
+  e->trial = yields ? history_at_rest(e, is_kinematic ? &e->trial_back : NULL) : e->committed;
   e->stresses = ARENA_NEW(n->arena, BatchStresses, e->batches.count);
   e->slots_of = ARENA_NEW(n->arena, int, nentries);
   e->cells_of = ARENA_NEW(n->arena, int, nentries);

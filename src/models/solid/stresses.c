@@ -1,5 +1,6 @@
 // The spare slots hold the sums of the stress's diagonal with the number of elements, of its other
-// entries with the plastic strain, and of the elements' greatest von Mises stress at a point.
+// entries with the plastic strain, and of the elements' greatest von Mises stress at a point with
+// the von Mises stress of the back stress.
 #include "models/solid/stresses.h"
 
 #include "models/solid/batch.h"
@@ -13,7 +14,12 @@ KERNEL static void extrapolate_patch(Elements *e, Patch *patch, UNUSED const voi
     const TetBatch *batch = &e->batches.items[k];
     const Lanes weight = lanes_select(batch->volumes[0] > 0, zero + 1, zero);
     Tensors halves[4];
-    Lanes strains[4] = {0}, greatest = zero;
+    Lanes strains[4] = {0}, backs[4] = {0}, greatest = zero;
+    for (int p = 0; patch->stuff->material.kinematic_hardening > 0 && p < TET10_POINTS; p++) {
+      const Lanes back = weight * tensors_von_mises(e->trial_back[k].points[p].stress);
+      for (int c = 0; c < 4; c++)
+        backs[c] += 0.5 * tet10_extrapolation(c, p) * back;
+    }
     for (int c = 0; c < 4; c++) {
       halves[c] = tensors_scaled(0.5 * weight, stresses_at_corner(&e->stresses[k], c));
       for (int p = 0; yields && p < TET10_POINTS; p++)
@@ -28,7 +34,7 @@ KERNEL static void extrapolate_patch(Elements *e, Patch *patch, UNUSED const voi
       batch_add_tensor(e, batch, a, tensors_add(halves[i], halves[j]), weight,
                        strains[i] + strains[j]);
       if (yields)
-        batch_add(batch, a, (Vecs){greatest, zero, zero}, zero, e->spare[2].items);
+        batch_add(batch, a, (Vecs){greatest, backs[i] + backs[j], zero}, zero, e->spare[2].items);
     }
   }
 }
@@ -47,20 +53,23 @@ typedef struct {
 INLINE NodeMean mean_in(const Elements *e, int node, const SolidMaterial *stuff) {
   const IndexRange span = e->slot_spans[node];
   const bool yields = !isinf(stuff->material.yield_stress);
-  Lanes diagonal = {0}, off = {0};
-  double at_points = 0;
+  Lanes diagonal = {0}, off = {0}, limits = {0};
   for (const int *s = e->slots_of + span.first; s < e->slots_of + span.first + span.count; s++)
     if (e->slot_stuff.items[*s] == stuff) {
       diagonal += e->spare[0].items[*s];
       off += e->spare[1].items[*s];
-      at_points += yields ? e->spare[2].items[*s][0] : 0;
+      if (yields)
+        limits += e->spare[2].items[*s];
     }
   const double share = 1 / diagonal[3], strain = off[3] > 0 ? share * off[3] : 0;
   const double mean = (diagonal[0] + diagonal[1] + diagonal[2]) * (1.0 / 3);
   const Vec3 d = diagonal - mean;
   const double von_mises = share * sqrt(1.5 * dot(d, d) + 3 * dot(off, off));
   if (yields) {
-    const double limit = fmax(material_flow_stress(&stuff->material, strain), share * at_points);
+    const Material *m = &stuff->material;
+    const double back =
+        limits[1] > 0 ? fmin(share * limits[1], m->kinematic_hardening / m->kinematic_recovery) : 0;
+    const double limit = fmax(material_flow_stress(m, strain) + back, share * limits[0]);
     const double kept = share * limit / von_mises;
     if (von_mises > limit)
       return (NodeMean){{kept * d + share * mean, kept * off}, limit, strain};

@@ -26,15 +26,29 @@ typedef struct Tangent {
   Product chosen;
 } Tangent;
 
+// At the latest evaluation.
+INLINE Tensors back_stress_at(const Elements *e, const Material *m, size_t k, int p,
+                              const Deformation *F) {
+  return m->kinematic_hardening > 0 ? finite_kinematic_stress(&e->trial_back[k].points[p], F)
+                                    : (Tensors){0};
+}
+
 // The return takes a share of the shear modulus across the direction of flow, and more along it.
+// The recovery of the back stress X also turns that direction. That term is not symmetric, and is
+// left out.
 INLINE void soften(const SolidMaterial *stuff, Lanes before, Lanes reached, Tensors deviator,
-                   PointSlopes *s) {
+                   Tensors X, PointSlopes *s) {
   const Material *m = &stuff->material;
-  const Lanes gain = reached - before, drop = 3 * stuff->shear * gain, zero = {0};
-  const Lanes across = drop / (finite_j2_flow_stress(m, reached) + drop);
-  const Lanes radial = 2 * s->shear * (j2_softening(m, 1, 0, 0).along - across);
-  const Lanes size = lanes_sqrt(lanes_max(radial, zero) / tensors_ddot(deviator, deviator));
-  s->flow = tensors_scaled(lanes_select(gain > 0, size, zero), deviator);
+  const double G = stuff->shear, C = m->kinematic_hardening, gamma = m->kinematic_recovery;
+  const Lanes gain = reached - before, drop = 3 * G * gain, zero = {0};
+  const Lanes radius = hardening_flow_stress(m, reached);
+  const Tensors direction = tensors_mix(zero + 1, deviator, zero - 1 / G, X);
+  const Lanes slope =
+      hardening_slope(m, reached) + (C - 1.5 * gamma * G * tensors_ddot(direction, X) / radius);
+  const Lanes across = drop / (radius + drop + C * hardening_decay(gamma, gain).integral);
+  const Lanes radial = 2 * s->shear * (3 * G / (3 * G + lanes_max(slope, zero)) - across);
+  const Lanes size = lanes_sqrt(lanes_max(radial, zero) / tensors_ddot(direction, direction));
+  s->flow = tensors_scaled(lanes_select(gain > 0, size, zero), direction);
   s->shear *= 1 - across;
 }
 
@@ -57,7 +71,7 @@ KERNEL static void find_patch_slopes(Elements *e, Patch *patch, const void *hist
       volume += s[p].weight = batch->volumes[p] * F.J;
       if (!isinf(stuff->material.yield_stress))
         soften(stuff, e->committed[k].points[p].plastic_strain, reached[p].plastic_strain,
-               b.deviator, &s[p]);
+               b.deviator, back_stress_at(e, &stuff->material, k, p, &F), &s[p]);
     }
     const Lanes rest = points_sum(batch->volumes);
     const Lanes root = lanes_sqrt(bulk.mean * finite_j2_stiffening(volume / rest) * rest);
@@ -196,15 +210,15 @@ KERNEL void tangent_multiply(void *elements, const Share *share, const Vec3 *x, 
     cohesion_multiply(e->cohesion, share, e->tangent->chosen.of_stiffness, x, 1, sum);
 }
 
-// With the deviator s of the stress and its elastic rate r. A limit may bind a step late, so an
-// elastic point goes half of the way to its yield surface.
+// Here s is the deviator of the stress less the back stress X, and r is its elastic rate. A limit
+// may bind a step late, so an elastic point goes half of the way to its yield surface.
 INLINE Lanes longest_step_at(const SolidMaterial *stuff, const FiniteJ2 *state,
-                             const Deformation *F, Tensors strain_rate, double angle) {
+                             const Deformation *F, Tensors X, Tensors strain_rate, double angle) {
   const Lanes G = lanes_all(stuff->shear), zero = {0};
-  const Tensors s = tensors_scaled(G, finite_j2_distortion(state, F).deviator);
+  const Tensors s = tensors_sub(tensors_scaled(G, finite_j2_distortion(state, F).deviator), X);
   const Tensors r = tensors_scaled(2 * G, tensors_dev(strain_rate));
   const Lanes radius =
-      sqrt(2.0 / 3) * finite_j2_flow_stress(&stuff->material, state->plastic_strain);
+      sqrt(2.0 / 3) * hardening_flow_stress(&stuff->material, state->plastic_strain);
   const Lanes ss = tensors_ddot(s, s), sr = tensors_ddot(s, r), rr = tensors_ddot(r, r);
   const Lanes sideways = lanes_sqrt(lanes_max(rr - lanes_select(ss > 0, sr * sr / ss, zero), zero));
   return lanes_max((radius - lanes_sqrt(ss)) / (2 * lanes_sqrt(rr)), angle * radius / sideways);
@@ -223,7 +237,8 @@ KERNEL double tangent_longest_step(const Elements *e, double angle) {
       batch_gather(&e->batches.items[k], &now->v, 2, &velocities);
       for (int p = 0; p < TET10_POINTS; p++) {
         const Deformation F = point_deformation(&e->batches.items[k], &tangents, p);
-        longest = lanes_min(longest_step_at(patch->stuff, &e->trial[k].points[p], &F,
+        const Tensors X = back_stress_at(e, &patch->stuff->material, k, p, &F);
+        longest = lanes_min(longest_step_at(patch->stuff, &e->trial[k].points[p], &F, X,
                                             point_strain_of(&velocities, p, F.duals), angle),
                             longest);
       }

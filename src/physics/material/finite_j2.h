@@ -7,10 +7,11 @@
 //
 // Plastic flow returns dev b radially to the flow stress of material.h, and keeps det b = 1. The
 // terms in K have functions of their own, since an element may apply them to its mean volume.
+// finite_kinematic.h adds a back stress.
 #pragma once
 
+#include "physics/material/hardening.h"
 #include "physics/material/j2.h"
-#include "physics/material/tensors.h"
 
 // The deformation at a point, in any coordinates that are fixed in the material.
 typedef struct {
@@ -53,19 +54,16 @@ INLINE Distortion finite_j2_distortion(const FiniteJ2 *state, const Deformation 
                       scale};
 }
 
-INLINE Lanes finite_j2_flow_stress(const Material *m, Lanes plastic_strain) {
-  return m->yield_stress + m->hardening * plastic_strain;
-}
-
-// The work that has gone into plastic flow, per volume at rest.
-INLINE Lanes finite_j2_plastic_work(const Material *m, Lanes plastic_strain) {
-  return plastic_strain * (m->yield_stress + m->hardening / 2 * plastic_strain);
-}
-
 // With the invariants j2 and j3 of the deviator, det b = mean^3 - j2 mean + j3. This mean makes
 // that 1, but for terms of the fifth order in the strain.
 INLINE Lanes finite_j2_rough_mean(Lanes j2, Lanes j3) {
   return 1 + (j2 - j3) * (1.0 / 3);
+}
+
+// The same to the last bit, after a step of Newton's method.
+INLINE Lanes finite_j2_mean(Lanes j2, Lanes j3) {
+  const Lanes mean = finite_j2_rough_mean(j2, j3);
+  return mean - ((mean * mean - j2) * mean + j3 - 1) / (3 * mean * mean - j2);
 }
 
 // The fall of the equivalent stress per plastic strain, over G. Plastic strain is the elastic
@@ -80,7 +78,7 @@ INLINE Lanes finite_j2_stiffness(Lanes j2, Lanes j3) {
 INLINE void finite_j2_flow(const Material *m, double G, const FiniteJ2 *before,
                            const Deformation *F, Distortion *b, FiniteJ2 *after) {
   const Lanes j2 = 0.5 * tensors_ddot(b->deviator, b->deviator);
-  const Lanes limit = finite_j2_flow_stress(m, before->plastic_strain);
+  const Lanes limit = hardening_flow_stress(m, before->plastic_strain);
   const Mask flows = 3 * G * G * j2 > limit * limit;
   if (!lanes_any(flows)) {
     *after = *before;
@@ -89,13 +87,19 @@ INLINE void finite_j2_flow(const Material *m, double G, const FiniteJ2 *before,
   const Lanes j3 = tensors_det(b->deviator), q = G * lanes_sqrt(3 * j2), zero = {0};
   const Lanes half = 0.5 + 0.5 * limit / q;
   const Lanes stiffness = G * finite_j2_stiffness(half * half * j2, half * half * half * j3);
-  const Lanes gain = lanes_select(flows, (q - limit) / (stiffness + m->hardening), zero);
-  const Lanes kept = lanes_select(flows, (limit + m->hardening * gain) / q, zero + 1);
-  const Lanes second = kept * kept * j2, third = kept * kept * kept * j3;
-  Lanes mean = finite_j2_rough_mean(second, third);
-  mean -=
-      ((mean * mean - second) * mean + third - 1) / (3 * mean * mean - second); // Newton's step.
-  mean = lanes_select(flows, mean, b->mean);
+  const Lanes overstress = lanes_select(flows, q - limit, zero);
+  Lanes gain, reached;
+  if (m->saturation_stress == 0) {
+    gain = lanes_select(flows, overstress / (stiffness + m->hardening), zero);
+    reached = limit + m->hardening * gain;
+  } else {
+    gain = hardening_gain(m, before->plastic_strain, overstress, (TrialStresses){.stress = q},
+                          stiffness);
+    reached = q - stiffness * gain;
+  }
+  const Lanes kept = lanes_select(flows, reached / q, zero + 1);
+  const Lanes mean =
+      lanes_select(flows, finite_j2_mean(kept * kept * j2, kept * kept * kept * j3), b->mean);
   const Tensors metric = tensors_mix(kept, before->metric, (mean - kept * b->mean) / b->scale,
                                      finite_j2_at_rest(F->duals).metric);
   *b = (Distortion){tensors_scaled(kept, b->deviator), mean, b->scale};

@@ -8,10 +8,11 @@
 #include "base/mat3.h"
 #include "physics/material/material.h"
 
-// Zero at first.
+// All members start at zero.
 typedef struct {
   Mat3 plastic_strain;
   double equivalent_plastic_strain;
+  Mat3 back_stress; // A deviator, which follows X' = 2/3 C ep' - gamma X p'.
 } J2;
 
 INLINE double j2_shear_modulus(const Material *m) {
@@ -41,14 +42,21 @@ INLINE Mat3 j2_strain(const Material *m, const J2 *state, Mat3 stress) {
              sub(scaled((1 + nu) / E, stress), isotropic(nu / E * trace(stress))));
 }
 
-INLINE void j2_flow(const Material *m, J2 *state, Mat3 trial_deviator, double stiffness,
-                    double dt) {
-  const double q = j2_equivalent_stress(trial_deviator);
-  const double flow_stress = material_flow_stress(m, state->equivalent_plastic_strain);
-  const double gain = material_flow(m, q - flow_stress, stiffness, dt);
-  if (gain > 0)
-    state->plastic_strain = add(state->plastic_strain, scaled(1.5 * gain / q, trial_deviator));
-  state->equivalent_plastic_strain += gain;
+INLINE PlasticReturn j2_flow(const Material *m, J2 *state, Mat3 trial_deviator, double stiffness,
+                             double dt) {
+  const Mat3 X = state->back_stress, relative = sub(trial_deviator, X);
+  const TrialStress trial = {j2_equivalent_stress(relative), 1.5 * ddot(relative, X),
+                             1.5 * ddot(X, X)};
+  const PlasticReturn flow =
+      material_return(m, state->equivalent_plastic_strain, trial, stiffness, dt);
+  if (flow.gain > 0) {
+    const Mat3 direction = sub(trial_deviator, scaled(flow.kept, X));
+    state->plastic_strain =
+        add(state->plastic_strain, scaled(1.5 * flow.gain / flow.trial, direction));
+    state->back_stress = add(scaled(flow.kept, X), scaled(flow.built / flow.trial, direction));
+    state->equivalent_plastic_strain += flow.gain;
+  }
+  return flow;
 }
 
 // Returns the stress.
@@ -67,7 +75,7 @@ typedef struct {
   double along, across;
 } J2Softening;
 
-// For a trial stress q that lies `overstress` beyond the flow stress.
+// In a linear material, for a trial stress q that lies `overstress` beyond the flow stress.
 INLINE J2Softening j2_softening(const Material *m, double q, double overstress, double dt) {
   const double G = j2_shear_modulus(m), along = 3 * G / (3 * G + material_resistance(m, dt));
   return (J2Softening){along, along * overstress / q};

@@ -33,6 +33,19 @@ INLINE Tensors tensors_mix(Lanes s, Tensors A, Lanes t, Tensors B) {
   return tensors_add(tensors_scaled(s, A), tensors_scaled(t, B));
 }
 
+INLINE Tensors tensors_sub(Tensors A, Tensors B) {
+  return (Tensors){A.xx - B.xx, A.yy - B.yy, A.zz - B.zz, A.xy - B.xy, A.yz - B.yz, A.zx - B.zx};
+}
+
+INLINE Tensors tensors_select(Mask mask, Tensors yes, Tensors no) {
+  return tensors_of(mats_select(mask, tensors_full(yes), tensors_full(no)));
+}
+
+// M A M^T
+INLINE Tensors tensors_transformed(Mats M, Tensors A) {
+  return tensors_of(mats_mul_nt(mats_mul(M, tensors_full(A)), M));
+}
+
 // A + s I
 INLINE Tensors tensors_shifted(Tensors A, Lanes s) {
   return (Tensors){A.xx + s, A.yy + s, A.zz + s, A.xy, A.yz, A.zx};

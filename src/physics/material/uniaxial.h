@@ -6,14 +6,14 @@
 
 #include "physics/material/material.h"
 
-// Zero at first.
+// All members start at zero.
 typedef struct {
-  double plastic_strain, equivalent_plastic_strain;
+  double plastic_strain, equivalent_plastic_strain, back_stress;
 } Uniaxial;
 
 typedef struct {
   double stress;
-  double tangent; // its derivative by the strain
+  double tangent; // Its derivative by the strain, if the material is linear.
 } UniaxialResponse;
 
 static inline double uniaxial_stress(const Material *m, const Uniaxial *state, double strain) {
@@ -24,20 +24,22 @@ static inline double uniaxial_strain(const Material *m, const Uniaxial *state, d
   return state->plastic_strain + stress / m->young_modulus;
 }
 
-// Returns the gain in equivalent plastic strain.
-static inline double uniaxial_flow(const Material *m, Uniaxial *state, double trial_stress,
-                                   double stiffness, double dt) {
-  const double flow_stress = material_flow_stress(m, state->equivalent_plastic_strain);
-  const double gain = material_flow(m, fabs(trial_stress) - flow_stress, stiffness, dt);
-  state->plastic_strain += copysign(gain, trial_stress);
-  state->equivalent_plastic_strain += gain;
-  return gain;
+static inline PlasticReturn uniaxial_flow(const Material *m, Uniaxial *state, double trial_stress,
+                                          double stiffness, double dt) {
+  const double X = state->back_stress, relative = trial_stress - X;
+  const PlasticReturn flow =
+      material_return(m, state->equivalent_plastic_strain,
+                      (TrialStress){fabs(relative), relative * X, X * X}, stiffness, dt);
+  state->plastic_strain += copysign(flow.gain, relative);
+  state->equivalent_plastic_strain += flow.gain;
+  state->back_stress = flow.kept * X + copysign(flow.built, relative);
+  return flow;
 }
 
 static inline UniaxialResponse uniaxial_apply_strain(const Material *m, Uniaxial *state,
                                                      double strain, double dt) {
   const double E = m->young_modulus;
-  const bool flows = uniaxial_flow(m, state, uniaxial_stress(m, state, strain), E, dt) > 0;
+  const bool flows = uniaxial_flow(m, state, uniaxial_stress(m, state, strain), E, dt).gain > 0;
   return (UniaxialResponse){uniaxial_stress(m, state, strain),
                             flows ? E - E * E / (E + material_resistance(m, dt)) : E};
 }

@@ -1,6 +1,5 @@
 """The elements and their material, against closed forms and the other models."""
 
-import meshio
 import numpy as np
 import pytest
 from scipy.io import mmread
@@ -15,32 +14,16 @@ from support.solids import (
     NU,
     WAVE_SPEED,
     E,
+    drive_one_element,
     hooke,
     solve,
     stepping,
     tensor,
     warnings,
+    write_mesh,
 )
 
-CORNERS = np.array([[0, 0, 0], [1, 0.1, 0], [0.2, 0.9, 0.1], [0.1, 0.3, 1.2]])
-NODES = np.array([(CORNERS[i] + CORNERS[j]) / 2 for i in range(4) for j in range(i + 1)])
 SHEAR_MODULUS, BULK_MODULUS = E / (2 + 2 * NU), E / (3 - 6 * NU)
-
-
-def write_mesh(gambol, points, cells):
-    meshio.write_points_cells(gambol.folder / "body.vtk", points, [("tetra", cells)], binary=False)
-    return {"mesh": "body.vtk"}
-
-
-def drive_one_element(gambol, times, deformations, parameters, time, outputs, **keys):
-    """Each node follows a path, through the deformation gradients at those times."""
-    regions = {}
-    for k, node in enumerate(NODES):
-        rows = np.c_[times, (np.array(deformations) - np.eye(3)) @ node]
-        np.savetxt(gambol.folder / f"{k}.csv", rows, "%.17g", ",", header="time,x,y,z", comments="")
-        regions[f"node_{k}"] = {"near": node.tolist(), "path": f"{k}.csv"}
-    parameters = parameters | write_mesh(gambol, CORNERS, [[0, 1, 2, 3]])
-    return solve(gambol, parameters, time, outputs, {"regions": regions}, **keys)
 
 
 @pytest.mark.parametrize("method", METHODS)

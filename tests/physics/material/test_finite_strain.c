@@ -87,8 +87,7 @@ TEST(flow_keeps_the_volume_and_loses_the_plastic_work_on_any_path) {
       assert_true(j2_equivalent_stress(before) <=
                   (1 + 1e-12) * material_flow_stress(&m, point.plastic_strain[0]));
     }
-    const Lanes kept =
-        finite_j2_shear_energy(&b) + finite_j2_plastic_work(&m, point.plastic_strain);
+    const Lanes kept = finite_j2_shear_energy(&b) + hardening_work(&m, point.plastic_strain);
     assert_true(point.plastic_strain[0] > m.yield_stress);
     assert_near(tensors_det(point.metric)[0], 1, 1e-9);
     assert_near(kept[0] / work, 1, 0.01);
