@@ -163,6 +163,7 @@ typedef struct {
   double impact_threshold; // In N; NaN if impacts cannot be told from the signals.
   double kink_noise;       // The noise of signals that have kinks, in their units.
   bool has_free_signals;   // Signals may vary faster than the state, which alone sets the steps.
+  bool has_mixed_signals;  // No signal is simply an unknown in this case, whatever its row says.
   // The solver sets these to the times at which values are stored, for `monitor` alone.
   const double *stored_times;
   size_t nstored_times;
@@ -184,7 +185,8 @@ typedef struct {
   // The mesh form alone.
   bool is_marched;      // The steps come from `march`, and not from BDF.
   bool has_whole_steps; // Events wait for the ends of those steps, and the last is interpolated.
-  const char *impasse;  // `monitor` sets this reason if no step can go on, and the case fails.
+  double loosest_rtol; // A greater rtol does not lengthen those steps; 0 if there is no such limit.
+  const char *impasse; // `monitor` sets this reason if no step can go on, and the case fails.
   // The engine sets these before `create`, which chooses the method from them.
   double last_time;
   bool must_march, must_not_march;
@@ -225,6 +227,9 @@ typedef struct {
   double approach, separation; // normal speeds at that start and at that end, m/s
   double impulse[3];           // N s: what it adds to the integral of the signal `force`
   bool is_abrupt;              // That impulse is no mere correction, so the force has no peak.
+  // The same for the `force` of each item, three numbers to an item, or NULL if they are all 0.
+  const double *item_impulses[NITEM_KINDS];
+  double largest_impulse; // N s, of any item. A component that is tiny beside it is rounding.
 } Jump;
 
 // The ordinary differential equations y' = f(t, y).
@@ -259,7 +264,8 @@ typedef struct {
 } SteppedForm;
 
 // A mesh has too many unknowns for a dense Jacobian, and contacts that error control cannot see.
-// Its tolerances are rtol times the scales alone, and nstate is a multiple of 8.
+// Its tolerances are rtol times the scales alone, and nstate is a multiple of 8. A model that
+// always marches in this form, as rigid does with many bodies, gives only `commit` and `march`.
 typedef struct {
   // Makes a state the start of the next step. It comes before each step, and may change the mode.
   void (*commit)(void *self, double t, const double *y);

@@ -42,7 +42,8 @@ static void print_model(const Model *model, Arena *arena) {
   print_params("parameters", model->params, arena);
   if (model->scene) {
     print_params("scene.obstacles.NAME", model->scene->obstacle_keys, arena);
-    print_params("scene.regions.NAME", model->scene->region_keys, arena);
+    if (model->scene->region_keys->name)
+      print_params("scene.regions.NAME", model->scene->region_keys, arena);
   }
   print_params("solver", solver_params, arena);
   printf("  The automatic rtol is %g.\n", model->default_rtol);

@@ -109,7 +109,7 @@ static double allowance(const SolvePair *p, const Output *output, size_t time) {
   const Leap *leap = leap_of(p, time);
   if (!leap)
     return 0;
-  const double impulse = fabs(impacts_impulse(problem->model, &leap->jump, output->index));
+  const double impulse = fabs(leap->impulses[output->index]);
   const double span = span_of(problem);
   return output->kind == OUTPUT_INTEGRAL           ? impulse
          : output->kind == OUTPUT_MEAN && span > 0 ? impulse / span

@@ -15,11 +15,14 @@ const Signal impact_signals[] = {
     {0},
 };
 
-static const Signal *find_signal(const Model *model, const char *name) {
-  const Signal *signal = model->signals;
+static const Signal *find_row(const Signal *signal, const char *name) {
   while (signal->name && strcmp(signal->name, name) != 0)
     signal++;
   return signal;
+}
+
+static const Signal *find_signal(const Model *model, const char *name) {
+  return find_row(model->signals, name);
 }
 
 bool impacts_apply(const Model *model) {
@@ -28,11 +31,25 @@ bool impacts_apply(const Model *model) {
           find_signal(model, "velocity")->shape == VECTOR);
 }
 
-double impacts_impulse(const Model *model, const Jump *jump, size_t signal) {
-  const Signal *force = find_signal(model, "force");
+static double impulse_in_table(const Signal *table, const double *impulse, size_t signal) {
+  const Signal *force = find_row(table, "force");
   const bool is_force =
       force->shape == VECTOR && signal >= force->index && signal < force->index + 3;
-  return is_force ? jump->impulse[signal - force->index] : 0;
+  return is_force ? impulse[signal - force->index] : 0;
+}
+
+double impacts_impulse(const Problem *problem, const Jump *jump, size_t signal) {
+  const Model *model = problem->model;
+  if (signal < model->nsignals)
+    return impulse_in_table(model->signals, jump->impulse, signal);
+  const ItemBlock *block = problem->outputs.blocks + problem->outputs.nblocks - 1;
+  while (block->first > signal)
+    block--;
+  const NamedItem *item = block->item;
+  const double *impulses = jump->item_impulses[item->kind];
+  return impulses ? impulse_in_table(model->scene->item_signals[item->kind].table,
+                                     impulses + 3 * item->index, signal - block->first)
+                  : 0;
 }
 
 static bool presses(const Impacts *impacts, Probe *probe, double t) {

@@ -36,7 +36,7 @@ bool impacts_apply(const Model *model);
 
 void impacts_jump(Impacts *impacts, const Probe *probe, Jump jump, double elapsed);
 // What the jump adds to the integral of that component of a signal.
-double impacts_impulse(const Model *model, const Jump *jump, size_t signal);
+double impacts_impulse(const Problem *problem, const Jump *jump, size_t signal);
 
 Impacts impacts_start(Probe *probe);
 void impacts_advance(Impacts *impacts, Probe *probe);

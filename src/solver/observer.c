@@ -113,14 +113,14 @@ static void advance_sums(Observer *o, double from, double to) {
 
 static void add_impulse(Observer *o, const Jump *jump) {
   const Outputs outputs = o->problem->outputs;
+  const double whole = fabs(jump->impulse[0]) + fabs(jump->impulse[1]) + fabs(jump->impulse[2]);
   for (size_t i = 0; i < outputs.count; i++)
     if (is_sum(&outputs.items[i]))
-      add_to_sum(o, i, impacts_impulse(o->problem->model, jump, outputs.items[i].index));
+      add_to_sum(o, i, impacts_impulse(o->problem, jump, outputs.items[i].index));
     else if (is_peak(&outputs.items[i]) && jump->is_abrupt)
       o->peaks[i].is_infinite |=
-          o->peaks[i].sign * impacts_impulse(o->problem->model, jump, outputs.items[i].index) >
-          LEAST_IMPULSE *
-              (fabs(jump->impulse[0]) + fabs(jump->impulse[1]) + fabs(jump->impulse[2]));
+          o->peaks[i].sign * impacts_impulse(o->problem, jump, outputs.items[i].index) >
+          LEAST_IMPULSE * fmax(whole, jump->largest_impulse);
 }
 
 static void add_differences(Observer *o, double t, double weight) {

@@ -45,7 +45,8 @@ static double mean_of(void *stepper, size_t unknown) {
 }
 
 static StepView view_of(Stepper *s) {
-  const bool has_means = s->t > 0 && s->integrator->mean && !s->at_event;
+  const bool has_means =
+      s->t > 0 && s->integrator->mean && !s->at_event && !s->layout->has_mixed_signals;
   const bool is_long = s->layout->form == FORM_ODE && s->method == METHOD_EXPLICIT;
   return (StepView){s->origin, s->t, s->at_event, is_long, state_at, has_means ? mean_of : NULL, s};
 }

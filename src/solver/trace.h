@@ -7,7 +7,7 @@
 typedef struct {
   size_t time;             // The index of that output time.
   double *state, *signals; // The sizes of their jumps.
-  Jump jump;
+  double *impulses;        // What it adds to the integral of each signal.
 } Leap;
 
 typedef struct {

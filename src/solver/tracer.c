@@ -1,6 +1,7 @@
 #include "solver/tracer.h"
 
 #include "base/hash.h"
+#include "solver/impacts.h"
 
 #include <string.h>
 
@@ -43,7 +44,8 @@ static Leap *leap_at(Trace *trace, size_t time, const Probe *probe) {
   if (!trace->nleaps || trace->leaps[trace->nleaps - 1].time != time)
     *ARENA_PUSH(probe->arena, trace->leaps, trace->nleaps) =
         (Leap){time, ARENA_NEW(probe->arena, double, trace_state(trace, time) ? trace->nstate : 0),
-               .signals = ARENA_NEW(probe->arena, double, problem_count_signals(probe->problem))};
+               .signals = ARENA_NEW(probe->arena, double, problem_count_signals(probe->problem)),
+               .impulses = ARENA_NEW(probe->arena, double, problem_count_signals(probe->problem))};
   return &trace->leaps[trace->nleaps - 1];
 }
 
@@ -76,8 +78,8 @@ void tracer_begin_mode(Tracer *tracer, Probe *probe, Jump jump) {
     leap->signals[i] += isnan(after[i] - before[i]) ? INFINITY : fabs(after[i] - before[i]);
   for (size_t i = 0; trace_state(tracer->trace, leap->time) && i < tracer->trace->nstate; i++)
     leap->state[i] += fabs(y[i] - tracer->state[i]);
-  for (int c = 0; c < 3; c++)
-    leap->jump.impulse[c] += jump.impulse[c];
+  for (size_t i = 0; i < nsignals; i++)
+    leap->impulses[i] += impacts_impulse(probe->problem, &jump, i);
 }
 
 // The unknowns are nudged all at once, by uneven amounts, so that their effects hardly cancel.

@@ -96,7 +96,8 @@ bool case_from_keys(const Study *study, const uint64_t *keys, size_t nkeys, size
 }
 
 bool study_verifies_sample(const Study *study) {
-  return isnan(study->verify) && (study->model->mesh.march || study->model->statics.load_step);
+  return isnan(study->verify) &&
+         (study->model->mesh.solve_linear || study->model->statics.load_step);
 }
 
 // A command has no tolerance that could be tightened.

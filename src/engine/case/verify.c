@@ -19,6 +19,8 @@ static Ladder ladder_of(const Runner *runner) {
     return (Ladder){0};
   // Each rung doubles the cost of a mesh. Its explicit steps are as long as stability allows
   // already, so a looser solve would only repeat them.
+  if (layout->loosest_rtol > 0 && rtol > layout->loosest_rtol)
+    return (Ladder){0, 4 * rtol / layout->loosest_rtol, 1};
   if (layout->form == FORM_MESH)
     return layout->is_marched ? (Ladder){0, 4, 2} : (Ladder){8 * rtol > LOOSEST ? 0 : 8, 8, 2};
   // The cost of extrapolated steps falls only slowly with the tolerance.

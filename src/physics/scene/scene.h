@@ -73,7 +73,9 @@ int region_check_bounds(const SceneItem *region, const Mesh *mesh, const bool *s
                         Error *err);
 
 // clang-format off
-#define OBSTACLE_KEYS \
+// A model may load an obstacle's mesh in its own way, as long as the result starts with a Mesh.
+#define OBSTACLE_KEYS OBSTACLE_KEYS_LOADING(scene_load_mesh)
+#define OBSTACLE_KEYS_LOADING(load_mesh) \
   {MEMBER_OF(ObstacleKeys, shape), PARAM_CHOICE, SCALAR, "1", "plane", "plane|sphere|mesh", \
    .doc = "Shape of the obstacle"}, \
   {MEMBER_OF(ObstacleKeys, center), PARAM_REAL, VECTOR, "m", "0", \
@@ -84,7 +86,7 @@ int region_check_bounds(const SceneItem *region, const Mesh *mesh, const bool *s
   {MEMBER_OF(ObstacleKeys, radius), PARAM_REAL, SCALAR, "m", "0.05", "(0, inf)", \
    .doc = "Radius of the sphere", .used_when = "shape=sphere"}, \
   {MEMBER_OF(ObstacleKeys, mesh), PARAM_FILE, SCALAR, "1", .doc = "Mesh, open or closed", \
-   .used_when = "shape=mesh", .load = scene_load_mesh, .companion = mesh_companion}, \
+   .used_when = "shape=mesh", .load = (load_mesh), .companion = mesh_companion}, \
   {MEMBER_OF(ObstacleKeys, mesh_scale), PARAM_REAL, SCALAR, "1", "1", "(0, inf)", \
    .doc = "Metres per unit of the mesh", .used_when = "shape=mesh"}, \
   {MEMBER_OF(ObstacleKeys, velocity), PARAM_REAL, VECTOR, "m s-1", "0", .doc = "Steady velocity"}

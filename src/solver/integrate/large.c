@@ -7,6 +7,7 @@
 #include <math.h>
 
 enum { MAX_ORDER = 2 };  // higher orders are unstable on lightly damped springs
+#define ROUNDING 1e-14   // Of the whole time. A step that ends this near to the end has reached it.
 #define LEAST_GROWTH 1.2 // that is worth a change of step
 // CVODE would take a small residual for its own solution, which stiff springs turn into force.
 #define NEVER_NEGLIGIBLE 1e-100
@@ -117,7 +118,7 @@ static int step_march(Stepper *s) {
   commit(s);
   if (judge(s, s->model->mesh.march(s->self, s->origin + s->t, &h, s->y), s->y_vector))
     return -1;
-  s->t = h == rest ? s->end : s->t + h;
+  s->t = h == rest || fabs(s->t + h - s->end) <= ROUNDING * s->last_time ? s->end : s->t + h;
   keep_end(s);
   return s->t > s->end ? go_straight(s, s->t = s->end, s->y_vector) : 0;
 }

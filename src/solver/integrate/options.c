@@ -18,7 +18,8 @@ const Param solver_params[] = {
 
 int solver_check(const SolverOptions *options, const Model *model, const char **culprit,
                  Error *err) {
-  if (!model->mesh.march || (options->method != METHOD_IDA && options->method != METHOD_ADAMS))
+  if (!model->mesh.solve_linear ||
+      (options->method != METHOD_IDA && options->method != METHOD_ADAMS))
     return 0;
   *culprit = "solver_method";
   return error_set(err, "model '%s' takes the methods auto, bdf and explicit", model->name);

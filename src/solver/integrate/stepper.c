@@ -260,9 +260,9 @@ Jump stepper_jump(Stepper *s) {
 }
 
 Objection stepper_check(Stepper *s) {
-  if (!has_rate(s))
-    return NULL;
   const Model *model = s->model;
+  if (!has_rate(s) || (s->layout->form == FORM_MESH && !model->mesh.rate))
+    return NULL;
   const Objection objection = (s->layout->form == FORM_MESH ? model->mesh.rate : model->ode.rate)(
       s->self, s->origin + s->t, s->y, s->ydot);
   return stepper_judge(s, objection, s->ydot, s->layout->nstate) ? s->objection : NULL;
