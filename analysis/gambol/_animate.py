@@ -2,22 +2,27 @@
 
 import os
 import shutil
-import textwrap
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import xarray as xr
+from matplotlib import rcParams
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from ._encode import Render, write_gif, write_mp4
 from ._errors import InputError
 from ._files import check_replaceable, check_suffix, replacing
-from ._labels import SMALL_PRINT, make_verbatim, outcome, settings, time_labels
-from ._motion import Motion, find_motion
+from ._labels import heading, inches_of, make_verbatim, outcome, time_labels, wrap
+from ._motion import find_motion
+from ._options import Size, drawing, options
 from ._result import Array, check_layout, select_case
-from ._scene import Scene
+from ._scene import Scene, View
+from ._style import is_styled, preferred, relative, small_print
 
+MARGIN = 0.08  # inches
 FILM_SECONDS = 6  # aimed at, within 5 to 50 frames a second
 
 
@@ -27,11 +32,22 @@ def animate(
     case: int | None = None,
     *,
     trust: bool = False,
+    frames: int | None = None,
+    color: str | None = None,
+    view: View | None = None,
+    labels: Mapping[str, str] | None = None,
+    title: str | None = None,
+    caption: bool = True,
+    size: Size | None = None,
+    mathtext: bool = False,
 ) -> None:
     """Writes a GIF or an MP4 of a case, by default the first, with a frame for each time.
 
     A case without stored frames is replayed from the file that `result` was opened from. If
     that would run a command, plug-in or routine that the file names, it needs `trust=True`.
+
+    `frames` limits their number. `color` names a field on the nodes, or is "body". `view` is the
+    camera's turn and tilt in degrees. The other options are those of `plot`.
     """
     path = Path(path)
     check_suffix(path, [".gif", ".mp4"])
@@ -41,49 +57,78 @@ def animate(
     check_replaceable(path)
     check_layout(result)
     chosen = select_case(result, case)
-    motion = find_motion(chosen, trust)
+    with drawing(chosen, labels, title, caption, size, mathtext):
+        motion = find_motion(chosen, trust, frames)
+        scenes = [Scene(motion, color, view)]
+        scenes += [Scene(motion, color, view, relaxed=True)] if motion.relaxed is not None else []
+        render = renderer(chosen, scenes)
     count = motion.times.size
     milliseconds = 10 * int(np.clip(round(100 * FILM_SECONDS / count), 2, 20))
     with replacing(path) as draft:
-        (write_gif if is_gif else write_mp4)(draft, renderer(chosen, motion), count, milliseconds)
+        if is_gif:
+            write_gif(draft, render, count, milliseconds, 63 if scenes[0].is_single else 127)
+        else:
+            write_mp4(draft, render, count, milliseconds)
 
 
-def renderer(case: xr.Dataset, motion: Motion) -> Render:
-    """Sets up the film's figure, and returns the function that draws each frame on it."""
-    scenes = [Scene(motion)] + ([Scene(motion, relaxed=True)] if motion.relaxed is not None else [])
-    widths = np.array([scene.width for scene in scenes])
-    tallest = max(scene.height for scene in scenes)
-    inches = min(6.8 / widths.sum(), 3.2 / tallest)  # to a metre, the same in both scenes
-    key = f"{scenes[0].key()} {outcome(case['status'])}"
-    width = max(inches * widths.sum() + 0.4, 6, len(key) / 14)
-    height = inches * tallest + 0.9
-    figure = Figure((round(width, 1), round(height, 1)), dpi=100)
-    canvas = FigureCanvasAgg(figure)
-    margins = {"left": 0.015, "right": 0.985, "bottom": 0.3 / height, "top": 1 - 0.55 / height}
-    axes = figure.subplots(
-        1, len(scenes), squeeze=False, width_ratios=widths, gridspec_kw={**margins, "wspace": 0.04}
-    )[0]
+def lay_out(case: xr.Dataset, scenes: list[Scene]) -> tuple[Figure, Text]:
+    """The film's figure, whose first axes are the scenes', and its clock. Lengths are in inches."""
+    chosen, scale, small = options.get(), relative("font.size"), small_print()
+    widths, tallest = [scene.width for scene in scenes], max(scene.height for scene in scenes)
+    bar = 1.1 * scale * (scenes[0].field is not None)
+    width = chosen.width or round(np.clip(3.2 * sum(widths) / tallest + bar, 6, 7.2), 1)
+    large = preferred("figure.titlesize", 11 * scale)
+    title, *place = heading(case)
+    title = wrap(title, width - 1.3 * scale, large)
+    place = wrap("".join(place), width, small["fontsize"])
+    notes = [
+        scenes[0].key(),
+        "Right: the relaxed shape." * len(scenes[1:]),
+        outcome(case["status"]),
+    ]
+    key = wrap(" ".join(filter(None, notes)), width, small["fontsize"]) * chosen.has_caption
+    first_line = inches_of(title or " ", large)
+    above = 2 * MARGIN + first_line + inches_of(place, small["fontsize"])
+    below = 1.5 * MARGIN + inches_of(key, small["fontsize"])
+    room = width - bar - 2 * MARGIN
+    natural = np.clip(room * tallest / sum(widths), 1.6 * bar, max(3.2, 0.5 * width))
+    height = chosen.height or round(natural + above + below, 1)
+    if min(room, height - above - below) < 0.3:
+        raise InputError("the film's size leaves no room beside its title and caption")
 
-    top, bottom = 1 - 0.24 / height, 0.1 / height
-    title = textwrap.shorten(str(case.attrs.get("title", "")), int(11 * (width - 1.5)))
-    figure.text(0.015, top, title, fontsize=11)
-    where = textwrap.shorten(settings(case), int(14 * width))
-    figure.text(0.015, top - 0.2 / height, where, **SMALL_PRINT)
-    figure.text(0.015, bottom, key, **SMALL_PRINT)
-    if len(scenes) > 1:
-        box = axes[1].get_position()
-        figure.text((box.x0 + box.x1) / 2, bottom, "relaxed shape", ha="center", **SMALL_PRINT)
-    clock = figure.text(0.985, top, "", ha="right", family="monospace", fontsize=10)
-    for scene, ax in zip(scenes, axes):
+    figure = Figure((width, height), layout="none")
+    box = {"bottom": below / height, "top": 1 - above / height, "left": MARGIN / width}
+    box |= {"right": (MARGIN + room) / width, "wspace": 0.04}
+    axes = figure.subplots(1, len(scenes), squeeze=False, width_ratios=widths, gridspec_kw=box)
+    for scene, ax in zip(scenes, axes[0]):
         scene.stage(ax)
+    if bar:
+        tall = height - above - below - 0.2 * scale
+        edges = [1 - 0.9 * bar / width, below / height, 0.12 / width, tall / height]
+        scenes[0].add_colour_bar(figure.add_axes(edges), tall)
+    top = {"transform": figure.dpi_scale_trans, "va": "top"}
+    figure.text(MARGIN, height - MARGIN, title, fontsize=large, **top)
+    figure.text(MARGIN, height - MARGIN - first_line, place, **top, **small)
+    figure.text(MARGIN, below - MARGIN / 2, key, **top, **small)
+    # In a font of one width, its digits stay in their places.
+    family = rcParams["font.family"] if is_styled("font.family") else "monospace"
+    return figure, figure.text(
+        width - MARGIN, height - MARGIN, "", ha="right", family=family, **top
+    )
+
+
+def renderer(case: xr.Dataset, scenes: list[Scene]) -> Render:
+    """Sets up the film's figure, and returns the function that draws each frame on it."""
+    figure, clock = lay_out(case, scenes)
+    canvas = FigureCanvasAgg(figure)
     make_verbatim(figure)
     canvas.draw()
     backdrop = canvas.copy_from_bbox(figure.bbox)
-    stamps = time_labels(motion.times)
+    stamps = time_labels(scenes[0].motion.times)
 
     def render(frame: int) -> Array:
         canvas.restore_region(backdrop)
-        for scene, ax in zip(scenes, axes):
+        for scene, ax in zip(scenes, figure.axes):
             for artist in scene.draw(ax, frame):
                 ax.draw_artist(artist)
                 artist.remove()

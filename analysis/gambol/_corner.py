@@ -10,8 +10,9 @@ from matplotlib.gridspec import SubplotSpec
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from ._errors import listing
-from ._labels import units
+from ._labels import readable, units, wrap
 from ._result import Array
+from ._style import colour, dot, grey, preferred, stroke
 
 MOST_PARAMETERS = 10
 BINS = 40
@@ -69,15 +70,16 @@ def draw_corner(draws: list[xr.DataArray], figure: Figure, place: SubplotSpec) -
                 draw_marginal(ax, x, edges[row][0])
             else:
                 alpha = float(np.clip(600 / x.size, 0.15, 0.8))  # so that a few draws still show
-                ax.plot(x, y, ".", color="C0", alpha=alpha, markersize=2, markeredgewidth=0)
+                style = {"markersize": dot(2), "markeredgewidth": 0, "rasterized": x.size > 1000}
+                ax.plot(x, y, ".", color=colour(0), alpha=alpha, **style)
                 set_axis(ax, "y", draws[row], edges[row], is_outer=column == 0)
             set_axis(ax, "x", draws[column], edges[column], is_outer=row == count - 1)
 
 
 def draw_marginal(ax: Axes, values: Array, edges: Array) -> None:
-    ax.stairs(np.histogram(values, edges)[0], edges, fill=True, color="C0", alpha=0.6)
+    ax.stairs(np.histogram(values, edges)[0], edges, fill=True, color=colour(0), alpha=0.6)
     for end in np.quantile(values, [0.025, 0.975]):
-        ax.axvline(end, color="0.3", linestyle="--", linewidth=0.8)
+        ax.axvline(end, color=grey(0.7), linestyle="--", linewidth=stroke(0.8))
     ax.set_yticks([])
 
 
@@ -89,13 +91,20 @@ def set_axis(
     ax.set(
         **{f"{which}scale": "log" if is_logarithmic else "linear", f"{which}lim": edges[[0, -1]]}
     )
-    ax.tick_params(axis=which, labelsize=8, labelrotation=45 if which == "x" else 0)
+    ax.tick_params(
+        axis=which,
+        labelsize=preferred(f"{which}tick.labelsize", "small"),
+        labelrotation=45 if which == "x" else 0,
+    )
     axis.set_minor_formatter(NullFormatter())
     if not is_logarithmic:
         axis.set_major_locator(MaxNLocator(3))
         axis.set_major_formatter("{x:.6g}")
     if is_outer:
         unit = f"\n({units(values)})" if units(values) else ""
-        axis.set_label_text(f"{values.name}{unit}", fontsize=9)
+        size = preferred("axes.labelsize", "small")
+        inches = ax.figure.get_figwidth() * ax.get_position().width
+        name = wrap(readable(values.name), min(inches, INCHES_PER_PANEL), size)
+        axis.set_label_text(name + unit, fontsize=size)
     else:
         axis.set_major_formatter(NullFormatter())

@@ -12,20 +12,18 @@ from PIL import GifImagePlugin, Image
 from ._files import SIGNATURE
 from ._result import Array, spread
 
-COLOURS = 63
-UNCHANGED = COLOURS  # the transparent entry of the palette
-
 Render = Callable[[int], Array]  # a frame's pixels: (row, column, RGB)
 
 
-def write_gif(path: Path, render: Render, count: int, milliseconds: int) -> None:
+def write_gif(path: Path, render: Render, count: int, milliseconds: int, colours: int) -> None:
     """All frames share a palette, and each stores only the pixels that changed."""
+    unchanged = colours  # The entry after the palette's last is transparent.
     examples = Image.fromarray(np.vstack([render(frame) for frame in spread(count, 4)]))
-    palette = examples.quantize(COLOURS, Image.Quantize.MAXCOVERAGE, kmeans=2)
-    entries = (palette.getpalette() + [0] * 3 * COLOURS)[: 3 * COLOURS]
+    palette = examples.quantize(colours, Image.Quantize.MAXCOVERAGE, kmeans=2)
+    entries = (palette.getpalette() + [0] * 3 * colours)[: 3 * colours]
     palette.putpalette(entries)
     previous = None
-    style = {"duration": milliseconds, "disposal": 1, "transparency": UNCHANGED}
+    style = {"duration": milliseconds, "disposal": 1, "transparency": unchanged}
     with path.open("wb") as file:
         for frame in range(count):
             image = Image.fromarray(render(frame)).quantize(
@@ -33,7 +31,7 @@ def write_gif(path: Path, render: Render, count: int, milliseconds: int) -> None
             )
             pixels = np.array(image)
             if previous is not None:
-                image.frombytes(np.where(pixels == previous, np.uint8(UNCHANGED), pixels).tobytes())
+                image.frombytes(np.where(pixels == previous, np.uint8(unchanged), pixels).tobytes())
             else:
                 image.putpalette([*entries, 0, 0, 0])
                 info = {"loop": 0, "comment": SIGNATURE}

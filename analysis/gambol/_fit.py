@@ -8,10 +8,11 @@ import xarray as xr
 from matplotlib.axes import Axes
 
 from ._errors import InputError, hint, listing
-from ._labels import label, setting
+from ._labels import label, name_ticks, readable, setting, typeset, units, word
 from ._marks import is_logarithmic
 from ._result import Array, is_words, whole_name
 from ._sheet import Block
+from ._style import colour, dot, grey, stroke
 from ._text import with_error
 
 MOST_QUANTITIES = 8
@@ -97,13 +98,19 @@ def choose_quantities(result: xr.Dataset, outputs: Sequence[str]) -> list[str]:
     return [name for name in measured if not outputs or {name, whole_name(name)} & set(outputs)]
 
 
+def estimate_text(best: xr.Dataset, name: str, estimate: float, error: float) -> str:
+    unit = units(best[name]) if name in best else ""
+    return f"{readable(name)} = {typeset(with_error(estimate, error))} {unit}".strip()
+
+
 def notes(best: xr.Dataset, place: Sequence[str]) -> list[str]:
     if np.isnan(best["chi_square"]):
         return ["There is no fit to draw."]
-    estimates = best[["estimate", "standard_error"]].to_dataframe().dropna(subset="estimate")
+    columns = ["estimate", "standard_error"]
+    estimates = best[columns].to_dataframe()[columns].dropna(subset="estimate")
     coverage = float(best.get("held_out_coverage", np.nan))
     has_bands = any(name.endswith("_lower") for name in best.data_vars)
-    values = [f"{k} = {with_error(v.estimate, v.standard_error)}" for k, v in estimates.iterrows()]
+    values = [estimate_text(best, name, *row) for name, row in estimates.iterrows()]
     warnings = str(best["fit_warnings"].values).splitlines()
     return [
         f"{'Posterior' if is_posterior(best) else 'Best fit'}: {', '.join([*place, *values])}.",
@@ -146,46 +153,55 @@ def curves(rows: xr.Dataset) -> list[tuple[str, xr.Dataset]]:
     numbers = np.unique(rows["curve"])
     groups = [rows.isel(observation=rows["curve"].values == number) for number in numbers[:100]]
     if numbers.size > len(groups):
-        return [("C0", rows.assign_attrs(is_scatter=True))]
-    return [(f"C{k % 10}", group.sortby("along")) for k, group in enumerate(groups)]
+        return [(colour(0), rows.assign_attrs(is_scatter=True))]
+    return [(colour(k), group.sortby("along")) for k, group in enumerate(groups)]
 
 
 def draw_fit(rows: xr.Dataset, ax: Axes) -> None:
     groups = curves(rows)
     is_named = 1 < len(groups) == np.unique(rows["experiment"]).size <= MOST_IN_LEGEND
-    for colour, group in groups:
+    for ink, group in groups:
         x = group["along"].values
         has_bars = rows["along"].size <= MOST_ERROR_BARS and group["lower"].isnull().all()
         sigma = group["sigma"].values if has_bars and group["sigma"].notnull().any() else None
-        size = 6 if rows["along"].size <= MOST_ERROR_BARS else 3
+        size = dot(6 if rows["along"].size <= MOST_ERROR_BARS else 3)
         ax.errorbar(
-            x, group["observed"].values, sigma, fmt=".", color=colour, alpha=0.6, lw=0.8, ms=size
+            x,
+            group["observed"].values,
+            sigma,
+            fmt=".",
+            color=ink,
+            alpha=0.6,
+            lw=stroke(0.8),
+            ms=size,
         )
         style = "-" if np.unique(x).size > 2 and "is_scatter" not in group.attrs else "x"
-        draw_band(group, colour if groups[1:] else "C1", style == "-", ax)
+        draw_band(group, ink if groups[1:] else colour(1), style == "-", ax)
         name = f"experiment {group['experiment'].values[0]}" if is_named else None
-        ax.plot(x, group["fitted"].values, style, color=colour if groups[1:] else "C1", label=name)
+        ax.plot(
+            x, group["fitted"].values, style, color=ink if groups[1:] else colour(1), label=name
+        )
     set_abscissa(rows, ax)
     ax.set_ylabel(rows.ylabel)
 
 
-def draw_band(group: xr.Dataset, colour: str, is_curve: bool, ax: Axes) -> None:
+def draw_band(group: xr.Dataset, ink: str, is_curve: bool, ax: Axes) -> None:
     x, lower, upper = (group[name].values for name in ("along", "lower", "upper"))
     if is_curve:
-        ax.fill_between(x, lower, upper, color=colour, alpha=0.18, linewidth=0)
+        ax.fill_between(x, lower, upper, color=ink, alpha=0.18, linewidth=0)
     elif x.size <= MOST_ERROR_BARS:
         x, first = np.unique(x, return_index=True)
-        ax.vlines(x, lower[first], upper[first], color=colour, alpha=0.25, linewidth=6)
+        ax.vlines(x, lower[first], upper[first], color=ink, alpha=0.25, linewidth=stroke(6))
 
 
 def draw_residuals(rows: xr.Dataset, ax: Axes) -> None:
     has_sigma = bool(rows["sigma"].notnull().all())
-    for colour, group in curves(rows):
+    for ink, group in curves(rows):
         residuals = (group["observed"] - group["fitted"]) / (group["sigma"] if has_sigma else 1)
-        ax.plot(group["along"].values, residuals.values, ".", color=colour)
-    ax.axhline(0, color="0.5", linewidth=0.8)
+        ax.plot(group["along"].values, residuals.values, ".", color=ink)
+    ax.axhline(0, color=grey(0.5), linewidth=stroke(0.8))
     if has_sigma:
-        ax.axhspan(-2, 2, color="0.93", zorder=0)
+        ax.axhspan(-2, 2, color=grey(0.07), zorder=0)
     set_abscissa(rows, ax)
     ax.set_ylabel("(data - fit) / sigma" if has_sigma else f"data - fit of {rows.ylabel}")
 
@@ -201,6 +217,11 @@ def set_abscissa(rows: xr.Dataset, ax: Axes) -> None:
     ax.set_xlabel(rows.xlabel)
 
 
+def name_words(axis: xr.DataArray, ax: Axes) -> None:
+    if is_words(axis):
+        name_ticks(ax.xaxis, range(axis.size), [word(value) for value in axis.values])
+
+
 def draw_profile(result: xr.Dataset, best: xr.Dataset, axis: str, ax: Axes) -> None:
     """Where sigma is estimated, or the residuals exceed it, the rise that counts is scaled."""
     chi_square = result["chi_square"]
@@ -210,9 +231,10 @@ def draw_profile(result: xr.Dataset, best: xr.Dataset, axis: str, ax: Axes) -> N
         scale = float(best["chi_square"] / best["degrees_of_freedom"])
         scale = scale if np.isnan(best["reduced_chi_square"]) else max(scale, 1)
         limit = float(best["chi_square"]) + RISE_AT_95 * scale
-        ax.axhline(limit, color="0.4", linestyle="--", linewidth=0.8, label="95% limit")
+        ax.axhline(limit, color=grey(0.6), linestyle="--", linewidth=stroke(0.8), label="95% limit")
     if is_logarithmic(result[axis]):
         ax.set_xscale("log")
+    name_words(result[axis], ax)
     if spans(lowest.dropna(axis).values, 100):
         ax.set_yscale("log")
     ax.set(xlabel=label(result[axis]), ylabel=misfit_name(result))
@@ -224,7 +246,8 @@ def draw_score(score: xr.DataArray, better: str, axis: str, ax: Axes) -> None:
     ax.plot(score[axis].values, best.values, "o" if is_words(score[axis]) else "o-")
     if is_logarithmic(score[axis]):
         ax.set_xscale("log")
-    ax.set(xlabel=label(score[axis]), ylabel=str(score.name).replace("_", " "))
+    name_words(score[axis], ax)
+    ax.set(xlabel=label(score[axis]), ylabel=readable(score.name))
 
 
 def draw_starts(best: xr.Dataset, ax: Axes) -> None:

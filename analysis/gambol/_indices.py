@@ -7,10 +7,10 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from ._labels import label, units
+from ._labels import label, name_ticks, readable, units
 from ._result import Array
 from ._sheet import Block
-from ._text import VERBATIM, visible
+from ._style import colour, cycled, faded, grey, stroke
 
 MOST_FACTORS = 10
 ENOUGH = {"ST": 0.02, "mu_star": 0.1}  # The change from N/2 to N, as in the report.
@@ -60,7 +60,9 @@ def index_block(
             indices = indices.expand_dims("parameter")
         indices = indices.isel(parameter=order[:MOST_FACTORS])
         if "half_change" in indices and (indices["half_change"] >= ENOUGH[key]).mean() > 0.5:
-            block.notes.append(f"The sample is too small for the indices of {output.name}.")
+            block.notes.append(
+                f"The sample is too small for the indices of {readable(output.name)}."
+            )
         if "q2" in indices and (indices["q2"].notnull() & indices[key].isnull()).any():
             block.notes.append("Indices are withheld where the fit is poor.")
         title = "\n".join(filter(None, [label(output), where]))
@@ -110,24 +112,30 @@ def bars(indices: xr.Dataset, keys: Sequence[str], ax: Axes) -> None:
     for k, key in enumerate(keys):
         centres = places + (k - (len(keys) - 1) / 2) * width
         name = {"ST": "total, ST", "S1": "first order, S1"}.get(key)
-        drawn = ax.bar(centres, indices[key], width, yerr=interval(indices, key), label=name)
+        drawn = ax.bar(
+            centres,
+            indices[key],
+            width,
+            yerr=interval(indices, key),
+            label=name,
+            color=faded(colour(k), 0.4) if k and colour(k) == colour(0) else colour(k),
+            ecolor=grey(1),
+        )
         if name is None:
-            ax.bar_label(drawn, fmt="%.3g", fontsize=8)
-    names = [visible(name) for name in indices["parameter"].values]
-    ax.set_xticks(places, names, rotation=25, ha="right", fontsize=9, **VERBATIM)
-    if len(keys) > 1:
-        ax.legend(fontsize=8)
+            ax.bar_label(drawn, fmt="%.3g", fontsize="small")
+    names = [readable(name) for name in indices["parameter"].values]
+    name_ticks(ax.xaxis, places, names, rotation=25, ha="right", rotation_mode="anchor")
 
 
 def over_time(indices: xr.Dataset, key: str, ax: Axes) -> None:
     time = indices["time"]
-    for k, name in enumerate(indices["parameter"].values):
+    for k, name in enumerate(map(readable, indices["parameter"].values)):
         one = indices.isel(parameter=k)
-        ax.plot(time, one[key], color=f"C{k}", label=name)
+        ax.plot(time, one[key], label=name, **cycled(k))
         half = interval(one, key)
-        ax.fill_between(time, one[key] - half, one[key] + half, color=f"C{k}", alpha=0.15, lw=0)
+        ax.fill_between(time, one[key] - half, one[key] + half, color=colour(k), alpha=0.15, lw=0)
         if key == "ST":
-            ax.plot(time, one["S1"], color=f"C{k}", linestyle="--", linewidth=0.8)
+            ax.plot(time, one["S1"], color=colour(k), linestyle="--", linewidth=stroke(0.8))
     ax.set(xlabel=label(time), xlim=time.values[[0, -1]])
     if key == "ST":
         ax.set_ylim(-0.05, max(1, float(indices[key].max())) + 0.05)
@@ -135,12 +143,12 @@ def over_time(indices: xr.Dataset, key: str, ax: Axes) -> None:
 
 def morris_plane(indices: xr.Dataset, ax: Axes) -> None:
     """Far right matters; high up acts nonlinearly or with others. Groups have no sigma."""
-    for k, name in enumerate(indices["parameter"].values):
+    for k, name in enumerate(map(readable, indices["parameter"].values)):
         one = indices.isel(parameter=k)
         x, y = one["mu_star"].item(), one["morris_sigma"].item()
         if np.isnan(y):
-            ax.axvline(x, color=f"C{k}", linestyle="--", label=f"{name} (no sigma)")
+            ax.axvline(x, color=colour(k), linestyle="--", label=f"{name} (no sigma)")
             continue
-        ax.errorbar(x, y, xerr=interval(one, "mu_star").item(), color=f"C{k}", fmt="none")
-        ax.plot(x, y, "o", color=f"C{k}", label=name)
-    ax.axline((0, 0), slope=1, color="0.7", linewidth=0.8, linestyle=":")
+        ax.errorbar(x, y, xerr=interval(one, "mu_star").item(), color=colour(k), fmt="none")
+        ax.plot(x, y, "o", color=colour(k), label=name)
+    ax.axline((0, 0), slope=1, color=grey(0.3), linewidth=stroke(0.8), linestyle=":")

@@ -11,9 +11,9 @@ from matplotlib.colors import LogNorm, Normalize
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from ._labels import label
+from ._labels import label, name_ticks, word
 from ._result import PENDING, UNCONVERGED, Array, has_failed, is_words
-from ._text import VERBATIM, visible
+from ._style import dot, preferred
 
 MARKS: dict[str, dict[str, Any]] = {
     "failed": {"marker": "x", "color": "crimson"},
@@ -45,7 +45,7 @@ def mark_cases(ax: Axes, status: Array, x: Array, y: Array | None = None) -> Non
     for kind, mask in marked(status):
         height = np.full(mask.sum(), 0.025) if y is None else y[mask]
         many = mask.sum() > 1000
-        style = {**MARKS[kind], **place, "markersize": 2 if many else 6, "rasterized": many}
+        style = {**MARKS[kind], **place, "markersize": dot(2 if many else 6), "rasterized": many}
         ax.plot(x[mask], height, linestyle="none", label=kind, zorder=MARK_LAYER, **style)
 
 
@@ -73,12 +73,14 @@ def is_constant(values: Array) -> bool:
 
 
 def colour_scale(values: Array, logarithmic: bool, flat: bool = False) -> ScalarMappable:
-    """No scale holds the red or the grey that mark cases."""
+    """The default scale does not hold the red or the grey that mark cases."""
     finite = values[np.isfinite(values)]
     low, high = (finite.min(), finite.max()) if finite.size else (0, 0)
     if flat or low == high:
         low, high = low - (abs(low) or 1) / 10, high + (abs(high) or 1) / 10
-    return ScalarMappable((LogNorm if logarithmic else Normalize)(low, high), "viridis")
+    return ScalarMappable(
+        (LogNorm if logarithmic else Normalize)(low, high), preferred("image.cmap", "viridis")
+    )
 
 
 def output_scale(values: Array) -> ScalarMappable:
@@ -86,7 +88,7 @@ def output_scale(values: Array) -> ScalarMappable:
     finite = values[np.isfinite(values)]
     lesser, greater = sorted([-finite.min(initial=0), finite.max(initial=0)])
     if lesser > 0.05 * greater:
-        return ScalarMappable(Normalize(-greater, greater), "PuOr_r")
+        return ScalarMappable(Normalize(-greater, greater), preferred("image.cmap", "PuOr_r"))
     return colour_scale(values, spans_decades(values), flat=is_constant(values))
 
 
@@ -95,13 +97,15 @@ def lay_along(ax: Axes, side: str, parameter: xr.DataArray) -> Array:
     axis = getattr(ax, f"{side}axis")
     axis.set_label_text(label(parameter))
     if is_words(parameter):
-        places = {word: place for place, word in enumerate(dict.fromkeys(parameter.values))}
-        axis.set_ticks(list(places.values()), list(map(visible, places)), **VERBATIM)
+        places = {value: place for place, value in enumerate(dict.fromkeys(parameter.values))}
+        name_ticks(axis, places.values(), [word(value) for value in places])
         ax.set(**{f"{side}lim": (-0.5, len(places) - 0.5)})
-        return np.array([places[word] for word in parameter.values])
+        return np.array([places[value] for value in parameter.values])
     if is_logarithmic(parameter):
         ax.set(**{f"{side}scale": "log"})
     else:
         whole = parameter.dtype.kind == "i"
-        axis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5], integer=whole, min_n_ticks=1))
+        axis.set_major_locator(
+            MaxNLocator("auto", steps=[1, 2, 5, 10], integer=whole, min_n_ticks=1)
+        )
     return np.asarray(parameter.values)

@@ -9,14 +9,14 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ._labels import annotate, setting
+from ._labels import annotate, name_ticks, setting, word
 from ._marks import is_logarithmic, lay_along, mark_cases
 from ._panels import lay_out
 from ._result import Array
 from ._searches import ranges_of, searches, shown, unit_coordinates
 from ._sheet import Block, arrange
+from ._style import colour, dot, faded, grey, is_styled, stroke
 
-REGIMES = [("false", "C0", "#dcebf5"), ("true", "#7b3294", "#ead9ef")]  # of dots, and of areas
 MOST_RANGES = 4  # whose pairs are drawn
 PIXELS = 160  # along a side
 MOST_COMPARED = 5000  # cases, for the shading
@@ -43,6 +43,13 @@ def picture(result: xr.Dataset, outputs: Sequence[str]) -> Figure | None:
     return figure
 
 
+def regimes() -> list[tuple[str, str, str]]:
+    """Their names, and the colours of their dots and of their areas."""
+    # The second colour of the default cycle is the orange that marks cases.
+    inks = colour(0), colour(1 if is_styled("axes.prop_cycle") else 4)
+    return [(name, ink, faded(ink, 0.2)) for name, ink in zip(("false", "true"), inks)]
+
+
 def points_of(search: xr.Dataset) -> Array:
     return np.column_stack([unit_coordinates(each) for each in ranges_of(search)])
 
@@ -56,11 +63,11 @@ def centre(search: xr.Dataset) -> int:
 
 
 def draw_cases(search: xr.Dataset, x: Array, y: Array, ax: Axes) -> None:
-    size = np.clip(90 / np.sqrt(x.size), 1.2, 5)
-    for side, (name, colour, _) in enumerate(REGIMES):
+    size = dot(np.clip(90 / np.sqrt(x.size), 1.2, 5))
+    for side, (name, ink, _) in enumerate(regimes()):
         kept = shown(search["event"].values == side)
         style = {"markersize": size, "markeredgewidth": 0, "rasterized": x.size > 2000}
-        ax.plot(x[kept], y[kept], "o", color=colour, label=name, **style)
+        ax.plot(x[kept], y[kept], "o", color=ink, label=name, **style)
 
 
 def along_one(search: xr.Dataset, ax: Axes) -> None:
@@ -68,8 +75,15 @@ def along_one(search: xr.Dataset, ax: Axes) -> None:
     draw_cases(search, x, event, ax)
     known = np.flatnonzero(np.isfinite(event))
     order = known[np.argsort(x[known])]
-    ax.plot(x[order], event[order], drawstyle="steps-mid", color="black", linewidth=1, zorder=1.5)
-    ax.set_yticks([0, 1], [name for name, *_ in REGIMES])
+    ax.plot(
+        x[order],
+        event[order],
+        drawstyle="steps-mid",
+        color=grey(1),
+        linewidth=stroke(1),
+        zorder=1.5,
+    )
+    name_ticks(ax.yaxis, [0, 1], [word(name) for name, *_ in regimes()])
     mark_cases(ax, search["status"].values, x)
 
 
@@ -103,12 +117,12 @@ def in_plane(search: xr.Dataset, pair: tuple[int, int], ax: Axes) -> None:
     if np.isfinite(search["event"].values).any() and np.ptp(x) > 0 and np.ptp(y) > 0:
         grid = [pixels_along(each) for each in plane]
         event = shade(search, pair)
-        ax.contourf(*grid, event, [-1, 0.5, 2], colors=[area for *_, area in REGIMES])
+        ax.contourf(*grid, event, [-1, 0.5, 2], colors=[area for *_, area in regimes()])
         if event.min() < 0.5 < event.max():
-            ax.contour(*grid, event, [0.5], colors="black", linewidths=1, zorder=2.5)
+            ax.contour(*grid, event, [0.5], colors=grey(1), linewidths=stroke(1), zorder=2.5)
     if len(ranges) == 2:
         draw_cases(search, x, y, ax)
         mark_cases(ax, search["status"].values, x, y)
     else:
-        for name, _, area in REGIMES:
-            ax.plot([], [], "s", color=area, markeredgecolor="0.5", label=name)
+        for name, _, area in regimes():
+            ax.plot([], [], "s", color=area, markeredgecolor=grey(0.5), label=name)

@@ -9,16 +9,15 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
-from ._labels import annotate, label, setting
+from ._labels import annotate, label, name_ticks, readable, setting
 from ._marks import colour_scale, lay_along, mark_cases, spans_decades
 from ._panels import lay_out
 from ._result import OK, Array, spread
 from ._searches import ranges_of, searches, shown, unit_coordinates
 from ._sheet import Block, arrange
+from ._style import colour, dot, faded, grey, preferred, relative, stroke
 
 MOST_LINES = 200  # of a front's cases, across their unknowns
-DOT = {"linestyle": "none", "marker": "o", "markersize": 2.5, "markeredgewidth": 0}
-STAR = {"linestyle": "none", "marker": "*", "markersize": 13, "color": "gold", "mec": "black"}
 
 
 def picture(result: xr.Dataset, outputs: Sequence[str]) -> Figure | None:
@@ -76,17 +75,27 @@ def places(
     return Block([panel], colour_bar=(scale, label(key)) if is_needed else None)
 
 
+def speck() -> dict[str, object]:
+    return {"linestyle": "none", "marker": "o", "markersize": dot(2.5), "markeredgewidth": 0}
+
+
+def star() -> dict[str, object]:
+    return {"ls": "none", "marker": "*", "markersize": dot(13), "color": "gold", "mec": grey(1)}
+
+
 def is_feasible(search: xr.Dataset) -> Array:
     return np.asarray(search["feasible"].values == 1)
 
 
-def dots(search: xr.Dataset, x: Array, y: Array, ax: Axes, colour: str = "C0") -> None:
+def dots(search: xr.Dataset, x: Array, y: Array, ax: Axes, ink: str) -> None:
     feasible = is_feasible(search)
     infeasible = ~feasible & (search["status"].values == OK)
-    for name, mask, shade in ("infeasible", infeasible, "0.8"), ("feasible", feasible, colour):
+    for name, mask, shade in ("infeasible", infeasible, grey(0.2)), ("feasible", feasible, ink):
         if mask.any():
             kept = shown(mask)
-            ax.plot(x[kept], y[kept], color=shade, label=name, rasterized=kept.size > 1000, **DOT)
+            ax.plot(
+                x[kept], y[kept], color=shade, label=name, rasterized=kept.size > 1000, **speck()
+            )
 
 
 def focus(ax: Axes, side: str, values: Array, room: float) -> None:
@@ -100,10 +109,10 @@ def progress(search: xr.Dataset, cost: xr.DataArray, sense: str, ax: Axes) -> No
     x, y = lay_along(ax, "x", search["sample"]), cost.values
     sign, feasible = -1 if sense == "maximize" else 1, is_feasible(search)
     record = sign * np.fmin.accumulate(np.where(feasible, sign * y, np.nan))
-    dots(search, x, y, ax, "lightskyblue")
-    ax.plot(x, record, drawstyle="steps-post", color="black", label="best so far")
+    dots(search, x, y, ax, faded(colour(0), 0.5))
+    ax.plot(x, record, drawstyle="steps-post", color=grey(1), label="best so far")
     best = search["best"].values == 1
-    ax.plot(x[best], y[best], **STAR)
+    ax.plot(x[best], y[best], **star())
     ax.set_ylabel(label(cost))
     if spans_decades(record):
         ax.set_yscale("log")
@@ -115,8 +124,8 @@ def progress(search: xr.Dataset, cost: xr.DataArray, sense: str, ax: Axes) -> No
 
 def along_one(search: xr.Dataset, cost: xr.DataArray, unknown: xr.DataArray, ax: Axes) -> None:
     x, best = lay_along(ax, "x", unknown), search["best"].values == 1
-    dots(search, x, cost.values, ax)
-    ax.plot(x[best], cost.values[best], **STAR)
+    dots(search, x, cost.values, ax, colour(0))
+    ax.plot(x[best], cost.values[best], **star())
     ax.set_ylabel(label(cost))
     mark_cases(ax, search["status"].values, x)
 
@@ -126,7 +135,15 @@ def colour_in(
 ) -> None:
     kept = shown(mask)
     colours = scale.to_rgba(key.values[kept])
-    ax.scatter(x[kept], y[kept], 12, colours, linewidths=0, zorder=2.5, rasterized=kept.size > 1000)
+    ax.scatter(
+        x[kept],
+        y[kept],
+        dot(3.5) ** 2,
+        colours,
+        linewidths=0,
+        zorder=2.5,
+        rasterized=kept.size > 1000,
+    )
 
 
 def trade_off(
@@ -137,7 +154,7 @@ def trade_off(
     ax: Axes,
 ) -> None:
     x, y, best = costs[0].values, costs[1].values, search["best"].values == 1
-    dots(search, x, y, ax, "0.55")
+    dots(search, x, y, ax, grey(0.45))
     colour_in(x, y, key, scale, best, ax)
     ax.set(xlabel=label(costs[0]), ylabel=label(costs[1]))
     focus(ax, "x", x[best], 0.15)
@@ -150,10 +167,10 @@ def in_plane(
 ) -> None:
     x, y = lay_out(ax, ranges_of(search))
     rest, best = shown(~coloured), search["best"].values == 1
-    ax.plot(x[rest], y[rest], color="0.8", rasterized=rest.size > 1000, **DOT)
+    ax.plot(x[rest], y[rest], color=grey(0.2), rasterized=rest.size > 1000, **speck())
     colour_in(x, y, key, scale, coloured, ax)
     if best.sum() == 1:
-        ax.plot(x[best], y[best], zorder=4, **STAR)
+        ax.plot(x[best], y[best], zorder=4, **star())
     mark_cases(ax, search["status"].values, x, y)
 
 
@@ -163,9 +180,10 @@ def across_ranges(search: xr.Dataset, key: xr.DataArray, scale: ScalarMappable, 
     shares = np.column_stack([unit_coordinates(unknown) for unknown in unknowns])
     best = best[np.argsort(key.values[best])][spread(best.size, MOST_LINES)]
     for case in best:
-        colour = scale.to_rgba(key.values[case]) if best.size > 1 else "C0"
-        ax.plot(shares[case], color=colour, linewidth=0.7, marker="o", markersize=3)
-    names = [str(unknown.name) for unknown in unknowns]
-    size = min(10, 200 / len(names))
-    ax.set_xticks(range(len(names)), names, rotation=90 if len(names) > 3 else 0, fontsize=size)
+        ink = scale.to_rgba(key.values[case]) if best.size > 1 else colour(0)
+        ax.plot(shares[case], color=ink, linewidth=stroke(0.7), marker="o", markersize=dot(3))
+    names = [readable(unknown.name) for unknown in unknowns]
+    size = preferred("xtick.labelsize", min(10, 200 / len(names)) * relative("font.size"))
+    slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if len(names) > 2 else {}
+    name_ticks(ax.xaxis, range(len(names)), names, fontsize=size, **slant)
     ax.set(ylim=(-0.05, 1.05), ylabel="share of the range")

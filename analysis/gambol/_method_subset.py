@@ -14,6 +14,7 @@ from ._plot import MOST_IN_LEGEND, facets, settings_at
 from ._result import Array, find_outputs, own_axis, spread
 from ._sheet import Block, arrange
 from ._statistics import even_edges
+from ._style import colour, cycled, dot, grey, stroke
 
 MOST_INPUTS = 8
 MOST_STEPS = 400
@@ -72,13 +73,13 @@ def tails(searches: Searches, name: str, ax: Axes) -> None:
         values, weights, _ = weighted(one, name)
         order = np.argsort(-sign * values)
         shown = spread(order.size, MOST_STEPS)
-        ax.plot(values[order][shown], weights[order].cumsum()[shown], color=f"C{k}", label=where)
+        ax.plot(values[order][shown], weights[order].cumsum()[shown], label=where, **cycled(k))
         if name == "event_margin" and one["probability"] > 0:
             ends = [one["probability_lower"], one["probability_upper"]]
-            ax.plot([0, 0], ends, "_-", color=f"C{k}")
-            ax.plot(0, one["probability"], "o", color=f"C{k}", markersize=4)
+            ax.plot([0, 0], ends, "_-", color=colour(k))
+            ax.plot(0, one["probability"], "o", color=colour(k), markersize=dot(4))
     if name == "event_margin":
-        ax.axvline(0, color="0.6", linewidth=0.8, zorder=1)
+        ax.axvline(0, color=grey(0.4), linewidth=stroke(0.8), zorder=1)
     side = "above" if sign > 0 else "below"
     ax.set(yscale="log", xlabel=label(searches[0][1][name]), ylabel=f"probability {side}")
 
@@ -95,8 +96,8 @@ def causes(searches: Searches, name: str, ax: Axes) -> None:
         ax.set_xscale("log")
     edges = even_edges(everything, 41, is_wide)
     values, weights, _ = columns[0]
-    ax.stairs(np.histogram(values, edges, weights=weights)[0], edges, color="0.8", fill=True)
+    ax.stairs(np.histogram(values, edges, weights=weights)[0], edges, color=grey(0.2), fill=True)
     for k, (values, weights, margins) in enumerate(columns):
         if (inside := weights * (margins >= 0)).any():
             shares = np.histogram(values, edges, weights=inside / inside.sum())[0]
-            ax.stairs(shares, edges, color=f"C{k}", linewidth=1.5)
+            ax.stairs(shares, edges, color=colour(k), linewidth=stroke(1.5))

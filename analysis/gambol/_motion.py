@@ -10,6 +10,7 @@ import numpy as np
 import xarray as xr
 
 from ._errors import InputError
+from ._obstacles import Obstacles, read_obstacles
 from ._result import PENDING, Array, is_fit, open_result, spread
 
 SMOOTH = 60  # a replay adds frames to a film that would have fewer
@@ -24,14 +25,23 @@ class Motion:
     centres: Array  # (time, axis)
     triangles: Array  # (cell, corner)
     exists: Array  # (time, cell)
-    field: xr.DataArray | None  # (time, node): what the body is coloured by
+    fields: dict[str, xr.DataArray]  # The scalars on (time, node), without "node_" in their names.
+    obstacles: Obstacles | None  # None if the study has no scene.
 
 
-def find_motion(case: xr.Dataset, trust: bool) -> Motion:
+def find_motion(case: xr.Dataset, trust: bool, most: int | None = None) -> Motion:
+    """With `most`, only so many frames are read, spread evenly."""
+
+    def thinned(whole: xr.Dataset) -> xr.Dataset:
+        count = whole.sizes.get("time")
+        return whole.isel(time=spread(count, most)) if count and most else whole
+
+    if most is not None and most < 1:
+        raise InputError(f"the number of frames must be 1 or more, not {most}")
     if "time" not in case.variables and not is_fit(case):
         raise InputError("the result has no times, so it has no motion to show")
     if "node_position" in case and case["status"] != PENDING:
-        return read_motion(case)
+        return read_motion(thinned(case))
     with tempfile.TemporaryDirectory(prefix="gambol-") as folder:
         path = Path(folder) / "replay.nc"
         replay(case, path, trust)
@@ -41,7 +51,8 @@ def find_motion(case: xr.Dataset, trust: bool) -> Motion:
             if not is_fit(case):
                 check_same_case(case, replayed)
             wanted = np.atleast_1d(replayed["time"][-1] if is_fit(case) else case["time"])
-            return read_motion(replayed.isel(time=film_times(replayed["time"].values, wanted)))
+            times = film_times(replayed["time"].values, wanted)
+            return read_motion(thinned(replayed.isel(time=times)))
 
 
 def replay(case: xr.Dataset, path: Path, trust: bool) -> None:
@@ -91,7 +102,7 @@ def read_motion(case: xr.Dataset) -> Motion:
         values = case[name].values
         return np.asarray(values if "time" in case.dims else values[None])
 
-    nodes = per_time("node_position")
+    nodes = per_time("node_position").astype(float, copy=False)
     reached = np.isfinite(nodes).any(axis=(1, 2))
     if not reached.any():
         raise InputError("the case failed before its first frame; `gambol report` says why")
@@ -119,10 +130,12 @@ def read_motion(case: xr.Dataset) -> Motion:
     if "cell_end" in case:
         exists &= ~(times[:, None] >= case["cell_end"].values[real])
 
-    fields = (
-        xr.DataArray(per_time(str(name))[reached], name=name, attrs=variable.attrs)
+    fields = {
+        str(name).removeprefix("node_"): xr.DataArray(
+            per_time(str(name))[reached], name=str(name).removeprefix("node_"), attrs=variable.attrs
+        )
         for name, variable in case.data_vars.items()
         if variable.dims[-1:] == ("node",)
-    )
-    field = next((field for field in fields if field.max() > field.min()), None)
-    return Motion(times, nodes, relaxed, centres, triangles, exists, field)
+    }
+    obstacles = read_obstacles(case, reached)
+    return Motion(times, nodes, relaxed, centres, triangles, exists, fields, obstacles)

@@ -8,9 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import ListedColormap
 
-from ._labels import digits_to_tell, label, setting
+from ._labels import digits_to_tell, label, name_ticks, setting, typeset
 from ._marks import MARKS, lay_along, mark_cases, marked
 from ._result import Array, is_words
+from ._style import cycled, dot, grey, relative, stroke
+
+MOST_VECTOR_CELLS = 2500
 
 Plane = Sequence[xr.DataArray]  # the parameters along x and y
 
@@ -18,7 +21,7 @@ Plane = Sequence[xr.DataArray]  # the parameters along x and y
 def table(ax: Axes, scalars: Sequence[xr.DataArray]) -> None:
     ax.set_axis_off()
     text = "\n".join(setting(scalar, 6) for scalar in scalars)
-    size = min(10, 110 / len(scalars))
+    size = min(10, 110 / len(scalars)) * relative("font.size")
     ax.text(0.05, 0.5, text, va="center", fontsize=size, linespacing=1.5, transform=ax.transAxes)
 
 
@@ -34,7 +37,8 @@ def history(
         x = lay_along(ax, "x", xr.DataArray(steps, name="impact"))
     else:
         x = lay_along(ax, "x", output["time"])
-    ax.plot(x, y, marker="o" if output.dims == ("impact",) else "", markersize=4, **style)
+    dots = {"marker": "o", "markersize": dot(4)} if output.dims == ("impact",) else {}
+    ax.plot(x, y, **{**dots, **style})
     last = np.flatnonzero(np.isfinite(y))[-1:]
     mark_cases(ax, np.array([status]), *((x[last], y[last]) if last.size else (x[:1],)))
     ax.update_datalim([(x[0], 0), (x[-1], 0)], updatey=False)  # also where all is missing
@@ -57,16 +61,10 @@ def against(
 def points(
     ax: Axes, x: Array, y: Array, status: Array, joined: bool = False, **style: object
 ) -> None:
-    ax.plot(
-        x,
-        y,
-        linestyle="-" if joined else "none",
-        marker="o",
-        markersize=np.clip(60 / np.sqrt(x.size), 1, 5),
-        markeredgewidth=0,
-        rasterized=x.size > 1000,
-        **style,
-    )
+    style |= {} if joined else {"linestyle": "none"}
+    style |= {} if "marker" in cycled(0) else {"marker": "o", "markeredgewidth": 0}
+    size = dot(np.clip(60 / np.sqrt(x.size), 1, 5))
+    ax.plot(x, y, markersize=size, rasterized=x.size > 1000, **style)
     mark_cases(ax, status, x)
 
 
@@ -83,11 +81,11 @@ def cloud(
         x,
         y,
         c=output.values,
-        s=np.clip(20000 / x.size, 3, 40),
+        s=np.clip(20000 / x.size, 3, 40) * dot(1) ** 2,
         cmap=scale.cmap,
         norm=scale.norm,
-        edgecolors="0.4",
-        linewidths=0.3 if x.size <= 1000 else 0,
+        edgecolors=grey(0.6),
+        linewidths=stroke(0.3) if x.size <= 1000 else 0,
         rasterized=x.size > 1000,
     )
     mark_cases(ax, status.values, x, y)
@@ -102,12 +100,17 @@ def grid_map(
     for axis, parameter in zip((ax.xaxis, ax.yaxis), plane):
         if parameter.size <= 5 and not is_words(parameter):
             digits = digits_to_tell(parameter, 4)
-            axis.set_ticks(parameter.values, [f"{value:.{digits}g}" for value in parameter.values])
+            names = [typeset(f"{value:.{digits}g}") for value in parameter.values]
+            name_ticks(axis, parameter.values, names)
             axis.set_ticks([], minor=True)
     rows_first = plane[1].name, plane[0].name
     values, codes = output.transpose(*rows_first).values, status.transpose(*rows_first).values
-    ax.set_facecolor("0.88")  # where there is no value; white may be zero
-    ax.pcolormesh(*edges, values, cmap=scale.cmap, norm=scale.norm, rasterized=True)
+    ax.set_facecolor(grey(0.12))  # where there is no value; white may be zero
+    ax.grid(False)
+    # Edges in the cells' own colours close the seams that viewers of vector formats leave.
+    is_fine = values.size > MOST_VECTOR_CELLS
+    style = {"rasterized": True} if is_fine else {"edgecolors": "face", "linewidths": 0.1}
+    ax.pcolormesh(*edges, values, cmap=scale.cmap, norm=scale.norm, **style)
     if max(codes.shape) <= 40:
         mark_cases(ax, codes, *np.meshgrid(x, y))
         return

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
@@ -12,11 +12,12 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from . import _panels as panels
+from . import _panels
 from ._errors import InputError, listing
 from ._indices import index_block, indices_of, rank_factors
-from ._labels import annotate, digits_to_tell, label, setting, units
+from ._labels import annotate, describe, digits_to_tell, label, readable, setting, units
 from ._marks import colour_scale, is_constant, is_logarithmic, output_scale, spans_decades
+from ._options import Size, drawing
 from ._result import (
     OK,
     Array,
@@ -33,6 +34,7 @@ from ._result import (
 )
 from ._sheet import Block, arrange
 from ._statistics import FEWEST_SAMPLES, bands, distribution, size_notes, statistics_of
+from ._style import cycled
 
 MOST_PANELS = 24  # unless outputs are named
 MOST_FACETS = 12
@@ -45,17 +47,37 @@ Place = dict[str, int]  # indices along some of the case dimensions
 
 
 def plot(
-    result: xr.Dataset, outputs: str | Sequence[str] | None = None, against: str | None = None
+    result: xr.Dataset,
+    outputs: str | Sequence[str] | None = None,
+    against: str | None = None,
+    *,
+    panels: Sequence[int] = (),
+    labels: Mapping[str, str] | None = None,
+    title: str | None = None,
+    caption: bool = True,
+    size: Size | None = None,
+    mathtext: bool = False,
 ) -> Figure:
     """Draws series for one case, curves for one axis, maps for two, and facets beyond.
 
     Samples give scatter plots, histograms and bands, sensitivity studies their indices, and
     calibrations their data against the fit. `outputs` names what to draw; a vector's name stands
-    for its components. `against` names an output for the horizontal axis. For a slice, pass
-    `result.sel(...)`.
+    for its components. `against` names an output, or an axis of the study, for the horizontal
+    axis. `panels` keeps only those, counted from 1. For a slice, pass `result.sel(...)`.
+
+    `labels` maps names to your own words, to which the units are added. `title` replaces the
+    heading, and "" removes it. `size` is a width, or a width and a height, in inches or as a text
+    such as "85x60mm". With `mathtext`, `$...$` in your labels and title is mathematics. Fonts,
+    colours and lines follow matplotlib's present style.
     """
     check_layout(result)
-    outputs = [outputs] if isinstance(outputs, str) else outputs or []
+    with drawing(result, labels, title, caption, size, mathtext, panels):
+        return choose_picture(
+            result, [outputs] if isinstance(outputs, str) else outputs or [], against
+        )
+
+
+def choose_picture(result: xr.Dataset, outputs: Sequence[str], against: str | None) -> Figure:
     if not against and (figure := picture_of_method(result, outputs)):
         return figure
     result = result.squeeze([k for k, size in result.sizes.items() if size == 1 and k != "impact"])
@@ -79,7 +101,9 @@ def plot(
             # Not all may fit, so those that vary come first.
             names = sorted(scalars, key=lambda name: is_constant(result[name].values)) or names
 
-    if against:
+    if against in result["status"].dims and against in result.coords and against != "sample":
+        blocks, drawn = curves_along(result, names, against, bool(outputs))
+    elif against:
         blocks, drawn = crossplots(result, names, against, bool(outputs))
     elif result["status"].ndim == 0:
         blocks, drawn = one_case(result, names), names
@@ -126,7 +150,7 @@ def one_case(result: xr.Dataset, names: Sequence[str]) -> list[Block]:
     def draw(whole: str, parts: Sequence[xr.DataArray], ax: Axes) -> None:
         for part in parts:
             suffix = part.name.removeprefix(whole).lstrip("_") if len(parts) > 1 else None
-            panels.history(ax, part, int(result["status"]), label=suffix)
+            _panels.history(ax, part, int(result["status"]), label=suffix)
         ax.set_ylabel(label(parts[0], whole if len(parts) > 1 else None))
 
     groups: dict[tuple[str, ...], list[xr.DataArray]] = {}
@@ -137,12 +161,27 @@ def one_case(result: xr.Dataset, names: Sequence[str]) -> list[Block]:
     blocks = []
     for (whole, *_), parts in groups.items():
         shared = {describe(part).rsplit(", ", 1)[0] for part in parts}
-        title = shared.pop() if len(shared) == 1 else whole  # derived ones have a formula each
+        title = (
+            shared.pop() if len(shared) == 1 else readable(whole)
+        )  # derived ones have a formula each
         title = title if len(parts) > 1 else describe(parts[0])
         blocks.append(Block([(title, partial(draw, whole, parts))]))
     if scalars := [result[name] for name in names if not own_axis(result, name)]:
-        blocks.append(Block([("", partial(panels.table, scalars=scalars))]))
+        blocks.append(Block([("", partial(_panels.table, scalars=scalars))]))
     return blocks
+
+
+def curves_along(
+    result: xr.Dataset, names: Sequence[str], axis: str, are_named: bool
+) -> tuple[list[Block], list[str]]:
+    """Scalars against one axis of the study, with a curve for each value of the others."""
+    scalars = [name for name in names if not own_axis(result, name)]
+    if not scalars or (are_named and len(scalars) < len(names)):
+        raise InputError(
+            f"only scalars can be drawn against '{axis}'. A slice in time makes a series one"
+        )
+    drawn, status = scalars if are_named else scalars[:MOST_PANELS], result["status"].load()
+    return [trends(result[name].compute(), status, [result[axis]]) for name in drawn], drawn
 
 
 def crossplots(
@@ -168,14 +207,14 @@ def crossplots(
 
     def draw(output: xr.DataArray, ax: Axes) -> None:
         if axis:
-            panels.history(ax, output, int(status), result[other])
+            _panels.history(ax, output, int(status), result[other])
         for place in [] if axis else places:
             x, y, codes = (
                 each.isel(place).values.ravel() for each in (result[other], output, status)
             )
             kept = worth_drawing(codes != OK)
             name = ", ".join(settings_at(status, place)) or None
-            panels.points(ax, x[kept], y[kept], codes[kept], label=name)
+            _panels.points(ax, x[kept], y[kept], codes[kept], label=name)
         ax.set(xlabel=label(result[other]), ylabel=label(output))
 
     if not axis and status.size > MOST_POINTS * len(places):
@@ -215,10 +254,12 @@ def sweep(result: xr.Dataset, name: str, order: Array | None) -> Block:
         if f"{name}_expected" in result and result.sizes["sample"] < FEWEST_SAMPLES:
             block.notes.append("The sample is too small for a histogram.")
         return add_spread(block, output, status, statistics)
-    if status.ndim == 1:
-        return trends(output, status, [result[status.dims[0]]])
+    longest = main_axes(status)[0]
+    nothers = status.size // status.sizes[longest]
+    if nothers == 1 or nothers <= min(MOST_IN_LEGEND, status.sizes[longest] / 4):
+        return trends(output, status, [result[longest]])
     plane = [result[axis] for axis in status.dims if axis in main_axes(status)[:2]]
-    return maps(panels.grid_map, output, status, plane)
+    return maps(_panels.grid_map, output, status, plane)
 
 
 def add_spread(
@@ -261,26 +302,25 @@ def histories(
         digits = digits_to_tell(key)
         texts = [setting(key[index], digits) for index in chosen]
         distinct = list(dict.fromkeys(texts))
-        styles = [  # there are ten colours
-            {"label": distinct[k], "color": f"C{k}", "linestyle": ("-", "--", ":")[k // 10]}
-            for k in map(distinct.index, texts)
-        ]
+        styles = [{"label": distinct[k], **cycled(k)} for k in map(distinct.index, texts)]
     else:
         scale = colour_scale(key.values, is_logarithmic(key))
-        styles = [{"color": colour} for colour in scale.to_rgba(key.values[chosen])]
+        styles = [{**cycled(0), "color": colour} for colour in scale.to_rgba(key.values[chosen])]
         colour_bar = scale, label(key)
 
     def draw(place: Place, ax: Axes) -> None:
         for index, style in zip(chosen, styles):
             case = {**place, axis: index}
             x = None if along is None else along.isel(case)
-            panels.history(ax, output.isel(case), int(status.isel(case)), x, linewidth=1.2, **style)
+            _panels.history(ax, output.isel(case), int(status.isel(case)), x, **style)
         ax.set_ylabel(label(output))
 
     block = faceted(output, status, [axis], draw, MOST_FACETS // 2)
     block.colour_bar = colour_bar
     if chosen.size < key.size:
-        block.notes.append(f"Curves for {chosen.size} of {key.size:,} values of {key.name}.")
+        block.notes.append(
+            f"Curves for {chosen.size} of {key.size:,} values of {readable(key.name)}."
+        )
     return block
 
 
@@ -291,7 +331,7 @@ def samples(output: xr.DataArray, status: xr.DataArray, varied: list[xr.DataArra
     output, status = output.isel(sample=kept), status.isel(sample=kept)
     varied = [parameter.compute()[kept] for parameter in varied]
     if len(varied) == 2:
-        block = maps(panels.cloud, output, status, varied)
+        block = maps(_panels.cloud, output, status, varied)
     else:
         block = trends(output, status, varied)
     if kept.size < total:
@@ -316,7 +356,7 @@ def trends(output: xr.DataArray, status: xr.DataArray, varied: list[xr.DataArray
     def draw(parameter: xr.DataArray, ax: Axes) -> None:
         for place in places:
             name = ", ".join(settings_at(status, place)) or None
-            panels.against(ax, output.isel(place), status.isel(place), parameter, label=name)
+            _panels.against(ax, output.isel(place), status.isel(place), parameter, label=name)
         if spans_decades(output.values):
             ax.set_yscale("log")
 
@@ -363,7 +403,7 @@ def facets(
     indices = [spread(status.sizes[axis], count) for axis, count in counts.items()]
     places = [dict(zip(counts, place)) for place in itertools.product(*indices)]
     notes = [
-        f"Slices at {count} of {status.sizes[axis]:,} values of {axis}."
+        f"Slices at {count} of {status.sizes[axis]:,} values of {readable(axis)}."
         for axis, count in counts.items()
         if count < status.sizes[axis]
     ]
@@ -378,7 +418,3 @@ def main_axes(status: xr.DataArray) -> list[str]:
 
 def settings_at(status: xr.DataArray, place: Place) -> list[str]:
     return [setting(status[axis][k], digits_to_tell(status[axis])) for axis, k in place.items()]
-
-
-def describe(output: xr.DataArray) -> str:
-    return str(output.attrs.get("long_name", output.name))

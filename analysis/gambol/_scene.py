@@ -5,130 +5,171 @@ Matplotlib's own 3-D axes are several times slower, and cannot fit a long, low s
 
 import numpy as np
 import xarray as xr
-from matplotlib import colormaps
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection, PolyCollection
-from matplotlib.ticker import MaxNLocator
+from matplotlib.collections import PolyCollection
 
-from ._labels import digits_to_tell, units
+from ._bodies import find_bodies, paint
+from ._errors import InputError, hint
+from ._labels import digits_to_tell, label, readable, reword, typeset, units
+from ._marks import colour_scale
 from ._motion import Motion
+from ._obstacles import Obstacles
 from ._result import Array
+from ._scenery import BODIES, PATHS, SOLIDS, Scenery, facing_normals, floor_under
+from ._style import colour, dot, powers_of_ten, stroke
 
-TURN, TILT = np.radians(12), np.radians(14)  # of the camera, from the side view
+View = tuple[float, float]  # The camera's turn from looking along y, and its tilt, in degrees.
+
+SIDE_VIEW, ROOM_VIEW = (12, 14), (22, 20)  # The second shows more of walls and meshes.
 LIGHT = np.array([-0.35, 0.5, 0.79])  # in the camera's axes
+VEIL = 0.45  # The opacity of a sphere or mesh in front of a body.
 
 
 class Scene:
-    """A fixed view of all of a motion: the body over its support, or its relaxed shape."""
+    """A fixed view of all of a motion: the bodies among their obstacles, or the relaxed shape."""
 
-    def __init__(self, motion: Motion, relaxed: bool = False) -> None:
-        self.motion, self.relaxed = motion, relaxed
+    def __init__(
+        self, motion: Motion, color: str | None, view: View | None, relaxed: bool = False
+    ) -> None:
+        self.motion, self.relaxed, self.bodies = motion, relaxed, find_bodies(motion)
         self.nodes = motion.relaxed if relaxed and motion.relaxed is not None else motion.nodes
-        self.camera = camera(motion.centres)
-        low, high = np.nanmin(self.nodes, axis=(0, 1)), np.nanmax(self.nodes, axis=(0, 1))
-        first = self.nodes[0]
-        self.size = float(np.max(np.nanmax(first, axis=0) - np.nanmin(first, axis=0))) or 1.0
-        # A body that lies across z = 0 does not rest on it.
-        self.supported = not relaxed and low[2] > -0.1 * self.size
-        self.floor = np.array([low[:2] - 0.12 * self.size, high[:2] + 0.12 * self.size])
-        span = max(self.size, np.max(high - low) / 20)
-        ticks = MaxNLocator(3, steps=[1, 2, 5]).tick_values(0, span)
-        self.grid_step = float(ticks[1] - ticks[0])
+        self.is_single = len(self.bodies.probes) == 1
+        sizes = [np.ptp(self.nodes[0, probes], axis=0).max() for probes in self.bodies.probes]
+        self.size = float(np.median(sizes)) or 1.0
+        self.obstacles = motion.obstacles or floor_under(motion.nodes, self.size)
+        self.camera = camera(view or self.usual_view())
+        shown = Obstacles([], []) if relaxed else self.obstacles
+        self.scenery = Scenery(shown, self.nodes, self.size, self.camera)
 
         seen = self.project(self.nodes).reshape(-1, 2)
-        if self.supported:
-            seen = np.vstack([seen, self.project(self.floor_corners())])
-        margin = 0.04 * self.size
-        self.low, self.high = np.nanmin(seen, axis=0) - margin, np.nanmax(seen, axis=0) + margin
+        if self.scenery.planes or self.scenery.solids:
+            seen = np.vstack([seen, self.project(self.scenery.landmarks())])
+        low, high = np.nanmin(seen, axis=0), np.nanmax(seen, axis=0)
+        margin = max(0.04 * self.size, 0.01 * np.max(high - low))
+        self.low, self.high = low - margin, high + margin
         self.width, self.height = self.high - self.low
 
-        # Without a field, colour follows the material, so that rolling can be told from sliding.
-        self.field = None if relaxed else motion.field
-        born = np.isfinite(motion.nodes[:, :, 2]).argmax(axis=0)
-        heights = motion.nodes[born, np.arange(born.size), 2]
-        level = np.nan_to_num(heights[motion.triangles].mean(axis=1))
-        level = (level - level.min()) / (np.ptp(level) or 1) if level.size else level
-        shades = colormaps["YlOrBr" if relaxed else "GnBu"]
-        self.colours = shades(0.85 - 0.55 * level)[:, :3]
+        self.field = None if relaxed else self.choose_field(color)
+        self.colours = paint(motion, self.bodies, int(relaxed))
+        if self.field is not None:
+            self.scale = colour_scale(self.field.values, logarithmic=False)
 
-    def cell_colours(self, frame: int) -> Array:
-        if self.field is None:
-            return np.asarray(self.colours)
-        low, high = float(self.field.min()), float(self.field.max())
-        values = self.field.values[frame][self.motion.triangles].mean(axis=1)
-        return np.asarray(colormaps["viridis"]((values - low) / (high - low))[:, :3])
+    def usual_view(self) -> View:
+        """Across the direction in which the bodies travel or are spread."""
+        centres = self.motion.centres if self.is_single else self.bodies.centres(self.motion.nodes)
+        travel = np.ptp(centres.reshape(-1, 3), axis=0)
+        is_room = len(self.obstacles.planes) > 2 or self.obstacles.solids
+        turn, tilt = ROOM_VIEW if is_room else SIDE_VIEW
+        return turn + 90 * (travel[1] > 2 * travel[0] + 1e-3 * abs(centres).max()), tilt
+
+    def choose_field(self, name: str | None) -> xr.DataArray | None:
+        """By default the first that varies, unless there are several bodies to tell apart."""
+        fields = self.motion.fields
+        if name is None:
+            varying = (field for field in fields.values() if field.max() > field.min())
+            return next(varying, None) if self.is_single else None
+        name = name.removeprefix("node_")
+        if name not in [*fields, "body"]:
+            raise InputError(f"the frames have no field '{name}'. {hint(name, ['body', *fields])}")
+        return fields.get(name)
 
     def project(self, points: Array) -> Array:
-        return np.asarray(points @ self.camera[:2].T)
-
-    def floor_corners(self) -> Array:
-        (x0, y0), (x1, y1) = self.floor
-        return np.array([[x0, y0, 0], [x1, y0, 0], [x1, y1, 0], [x0, y1, 0]])
+        return self.scenery.project(points)
 
     def stage(self, ax: Axes) -> None:
-        """Draws what does not move."""
         ax.set(xlim=(self.low[0], self.high[0]), ylim=(self.low[1], self.high[1]), aspect="equal")
         ax.set_axis_off()
-        if not self.supported:
-            return
-        ax.fill(*self.project(self.floor_corners()).T, color="#eeeae2", zorder=0)
-        lines = []
-        for axis in (0, 1):
-            low, high = self.floor[:, axis] / self.grid_step
-            for mark in np.arange(np.ceil(low), high):
-                ends = np.column_stack([self.floor, [0, 0]])
-                ends[:, axis] = mark * self.grid_step
-                lines.append(self.project(ends))
-        ax.add_collection(LineCollection(lines, colors="#cfc9bc", linewidths=0.6, zorder=1))
+
+    def add_colour_bar(self, bar: Axes, inches: float) -> None:
+        """`inches` is the room that its label has."""
+        assert self.field is not None
+        bar.figure.colorbar(self.scale, cax=bar, label=label(self.field))
+        bar.ticklabel_format(axis="y", **powers_of_ten((-2, 4)))
+        bar.yaxis.set_offset_position("left")
+        reword(bar.yaxis.label, inches)
 
     def key(self) -> str:
         if self.relaxed:
-            return "Orange: the relaxed shape."
-        key = "Red: the centre." + (
-            f" Grid: {self.grid_step:g} m, at z = 0." if self.supported else ""
-        )
-        if self.field is None:
-            return key
-        name = str(self.field.name).removeprefix("node_")
-        low, high = float(self.field.min()), float(self.field.max())
-        digits = digits_to_tell(xr.DataArray([low, high]), 3)
-        span = f"{low:.{digits}g} to {high:.{digits}g} {units(self.field)}"
-        return f"Purple to yellow: {name}, {span.strip()}. {key}"
+            return "Frames without a support show the relaxed shape."
+        notes = ["Red: the centre."] if self.is_single else []
+        notes += [f"Grid: {self.scenery.grid_step:g} m."] if self.scenery.planes else []
+        if self.field is not None:
+            low, high = float(self.field.min()), float(self.field.max())
+            digits = digits_to_tell(xr.DataArray([low, high]), 3)
+            span = typeset(f"{low:.{digits}g} to {high:.{digits}g} ") + units(self.field)
+            notes.insert(0, f"Colours: {readable(self.field.name)}, {span.strip()}.")
+        return " ".join(notes)
 
     def draw(self, ax: Axes, frame: int) -> list[Artist]:
-        """Draws what moves, and returns it from back to front."""
-        return self.body(ax, frame) + self.path(ax, frame)
+        """Draws one frame, and returns it from back to front."""
+        artists = self.surroundings(ax, frame, [frame]) + self.body(ax, frame)
+        return sorted(artists + self.path(ax, frame), key=lambda artist: artist.get_zorder())
+
+    def seen_from(self, direction: Array, frame: int) -> tuple[Array, Array]:
+        """The triangles that may show, as their numbers and their corners."""
+        cells = np.flatnonzero(self.motion.exists[frame] & ~self.bodies.is_hidden)
+        corners = self.nodes[frame][self.motion.triangles[cells]]
+        normals = np.cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+        shows = ~self.bodies.is_closed[cells] | (normals @ direction > 0)
+        return cells[shows], corners[shows]
+
+    def surroundings(self, ax: Axes, frame: int, shadowed: list[int]) -> list[Artist]:
+        """The obstacles at one frame, with the bodies' shadows at any number."""
+        floors = (plane.normal for plane in self.scenery.planes)
+        up = max(floors, key=lambda normal: normal[2], default=np.array([0, 0, 1]))
+        casting = np.concatenate([self.seen_from(up, each)[1] for each in shadowed])
+        artists = self.scenery.draw_planes(ax, frame, casting)
+        facets, colours = self.scenery.all_facets(frame)
+        return [*artists, self.add_faces(ax, facets, colours, SOLIDS)] if facets.size else artists
 
     def body(self, ax: Axes, frame: int) -> list[Artist]:
-        exists = self.motion.exists[frame]
-        corners = self.nodes[frame][self.motion.triangles[exists]]
-        seen = corners @ self.camera.T
-        normals = np.cross(seen[:, 1] - seen[:, 0], seen[:, 2] - seen[:, 0])
-        normals *= np.sign(normals[:, 2:])  # a sheet is lit on whichever side we see
-        normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-300)
+        if not self.motion.triangles.size:  # A chain of springs has nodes alone.
+            x, y = self.project(self.nodes[frame]).T
+            return [ax.scatter(x, y, dot(4) ** 2, colour(0), zorder=BODIES)]
+        cells, corners = self.seen_from(self.camera[2], frame)
+        colours = self.colours[cells]
+        if self.field is not None:
+            values = self.field.values[frame][self.motion.triangles[cells]].mean(axis=1)
+            colours = self.scale.to_rgba(values)[:, :3]
+        facets, stone = self.scenery.all_facets(frame)
+        if facets.size:
+            veil = self.scenery.may_hide(facets, [self.nodes[frame, k] for k in self.bodies.probes])
+            corners, colours = np.vstack([corners, facets[veil]]), np.vstack([colours, stone[veil]])
+        return [self.add_faces(ax, corners, colours, BODIES, len(corners) - len(cells))]
+
+    def add_faces(
+        self, ax: Axes, corners: Array, colours: Array, layer: int, nveiled: int = 0
+    ) -> Artist:
+        """Lights triangles, and paints them from far to near. The last few are translucent."""
+        normals = facing_normals(corners, self.camera[2]) @ self.camera.T
         light = 0.62 + 0.38 * np.clip(normals @ LIGHT, 0, 1)
-        colours = self.cell_colours(frame)[exists] * light[:, None]
-        order = np.argsort(seen[:, :, 2].mean(axis=1))  # far ones first
+        is_solid = np.arange(len(corners)) < len(corners) - nveiled
+        depths = corners.mean(axis=1) @ self.camera[2]
+        if nveiled and is_solid.any():  # Where the two touch, the body wins.
+            depths[~is_solid] -= 0.7 * np.median(np.ptp(corners[is_solid] @ self.camera[2], axis=1))
+        order = np.argsort(depths)
+        rgba = np.column_stack([colours * light[:, None], np.where(is_solid, 1, VEIL)])[order]
         # Edges in the faces' colours close the seams that antialiasing leaves.
-        layers = [PolyCollection(seen[order, :, :2], color=colours[order], lw=0.5, zorder=3)]
-        if self.supported:
-            shadow = self.project(corners * [1, 1, 0])
-            layers.insert(0, PolyCollection(shadow, color="#c4beb2", lw=0.5, zorder=2))
-        return [ax.add_collection(layer, autolim=False) for layer in layers]
+        seams = {"linewidths": 0.5 * is_solid[order], "antialiaseds": is_solid[order]}
+        style = seams if nveiled else {"linewidths": 0.5}
+        faces = PolyCollection(self.project(corners[order]), color=rgba, zorder=layer, **style)
+        return ax.add_collection(faces, autolim=False)
 
     def path(self, ax: Axes, frame: int) -> list[Artist]:
         """The centre's path up to a frame."""
-        if self.relaxed:
+        if self.relaxed or not self.is_single:
             return []
         x, y = self.project(self.motion.centres[: frame + 1]).T
-        return list(ax.plot(x, y, "-o", color="crimson", lw=1.2, ms=3, markevery=[-1], zorder=4))
+        style = {"lw": stroke(1.2), "ms": dot(3), "markevery": [-1], "zorder": PATHS}
+        return list(ax.plot(x, y, "-o", color="crimson", **style))
 
 
-def camera(centres: Array) -> Array:
-    """Rows: right, up, and towards the viewer, who looks across the direction of travel."""
-    travel = np.ptp(centres, axis=0)
-    turn = TURN + (np.pi / 2 if travel[1] > 2 * travel[0] + 1e-3 * abs(centres).max() else 0)
+def camera(view: View) -> Array:
+    """Rows: right, up, and towards the viewer."""
+    if len(view) != 2 or not (np.isfinite(view[0]) and abs(view[1]) <= 90):
+        raise InputError("a view is a turn and a tilt in degrees, the tilt between -90 and 90")
+    turn, tilt = np.radians(view)
     right = np.array([np.cos(turn), np.sin(turn), 0])
-    towards = np.array([np.sin(turn) * np.cos(TILT), -np.cos(turn) * np.cos(TILT), np.sin(TILT)])
+    towards = np.array([np.sin(turn) * np.cos(tilt), -np.cos(turn) * np.cos(tilt), np.sin(tilt)])
     return np.array([right, np.cross(towards, right), towards])

@@ -6,9 +6,10 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 
-from ._labels import label
+from ._labels import label, readable
 from ._marks import is_constant, lay_along, spans_decades
 from ._result import Array
+from ._style import colour, cycled, dot, grey, stroke
 
 FEWEST_SAMPLES = 26  # Fewer make no histogram, and all their curves fit in a panel.
 MOST_BINS = 60
@@ -75,20 +76,33 @@ def histogram(slices: Slices, ax: Axes) -> None:
     edges = bin_edges(everything, spans_decades(everything))
     shares = [np.histogram(column, edges)[0] / max(column.size, 1) for column in columns]
     for k, (name, _, statistics) in enumerate(slices):
-        colour, height = f"C{k}", np.max(shares) * (1.08 + 0.06 * k)
-        ax.stairs(shares[k], edges, color=colour, fill=True, alpha=0.4 / np.sqrt(len(slices)))
-        ax.stairs(shares[k], edges, color=colour)
+        ink, height = colour(k), np.max(shares) * (1.08 + 0.06 * k)
+        ax.stairs(shares[k], edges, color=ink, fill=True, alpha=0.4 / np.sqrt(len(slices)))
+        ax.stairs(shares[k], edges, color=ink, linestyle=cycled(k).get("linestyle", "-"))
         quantiles = statistics["quantiles"].values
-        ax.plot(quantiles, np.full(quantiles.size, height), "|-", color=colour, lw=0.8, label=name)
-        ax.plot(statistics["expected"], height, "o", color=colour, markersize=4)
+        ax.plot(
+            quantiles, np.full(quantiles.size, height), "|-", color=ink, lw=stroke(0.8), label=name
+        )
+        ax.plot(statistics["expected"], height, "o", color=ink, markersize=dot(4))
+    if slices[1:]:  # The legend avoids lines, but not bars.
+        ax.set_ylim(top=np.max(shares) * (1.2 + 0.2 * len(slices)))
 
 
 def probability_bars(slices: Slices, ax: Axes) -> None:
     for k, (name, _, statistics) in enumerate(slices):
         p, half = statistics["expected"].item(), statistics["expected_conf"].item()
-        ax.bar(k, p, yerr=[[min(half, p)], [min(half, 1 - p)]], color=f"C{k}", capsize=4)
-        ax.plot([], [], "s", color=f"C{k}", label=name)
-    ax.set(xticks=[], xlim=(-1, len(slices)), ylabel=f"probability of {slices[0][1].name}")
+        ax.bar(
+            k,
+            p,
+            yerr=[[min(half, p)], [min(half, 1 - p)]],
+            color=colour(k),
+            ecolor=grey(1),
+            capsize=4,
+        )
+        ax.plot([], [], "s", color=colour(k), label=name)
+    ax.set(
+        xticks=[], xlim=(-1, len(slices)), ylabel=f"probability of {readable(slices[0][1].name)}"
+    )
 
 
 def distribution(slices: Slices, ax: Axes) -> None:
@@ -102,20 +116,20 @@ def bands(output: xr.DataArray, statistics: xr.Dataset, ax: Axes) -> None:
     low, high = expected - half, expected + half
     if is_probability(statistics):
         low, high = low.clip(0, 1), high.clip(0, 1)
-        ax.set_ylabel(f"probability of {output.name}")
+        ax.set_ylabel(f"probability of {readable(output.name)}")
     else:
         quantile_bands(time, statistics["quantiles"].transpose("level", "time"), ax)
         ax.set_ylabel(label(output))
-    ax.fill_between(time, low, high, color="C1", alpha=0.35, linewidth=0)
-    ax.plot(time, expected, color="C1", label="expected, with its interval")
+    ax.fill_between(time, low, high, color=colour(1), alpha=0.35, linewidth=0)
+    ax.plot(time, expected, color=colour(1), label="expected, with its interval")
 
 
 def quantile_bands(time: Array, quantiles: xr.DataArray, ax: Axes) -> None:
     """Pairs the quantiles from the outside in. One that is left over is a line."""
     names, values = [f"{100 * level:g}%" for level in quantiles["level"].values], quantiles.values
     for k in range(len(names) // 2):
-        ax.fill_between(time, values[k], values[-1 - k], color="C0", alpha=0.2, linewidth=0)
-        shade = {"color": "C0", "alpha": 1 - 0.8 ** (k + 1), "linewidth": 6}
+        ax.fill_between(time, values[k], values[-1 - k], color=colour(0), alpha=0.2, linewidth=0)
+        shade = {"color": colour(0), "alpha": 1 - 0.8 ** (k + 1), "linewidth": stroke(6)}
         ax.plot([], [], label=f"{names[k]} to {names[-1 - k]}", **shade)
     if len(names) % 2:
-        ax.plot(time, values[len(names) // 2], color="C0", label=names[len(names) // 2])
+        ax.plot(time, values[len(names) // 2], color=colour(0), label=names[len(names) // 2])

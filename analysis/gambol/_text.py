@@ -6,6 +6,24 @@ import re
 # The control characters of ASCII and Latin-1, but for the line end, and those that reverse writing.
 CONTROLS = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 VERBATIM = {"parse_math": False, "usetex": False}  # properties of a matplotlib Text
+# These characters, which Unicode leaves for private use, stand for the dollars and the spaces of
+# mathematics that the user has asked for. So it passes through joining and wrapping whole.
+DOLLAR, SPACE = "\ue000", "\ue001"
+
+
+def protect_mathematics(text: str) -> str:
+    formula = r"(?<!\\)\$(.+?)(?<!\\)\$"
+    marked = re.sub(formula, lambda m: DOLLAR + m[1].replace(" ", SPACE) + DOLLAR, text)
+    return marked.replace("\\$", "$")
+
+
+def as_drawn(text: str) -> dict[str, object]:
+    """The properties of a matplotlib Text in which only protected mathematics is set as such."""
+    text = visible(text)
+    if DOLLAR not in text:
+        return {"text": text, **VERBATIM}
+    text = text.replace("$", "\\$").replace(DOLLAR, "$").replace(SPACE, " ")
+    return {**VERBATIM, "text": text, "parse_math": True}
 
 
 def visible(text: object) -> str:

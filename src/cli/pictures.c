@@ -55,7 +55,9 @@ static gambol_exit run(const Arguments *a) {
   const char *program = command_program_path(a->arena, &err), *here = path_absolute(".", a->arena);
   if (!program)
     return command_fail(a, GAMBOL_EXIT_ERROR, &err);
-  const char *package = find_package(program, a->arena);
+  const char *package = find_package(program, a->arena), *style = getenv("MATPLOTLIBRC");
+  if (style && *style) // The user has named it, and perhaps from the current folder.
+    setenv("MATPLOTLIBRC", path_join(here, style, a->arena), 1);
   if (!file_exists(path_join(package, "gambol", a->arena)) || chdir(package)) {
     error_write(&err,
                 "pictures need gambol's Python package, which is not in '%s'; use cmake --install",

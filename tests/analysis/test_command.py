@@ -63,7 +63,7 @@ def test_the_picture_goes_to_the_current_folder(result, capsys, command, name, k
 @pytest.mark.parametrize(
     ("options", "expected"),
     [
-        ("--case 3 --show position", ["drive = couple, initial_gap = 0.02 m", "position (m)"]),
+        ("--case 3 --show position", ["drive = couple, initial gap = 0.02 m", "position (m)"]),
         ("--at time=0.012 --at drive=frozen --show position_z,steps", ["time = 0.01 s", "steps"]),
     ],
 )
@@ -71,7 +71,7 @@ def test_options_choose_outputs_and_slices(gambol, result, options, expected):
     assert main(["plot", "study.nc", "-o", "chosen.svg", *options.split()]) == 0
     picture = (gambol.folder / "chosen.svg").read_text()
     assert all(text in picture for text in expected)
-    assert "gap_max" not in picture
+    assert "gap_max" not in picture and "maximum gap" not in picture
 
 
 def test_refusals_are_one_line_and_change_nothing(gambol, result, capsys, monkeypatch):

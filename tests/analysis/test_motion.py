@@ -61,7 +61,7 @@ def test_the_case_is_chosen_by_its_number(gambol, frames):
     parameters = {"initial_gap": [0.04, 0.05], "density": [500, 900]}
     result = gambol.solve({**FALL, "parameters": parameters, "frames": frames})
     figure = strip(result, 2)
-    assert "initial_gap = 0.05 m, density = 500 kg m⁻³" in figure.texts[0].get_text()
+    assert "initial gap = 0.05 m, density = 500 kg m⁻³" in figure.texts[0].get_text()
     heights = figure.axes[-1].lines[0].get_ydata()
     expected = result.position_z[1, 0, [0, -1]].values
     assert heights[-1] / heights[0] == pytest.approx(expected[1] / expected[0], rel=1e-6)

@@ -48,8 +48,8 @@ def test_one_case_gives_series_with_a_vector_in_one_panel(gambol):
     for line, axis in zip(velocity.lines, "xyz", strict=True):
         assert line.get_label() == axis
         assert np.array_equal(line.get_data(), [result.time, result[f"velocity_{axis}"]])
-    assert energy.get_ylabel() == "energy_error (J)"
-    assert scalars.texts[0].get_text() == "gap_max = 0.01 m"
+    assert energy.get_ylabel() == "energy error (J)"
+    assert scalars.texts[0].get_text() == "maximum gap = 0.01 m"
 
 
 def test_impacts_are_numbered_from_one(gambol):
@@ -67,7 +67,7 @@ def test_one_axis_gives_curves(gambol):
     assert len({tuple(line.get_color()) for line in series.lines}) == 7
     assert (figure.axes[1].get_ylabel(), figure.axes[1].get_yscale()) == ("c1 (Pa)", "log")
     assert np.array_equal(scalar.lines[0].get_data(), [result.c1, result.force_z_max])
-    assert (scalar.get_xscale(), scalar.get_ylabel()) == ("log", "force_z_max (N)")
+    assert (scalar.get_xscale(), scalar.get_ylabel()) == ("log", "maximum force in z (N)")
 
 
 @pytest.mark.parametrize(
@@ -86,8 +86,8 @@ def test_two_axes_give_a_map_with_unfinished_cases_marked(gambol):
     (ax,) = panels(figure)
     assert np.array_equal(cells(ax), result.gap_final.T.values.ravel())
     assert (ax.get_xscale(), ax.get_yscale()) == ("log", "linear")
-    assert (ax.get_xlabel(), ax.get_ylabel()) == ("c1 (Pa)", "initial_gap (m)")
-    assert figure.axes[1].get_ylabel() == "gap_final (m)"
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("c1 (Pa)", "initial gap (m)")
+    assert figure.axes[1].get_ylabel() == "final gap (m)"
     assert marks(ax, "failed") == [(result.c1[1], 0.02)]
     assert marks(ax, "pending") == [(result.c1[3], 0.01)]
     assert marks(ax, "unconverged") == [(result.c1[5], 0.01)]
