@@ -34,6 +34,7 @@ embed(gambol_h ../include/gambol.h)
 embed(routine_stdafx_h base/usercode/include/stdafx.h)
 embed(routine_dllfunc_h base/usercode/include/DllFunc.h)
 embed(routine_short_names_c base/usercode/include/short_names.c)
+embed(schema_forms_json study/schema/forms.json)
 embed(slurm_run_sh ../slurm/run.sh)
 embed(slurm_gather_sh ../slurm/gather.sh)
 

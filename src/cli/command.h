@@ -42,9 +42,9 @@ typedef struct {
   gambol_exit (*run)(const Arguments *arguments);
 } Command;
 
-extern const Command run_command, check_command, models_command, init_command, submit_command,
-    status_command, gather_command, report_command, export_command, replay_command, plot_command,
-    animate_command, mesh_command;
+extern const Command run_command, check_command, models_command, init_command, schema_command,
+    submit_command, status_command, gather_command, report_command, export_command, replay_command,
+    plot_command, animate_command, mesh_command;
 
 // `argv` starts with the command's name.
 int arguments_parse(const Command *command, char **argv, Arguments *arguments, Error *err);

@@ -10,13 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const Command *const commands[] = {&run_command,    &check_command,
-                                          &models_command, &init_command,
-                                          &submit_command, &status_command,
-                                          &gather_command, &report_command,
-                                          &export_command, &replay_command,
-                                          &plot_command,   &animate_command,
-                                          &mesh_command,   NULL};
+static const Command *const commands[] = {
+    &run_command,    &check_command,  &models_command,  &init_command,   &schema_command,
+    &submit_command, &status_command, &gather_command,  &report_command, &export_command,
+    &replay_command, &plot_command,   &animate_command, &mesh_command,   NULL};
 
 static int print_synopsis(FILE *out, const Command *command) {
   int width = fprintf(out, "%s", command->name);

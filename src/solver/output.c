@@ -22,7 +22,7 @@ static const struct {
 
 const char *const item_kind_names[] = {"body", "obstacle", "region"};
 
-static const Output impact_count = {
+const Output impact_count_output = {
     .name = "impact_count", .units = "1", .doc = "Number of impacts", .kind = OUTPUT_IMPACT_COUNT};
 
 typedef struct {
@@ -80,9 +80,13 @@ static void search_table(NameLookup *search, const Signal *table, OutputKind fir
                         s->index + (size_t)c, s->needs, s->has_kinks, s->is_free,
                         s->unknown ? s->unknown + (size_t)c : 0});
         if (kind == OUTPUT_IMPACTS)
-          append(search, impact_count);
+          append(search, impact_count_output);
       }
     }
+}
+
+const char *output_suffix(OutputKind kind) {
+  return kinds[kind].suffix;
 }
 
 bool output_is_reduction(const char *name, const char *series) {
@@ -213,8 +217,8 @@ int outputs_add(Outputs *outputs, const Model *model, const char *name, Arena *a
   search_table(&search, model->signals, OUTPUT_SERIES, OUTPUT_SCALAR);
   if (impacts_apply(model)) {
     search_table(&search, impact_signals, OUTPUT_IMPACTS, OUTPUT_FIRST_IMPACT);
-    if (is_sought(&search, impact_count.name, "", OUTPUT_SERIES))
-      append(&search, impact_count);
+    if (is_sought(&search, impact_count_output.name, "", OUTPUT_SERIES))
+      append(&search, impact_count_output);
   }
   if (!search.found && search_items(&search, model, err))
     return -1;

@@ -53,6 +53,10 @@ static inline size_t outputs_count_signals(const Outputs *outputs, const Model *
 }
 
 extern const char *const item_kind_names[NITEM_KINDS];
+extern const Output impact_count_output;
+
+// As "_max"; "" for a kind that has none.
+const char *output_suffix(OutputKind kind);
 
 // Whether the name starts with that of an item, as "notch_stress_yy" does.
 bool output_names_item(const Model *model, const char *name);

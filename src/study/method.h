@@ -4,6 +4,7 @@
 // higher layers are only named, and every method is defined in methods/.
 #pragma once
 
+#include "study/keys.h"
 #include "study/study.h"
 
 struct Reader;
@@ -23,6 +24,12 @@ struct Method {
   const char *noun;     // For messages, as in "a calibration".
   const char *rows;     // Optional: what the rows of its result are, if they are not cases.
   bool has_experiments; // Whether it compares cases with data.
+
+  // For the JSON Schema. `keys` are those of its section, or of its design, unless that is a word.
+  // `options` are further keys of its section, as read_options takes them.
+  const char *doc;
+  const StudyKey *keys;
+  const Param *options;
 
   // Reads the rest of the study, once the model and the settings are known.
   void (*read)(struct Reader *reader, const struct Node *root);

@@ -29,6 +29,22 @@ def assert_runs_and_plots(prefix, folder):
     assert (prefix / "share" / "man" / "man1" / "gambol.1").exists()
 
 
+def assert_python_runs_and_plots(python, folder, setup="", **env):
+    """A sweep of a plug-in, which the program must compile."""
+    shutil.copytree(ROOT / "jobs/own_model", folder / "jobs")
+    code = f"""{setup}
+import gambol
+result = gambol.run("jobs/hopper.yaml")
+assert result.status.size > 1 and (result.status == 0).all()
+gambol.plot(result).savefig("sweep.png")"""
+    call(python, "-c", code, cwd=folder, env=bare_environment(folder) | env)
+    assert (folder / "sweep.png").read_bytes().startswith(PNG)
+
+
+def bare_environment(home):
+    return {"HOME": str(home), "PATH": os.environ["PATH"]}
+
+
 def test_an_installed_tree_may_be_moved_and_uses_its_own_python_package(tmp_path):
     call("cmake", "--install", PROGRAM.parent, "--prefix", tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "second")
@@ -61,6 +77,50 @@ def test_the_readmes_installation_from_a_clone_that_is_then_removed(tmp_path):
     assert_runs_and_plots(tmp_path / ".local", tmp_path)
     assert_runs_and_plots(tmp_path / "root" / "usr", tmp_path / "root")
     assert (tmp_path / "site" / "gambol" / "_plot.py").exists()
+    usr = tmp_path / "root" / "usr"
+    setup = f"import site; site.addsitedir('{usr}/lib/python3/dist-packages')"
+    assert_python_runs_and_plots(sys.executable, usr.parent, setup, PATH=f"{usr}/bin:/usr/bin")
+
+
+OFFLINE = ["--no-index", "--no-build-isolation"]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("as_wheel", [False, True], ids=["git", "wheel"])
+def test_one_pip_install_gives_the_package_and_the_program(tmp_path, as_wheel):
+    source = f"git+{ROOT.as_uri()}"
+    if as_wheel:
+        call(sys.executable, "-m", "pip", "wheel", *OFFLINE, "--no-deps", source, cwd=tmp_path)
+        (source,) = tmp_path.glob("gambol-*-py3-none-linux_*.whl")
+    call(sys.executable, "-m", "venv", "--system-site-packages", tmp_path / "env")
+    python, program = tmp_path / "env/bin/python", tmp_path / "env/bin/gambol"
+    call(python, "-m", "pip", "install", *OFFLINE, source)
+    assert_python_runs_and_plots(python, tmp_path)
+
+    # The environment is not active, and only its Python leaves this mark.
+    (site,) = tmp_path.glob("env/lib/*/site-packages")
+    (site / "mark.pth").write_text("import sys; print(sys.argv[0], flush=True)")
+    options = {"cwd": tmp_path, "env": bare_environment(tmp_path)}
+    call(program, "run", ROOT / "jobs/near_wall/settle.yaml", **options)
+    assert "-c" in call(program, "plot", "settle.nc", **options).split()
+    assert (tmp_path / "settle.png").read_bytes().startswith(PNG)
+
+    bundled = site / "gambol/bin/gambol"
+    bundled.write_bytes(bundled.read_bytes().replace(b"libfyaml.so", b"libfyamX.so"))
+    for command in ([program, "models"], [python, "-c", "import gambol; gambol.run('x.yaml')"]):
+        done = subprocess.run(command, capture_output=True, text=True, **options)
+        assert done.returncode == 1 and "libfyamX" in done.stderr and "pip install" in done.stderr
+    shutil.rmtree(tmp_path / "jobs")
+    assert_python_runs_and_plots(python, tmp_path, GAMBOL_PROGRAM=str(PROGRAM))
+
+
+@pytest.mark.full
+def test_pip_says_how_to_get_the_libraries_that_are_missing(tmp_path):
+    command = [sys.executable, "-m", "pip", "wheel", *OFFLINE, "--no-deps", f"git+{ROOT.as_uri()}"]
+    env = os.environ | {"PKG_CONFIG_LIBDIR": str(tmp_path), "PKG_CONFIG_PATH": ""}
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path, env=env)
+    assert done.returncode and "'netcdf'" in done.stderr
+    assert re.search("sudo apt install .* libnetcdf-dev", done.stderr)
 
 
 def test_the_python_package_installs_with_pip(tmp_path):

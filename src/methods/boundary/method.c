@@ -111,6 +111,11 @@ static int summarise(const Result *result, Summary *summary, Error *err) {
   return 0;
 }
 
-METHOD(boundary) = {
-    "boundary",          METHOD_BY_DESIGN, "a search for a boundary", .read = read_boundary,
-    .draw = ranges_draw, .search = search, .summarise = summarise};
+static const StudyKey keys[] = {
+    {"boundary", "count", "So many cases, crowded along the edge of an event", .is_required = true},
+    EVENT_KEY,
+    {0}};
+
+METHOD(boundary) = {"boundary",       METHOD_BY_DESIGN,      "a search for a boundary",
+                    .keys = keys,     .read = read_boundary, .draw = ranges_draw,
+                    .search = search, .summarise = summarise};

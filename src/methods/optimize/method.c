@@ -37,9 +37,18 @@ static void search(const Study *study, UNUSED Evaluator *evaluator, Outcome *out
   standings_store(standings, count);
 }
 
+static const StudyKey keys[] = {
+    {"maximize", "texts", .doc = "An output or formula to make large, or a list of them"},
+    {"minimize", "texts", .doc = "An output or formula to make small, or a list of them"},
+    {"subject_to", "texts", .doc = "Conditions that the best cases must meet"},
+    {"cases", "count", .doc = "The most cases to run; raise it to go on"},
+    {0}};
+
 METHOD(optimisation) = {"optimize",
                         METHOD_BY_SECTION,
                         "an optimisation",
+                        .doc = "Finds the best values of the ranges",
+                        .keys = keys,
                         .read = goal_read,
                         .draw = ranges_draw,
                         .search = search,

@@ -2,6 +2,7 @@
 #include "base/text/quote.h"
 #include "base/words.h"
 #include "methods/optimize/goal.h"
+#include "study/method.h"
 #include "study/read/reader.h"
 
 enum { DEFAULT_CASES = 2000 };
@@ -51,7 +52,6 @@ static void name_objectives(Reader *r, Goal *goal) {
 }
 
 void goal_read(Reader *r, const Node *root) {
-  static const char *const keys[] = {"maximize", "minimize", "subject_to", "cases", NULL};
   static const char *const added[] = {"feasible",          "best",
                                       "nearest_sample",    "at_lower_bound",
                                       "at_upper_bound",    CONSTRAINT_DIMENSION,
@@ -64,7 +64,7 @@ void goal_read(Reader *r, const Node *root) {
     diagnose_error(r->log, yaml_find(root, "design")->key_place,
                    "an optimisation chooses its own cases, so it takes no design; optimize.cases "
                    "says how many");
-  yaml_check_keys(section, keys, "optimize", r->log);
+  check_keys(r, section, study->method->keys, "optimize");
   Text text;
   fputs("optimize:\n", text_open(&text));
   const size_t nmaximized = read_criteria(r, section, "maximize", false, text.out);

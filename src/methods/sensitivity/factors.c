@@ -2,6 +2,7 @@
 #include "methods/sensitivity/factors.h"
 #include "base/number.h"
 #include "engine/statistics/ranking.h"
+#include "study/method.h"
 #include "study/user_model.h"
 
 #include <math.h>
@@ -105,7 +106,7 @@ static void read_blocks(Reader *r, const Node *node) {
   const Node *given = yaml_find(node, option), *max_lost = yaml_find(node, "max_lost");
   yaml_whole_number(yaml_find(node, name), "the number of samples", 2, MAX_CASES, &study->nsamples,
                     r->log);
-  yaml_check_keys(node, (const char *[]){name, "max_lost", option, NULL}, "this design", r->log);
+  check_keys(r, node, study->method->keys, "this design");
   b->second_order = given && !is_morris && yaml_switch(given, r->log);
   if (given && is_morris && !yaml_whole_number(given, option, 2, MAX_LEVELS, &b->levels, r->log) &&
       b->levels % 2)

@@ -35,7 +35,22 @@ static int summarise(const Result *result, Summary *summary, Error *err) {
              : 0;
 }
 
+#define MAX_LOST                                                                                   \
+  "max_lost", "share", .doc = "The share of the blocks that may be lost to failed cases"
+
+static const StudyKey saltelli_keys[] = {
+    {"saltelli", "count", "Sobol' indices from so many blocks of cases", .is_required = true},
+    {"second_order", "switch", .doc = "Whether to estimate the indices of pairs too"},
+    {MAX_LOST},
+    {0}};
+
+static const StudyKey morris_keys[] = {
+    {"morris", "count", "Morris screening along so many trajectories", .is_required = true},
+    {"levels", "count", .doc = "The even number of levels in each range"},
+    {MAX_LOST},
+    {0}};
+
 #define SHARED METHOD_BY_DESIGN, .draw = draw, .amend = indices_add, .summarise = summarise
-METHOD(saltelli) = {"saltelli", SHARED, .read = read_saltelli};
-METHOD(morris) = {"morris", SHARED, .read = read_morris};
-METHOD(local) = {"local", SHARED, .read = read_local};
+METHOD(saltelli) = {"saltelli", SHARED, .keys = saltelli_keys, .read = read_saltelli};
+METHOD(morris) = {"morris", SHARED, .keys = morris_keys, .read = read_morris};
+METHOD(local) = {"local", SHARED, .doc = "The derivatives at one point", .read = read_local};

@@ -96,9 +96,16 @@ static void search(const Study *study, Evaluator *evaluator, Outcome *outcome) {
   }
 }
 
+static const StudyKey keys[] = {{"subset", "count",
+                                 "Subset simulation of a rare event, with levels of this size",
+                                 .is_required = true},
+                                EVENT_KEY,
+                                {0}};
+
 METHOD(subset) = {"subset",
                   METHOD_BY_DESIGN,
                   "a subset simulation",
+                  .keys = keys,
                   .read = read_subset,
                   .draw = ranges_draw,
                   .search = search,

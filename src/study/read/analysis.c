@@ -66,7 +66,7 @@ void read_quantiles(Reader *r, const Node *root) {
 void read_event(Reader *r, const Node *design) {
   const char *name = r->study->method->name;
   const Node *event = yaml_find(design, "event");
-  yaml_check_keys(design, (const char *[]){name, "event", NULL}, "this design", r->log);
+  check_keys(r, design, r->study->method->keys, "this design");
   if (event)
     read_criterion(r, event, "event", true);
   else

@@ -1,4 +1,4 @@
-// The choice of a method, and its options.
+// The choice of a method, and the keys and options of a section.
 #include "base/number.h"
 #include "base/words.h"
 #include "study/method.h"
@@ -17,6 +17,17 @@ const Method *find_method(const Node *root) {
       found = method;
   }
   return found;
+}
+
+void list_keys(const StudyKey *keys, Words *names) {
+  for (; keys->name; keys++)
+    words_add(names, keys->name);
+}
+
+void check_keys(Reader *r, const Node *map, const StudyKey *keys, const char *what) {
+  Words names = {.arena = r->arena};
+  list_keys(keys, &names);
+  yaml_check_keys(map, names.items, what, r->log);
 }
 
 void add_method_fact(Reader *r, const char *key, const char *value, Place place) {

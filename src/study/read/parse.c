@@ -11,10 +11,9 @@
 
 #define MAX_SEED 9007199254740991.0 // the largest that a double holds exactly
 
-static void check_keys(const Node *root, Arena *arena, Diagnostics *log) {
+static void check_sections(const Node *root, Arena *arena, Diagnostics *log) {
   Words keys = {.arena = arena};
-  words_add_split(&keys, "title model parameters design seed time outputs solver frames "
-                         "quantiles allow_failed version variables derived scene correlation");
+  list_keys(study_keys, &keys);
   for (size_t i = 0; method_at(i); i++)
     if (method_at(i)->chosen == METHOD_BY_SECTION)
       words_add(&keys, method_at(i)->name);
@@ -168,7 +167,7 @@ int study_parse(const StudySource *source, Arena *arena, Study *study, Diagnosti
                   catalog_models[0]->name);
   for (size_t i = 0; i < source->noverrides; i++)
     yaml_override(&root, source->overrides[i], i + 1, arena, log);
-  check_keys(&root, arena, log);
+  check_sections(&root, arena, log);
   if (source->points_path)
     reader.replaced = points_replace_design(&reader, &root);
   study->method = source->is_one_case ? method_named("") : find_method(&root);

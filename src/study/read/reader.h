@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/text/table.h"
+#include "base/words.h"
+#include "study/keys.h"
 #include "study/read/yaml.h"
 #include "study/study.h"
 
@@ -17,6 +19,11 @@ typedef struct Reader {
   Node replaced;          // A list of the entries that `--points` has replaced.
   bool takes_correlation; // A method sets this if its ranges may be correlated.
 } Reader;
+
+// Appends the names of a table of keys.
+void list_keys(const StudyKey *keys, Words *names);
+// Reports the keys of a map that the table lacks. `what` names the map.
+void check_keys(Reader *reader, const Node *map, const StudyKey *keys, const char *what);
 
 // For `model: {...}`. NULL after errors.
 const Model *read_own_model(Reader *reader, const Node *root);

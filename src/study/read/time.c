@@ -55,7 +55,7 @@ void read_time(Reader *r, const Node *node) {
   const Node *range = yaml_find(node, "range"), *count = yaml_find(node, "count");
   double ends[2] = {0, 0};
   size_t n;
-  yaml_check_keys(node, (const char *const[]){"range", "count", NULL}, "time", r->log);
+  check_keys(r, node, time_keys, "time");
   if (node->kind == NODE_TEXT) {
     if (yaml_number(node, "time", &ends[1], r->log) == 0)
       set_range(r, node, fmin(0, ends[1]), ends[1], ends[1] > 0 ? TIMES_TO_AN_END : 1);

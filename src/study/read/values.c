@@ -107,12 +107,13 @@ static void read_per(Reader *r, const Node *node, Setting *setting) {
 
 // The count stays 0 if none is given. The design settles the fill.
 static int read_distribution(Reader *r, const Node *node, Setting *setting) {
-  static const char *const keys[] = {"range",      "log_range", "normal", "lognormal",
-                                     "triangular", "weibull",   "count",  "limits",
-                                     "group",      "start",     "per",    NULL};
   if (setting_has_words(setting))
     return refuse(r->log, node->place, "%s takes a word or a list of words", setting->name);
-  yaml_check_keys(node, keys, "a range or distribution", r->log);
+  Words keys = {.arena = r->arena};
+  for (Family family = UNIFORM; family < NFAMILIES; family++)
+    words_add(&keys, family_names[family]);
+  list_keys(distribution_keys, &keys);
+  yaml_check_keys(node, keys.items, "a range or distribution", r->log);
   Distribution *d = &setting->distribution;
   *d = (Distribution){.limits = {-INFINITY, INFINITY}};
   const Node *shape = find_family(r, node, setting);

@@ -77,3 +77,7 @@ static inline size_t time_cell(const Sheet *s) {
 }
 // Once the rows are read. It also gives the experiment its times.
 void add_setups(const Sheet *sheet, size_t experiment);
+
+// The keys of the section.
+extern const Param calibration_options[];
+extern const StudyKey calibration_keys[];

@@ -14,10 +14,21 @@ enum { CASES_TRIED = 200 }; // for validity; see finish_experiment
 enum { POSTERIOR_STARTS = 16 };
 
 #define ROW_STRUCT Calibration
-static const Param options[] = {
+const Param calibration_options[] = {
     {CHOICE(method), "least_squares", "least_squares|cma_es|posterior", .doc = "Method of the fit"},
     {INTEGER(draws), "4000", "[100, 1000000]", .doc = "Draws of the unknowns that are stored"},
     {0}};
+
+static const StudyKey experiment_keys[] = {
+    {"data", "text", "A table of measurements", .is_required = true},
+    {"set", "section", .doc = "Parameters and variables that differ in this experiment"},
+    {"sigma", "named_texts", .doc = "The error of each measured output, in its units or as 5%"},
+    {"columns", "named_texts", .doc = "The columns to read, each with the name that it stands for"},
+    {"hold_out", "switch", .doc = "Whether it is only predicted, and not fitted"},
+    {0}};
+
+const StudyKey calibration_keys[] = {
+    {"experiments", "list", "The measurements, with their conditions", experiment_keys, true}, {0}};
 
 // Takes the next file's text from *stored, a study_data_text, if there is that.
 static int load_data(Reader *r, const char *path, const char **stored, Bytes *text, Error *err) {
@@ -34,9 +45,8 @@ static int load_data(Reader *r, const char *path, const char **stored, Bytes *te
 
 static int open_experiment(Reader *r, const Node *entry, const char **stored, Experiment *e,
                            DataFile *file) {
-  static const char *const keys[] = {"data", "set", "sigma", "columns", "hold_out", NULL};
   const Node *data = yaml_find(entry, "data");
-  yaml_check_keys(entry, keys, "an experiment", r->log);
+  check_keys(r, entry, experiment_keys, "an experiment");
   if (!data || !*data->text || strchr(data->text, '\n'))
     return refuse(r->log, entry->place, "an experiment needs a file, as in {data: lab.csv}");
   const char *path = path_join(r->study->directory, data->text, r->arena);
@@ -328,7 +338,7 @@ void calibration_read(Reader *r, const Node *root) {
   if (study_has_command(study))
     resolve_command(r, true);
   read_derived(r, yaml_find(root, "derived"));
-  read_options(r, root, options, sizeof(Calibration), "experiments");
+  read_options(r, root, calibration_options, sizeof(Calibration), "experiments");
   ((Calibration *)study->plan)->ngroups = 1;
   // No stored case depends on the number of draws, so that may change when a run is resumed.
   if (study->nmethod_facts &&
