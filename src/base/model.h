@@ -38,7 +38,7 @@ typedef enum {
 
 // The motion of one body, as the model's outputs of these names give it.
 typedef struct {
-  double position[3], velocity[3], rotation[3], angular_velocity[3];
+  double position[3], velocity[3], rotation[9], angular_velocity[3];
 } DriveState;
 
 // A row of a parameter table: the only place where name, units, default and range are written.
@@ -167,6 +167,9 @@ typedef struct {
   // The solver sets these to the times at which values are stored, for `monitor` alone.
   const double *stored_times;
   size_t nstored_times;
+  // The engine sets these before `create`, for a state that only some outputs need.
+  unsigned needs; // Those of all outputs together.
+  bool has_frames;
 
   // The ODE form alone.
   uint64_t

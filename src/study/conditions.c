@@ -57,8 +57,9 @@ static bool may_meet(Scope scope, const char *condition) {
       const Setting *s = effective(scope, term);
       const Words words = term_words(term, &scratch);
       const bool is_so = words.count ? may_be_among(s, words) : s->order > 0;
-      holds = (is_denied && scope.ignores_overrides) ||
-              is_denied != (is_so && may_meet(scope, s->param->used_when));
+      const char *own = s->param->used_when == condition ? NULL : s->param->used_when;
+      holds =
+          (is_denied && scope.ignores_overrides) || is_denied != (is_so && may_meet(scope, own));
     }
     is_denied = strcmp(term, "no") == 0;
   }

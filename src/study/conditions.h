@@ -3,7 +3,8 @@
 //   law=impulse or law=power|hunt_crossley and no damping
 //
 // The term `law=a|b` holds if that choice has one of the words, `mass` if the study gives that
-// number, and `no mass` if it does not. A setting that is itself unused counts as absent.
+// number, and `no mass` if it does not. A setting that is itself unused counts as absent. A row may
+// name itself, and is then used whenever it is given.
 #pragma once
 
 #include "base/words.h"

@@ -27,7 +27,7 @@ typedef struct {
   const Drive *of[LANES];
 } DriveLanes;
 typedef struct {
-  Lanes position[3], velocity[3], rotation[3], angular_velocity[3];
+  Lanes position[3], velocity[3], rotation[9], angular_velocity[3];
 } DriveStateLanes;
 
 static inline DriveLanes drive_in_all_lanes(const Drive *drive) {

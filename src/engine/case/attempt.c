@@ -54,7 +54,10 @@ static void begin_try(Runner *runner, SolverOptions options, bool keeps_trace) {
   if (study_is_solved(study)) {
     a->problem.layout = (Layout){.last_time = study->times[study->ntimes - 1],
                                  .must_march = options.method == METHOD_EXPLICIT,
-                                 .must_not_march = options.method == METHOD_BDF};
+                                 .must_not_march = options.method == METHOD_BDF,
+                                 .has_frames = study->frames};
+    for (size_t i = 0; i < study->outputs.count; i++)
+      a->problem.layout.needs |= study->outputs.items[i].needs;
     a->problem.self = model->create(a->params, options.rtol, arena, &a->problem.layout);
     runner->effort.run = solve_begin(&a->problem, arena);
   } else if (study_has_command(study)) {

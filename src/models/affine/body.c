@@ -1,6 +1,12 @@
 #include "models/affine/dynamics.h"
 
 #define IMPACT_SHARE_OF_WEIGHT 0.01
+#define USUAL_VISCOUS_FRICTION 40.0 // s/m, as the table of parameters has it
+// A body that friction holds creeps at about this share of the usual speed. The solver must resolve
+// that speed, so a loose tolerance raises it.
+#define CREEP_SHARE 1e-7
+#define CREEP_PER_RTOL 10.0
+#define FRICTION_DETAIL 4e-4 // It makes the differences of a Jacobian 1/300 of the creep speed.
 
 static int add_power(Powers *powers, int exponent, MomentKind kind) {
   powers->power[powers->count] = (Power){exponent, kind};
@@ -9,7 +15,8 @@ static int add_power(Powers *powers, int exponent, MomentKind kind) {
 
 // A term that is switched off takes no part, so that its exponent costs nothing.
 static void list_powers(TractionLaw *law, const AffineParams *p) {
-  add_power(&law->powers, p->repulsion_exponent, MOMENTS_FIRST);
+  add_power(&law->powers, p->repulsion_exponent,
+            p->dynamic_friction > 0 ? MOMENTS_SECOND : MOMENTS_FIRST);
   if (p->adhesion_pressure > 0) {
     add_power(&law->powers, p->adhesion_exponent, MOMENTS_FIRST);
     add_power(&law->powers, 2 * p->adhesion_exponent, MOMENTS_FIRST);
@@ -35,7 +42,7 @@ static void prepare_series(TractionLaw *law) {
 }
 
 // The integral of s^nu_r with P = I and the lowest point at the rest gap, in m2. It is the force of
-// a repulsion of 1 Pa, so it comes before the other coefficients are set.
+// a repulsion of 1 Pa, so it comes before the other coefficients and the planes are set.
 INLINE double rest_area(AffineBody *body) {
   AffineConstants *k = &body->pack.constants;
   k->coefficient[0] = lanes_all(1);
@@ -44,7 +51,7 @@ INLINE double rest_area(AffineBody *body) {
   for (size_t i = 0; i < 9; i += 4)
     y[Y_P + i] = y[Y_G + i] = lanes_all(1);
   Vecs force;
-  affine_force(&body->pack, y, &force);
+  affine_force(&body->pack, 0, y, &force);
   return force.z[0];
 }
 
@@ -53,8 +60,10 @@ INLINE void set_coefficients(AffineBody *body) {
   AffineConstants *k = &body->pack.constants;
   k->rest_gap = lanes_all(p->rest_gap);
   k->tolerance = lanes_all(body->shape.tolerance);
-  const double area = rest_area(body), weight = body->mass * norm(vec3_load(p->gravity));
-  p->repulsion_pressure = given_or(p->repulsion_pressure, weight / area);
+  const double usual_weight = body->mass * STANDARD_GRAVITY, area = rest_area(body);
+  const double weight = p->gravity_drive ? usual_weight : body->mass * norm(vec3_load(p->gravity));
+  p->repulsion_pressure =
+      given_or(p->repulsion_pressure, (weight > 0 ? weight : usual_weight) / area);
   if (isnan(p->impact_threshold))
     p->impact_threshold =
         IMPACT_SHARE_OF_WEIGHT * (weight > 0 ? weight : p->repulsion_pressure * area);
@@ -67,8 +76,7 @@ INLINE void set_coefficients(AffineBody *body) {
     k->coefficient[1] = lanes_all(-p->adhesion_pressure * reach);
     k->coefficient[2] = lanes_all(p->adhesion_pressure * reach * reach);
   }
-  k->usual_load = lanes_all(
-      fmin(body->mass * STANDARD_GRAVITY, weight > 0 ? weight : p->repulsion_pressure * area));
+  k->usual_load = lanes_all(fmin(usual_weight, weight > 0 ? weight : p->repulsion_pressure * area));
 }
 
 INLINE void set_inertia(AffineBody *body) {
@@ -105,7 +113,9 @@ INLINE double set_drive(AffineConstants *k, const AffineParams *p) {
     const Mat3 amplitude = mat3_load(p->couple_amplitude);
     k->couple_offset = mats_all(mat3_load(p->couple_offset));
     k->couple_amplitude = mats_all(amplitude);
-    return ddot(amplitude, amplitude) > 0 ? omega : 0;
+    k->couple_offset_drive = drive_in_all_lanes(p->couple_offset_drive);
+    k->couple_amplitude_drive = drive_in_all_lanes(p->couple_amplitude_drive);
+    return ddot(amplitude, amplitude) > 0 || p->couple_amplitude_drive ? omega : 0;
   }
   if (p->drive != DRIVE_CONTRACTION)
     return 0;
@@ -115,14 +125,44 @@ INLINE double set_drive(AffineConstants *k, const AffineParams *p) {
   k->spin = vecs_all(spin);
   k->spin_axis = vecs_all(spin / (norm(spin) > 0 ? norm(spin) : 1));
   k->spin_frequency = lanes_all(norm(spin) / (2 * M_PI));
+  k->log_stretch_drive = drive_in_all_lanes(p->log_stretch_drive);
+  if (p->log_stretch_drive)
+    return 2 * norm(spin);
   return omega * norm(a) > 0 ? omega + 2 * norm(spin) : 0;
+}
+
+INLINE void set_loads(AffinePack *pack, const AffineParams *p) {
+  const Vec3 force = vec3_load(p->applied_force), torque = vec3_load(p->applied_torque);
+  pack->loads = (AffineLoads){
+      vecs_all(force), vecs_all(torque), drive_in_all_lanes(p->applied_force_drive),
+      drive_in_all_lanes(p->applied_torque_drive), drive_in_all_lanes(p->gravity_drive)};
+  pack->kind.has_loads = norm(force) > 0 || norm(torque) > 0 || p->applied_force_drive ||
+                         p->applied_torque_drive || p->gravity_drive;
+  pack->kind.senses = (p->applied_force_drive ? drive_senses(p->applied_force_drive) : 0) |
+                      (p->applied_torque_drive ? drive_senses(p->applied_torque_drive) : 0);
+}
+
+INLINE void set_coulomb_friction(AffineBody *body, double rtol, Arena *arena) {
+  AffineConstants *k = &body->pack.constants;
+  k->coulomb = lanes_all(body->params.dynamic_friction);
+  k->creep_share = lanes_all(fmax(CREEP_SHARE, CREEP_PER_RTOL * rtol));
+  // At that speed the body would rise by its gap. The damping is half of the critical one.
+  const double calm_speed = sqrt(k->usual_load[0] / body->mass * body->shape.working_gap);
+  k->calm_speed = lanes_all(calm_speed);
+  if (body->params.gap_damping > 0)
+    k->calm_damping = k->coefficient[0] * (sqrt(body->params.repulsion_exponent) / calm_speed);
+  body->pack.kind.has_coulomb = body->params.dynamic_friction > 0;
+  if (body->pack.kind.has_coulomb && body->shape.solid)
+    shape_divide(&body->shape, &body->params, k->usual_load[0], arena);
 }
 
 // The bits of c_y, and of the xy, yx, yz and zy of P.
 enum { OUT_OF_PLANE = 1 << 1 | (1 << 1 | 1 << 3 | 1 << 5 | 1 << 7) << Y_P };
 
-// Only the two drives that have planar equations count.
-static bool is_planar(const AffineParams *p) {
+// Only the two drives that have planar equations count, and only on the plain floor.
+static bool is_planar(const AffineKind *kind, const AffineParams *p) {
+  if (kind->has_planes || kind->has_loads || p->initial_position[1] != 0)
+    return false;
   const double *turn = p->initial_rotation, *w = p->initial_angular_velocity;
   const bool contracts_in_plane =
       p->drive == DRIVE_CONTRACTION && p->spin[0] == 0 && p->spin[2] == 0;
@@ -144,21 +184,29 @@ static void describe_state(const AffineBody *body, double speed, Arena *arena, L
       .npositions = Y_C_DOT,
       .nconstraints = body->pack.kind.holds_volume ? 2 : 0,
       .scale = scale,
-      .impact_threshold = body->params.impact_threshold,
+      .impact_threshold = planes_are_level(body) ? body->params.impact_threshold : NAN,
+      .finest_detail = body->pack.kind.has_coulomb ? FRICTION_DETAIL : 0,
   };
 }
 
 KERNEL void *affine_create(void *params, double rtol, Arena *arena, Layout *layout) {
   AffineBody *body = ARENA_NEW(arena, AffineBody, 1);
   AffineParams *p = &body->params;
-  *p = *(AffineParams *)params;
+  const Scene scene = ((const AffineParams *)params)->scene;
+  *p = *affine_body_params(params);
+  p->scene = scene;
   p->adhesion_pressure = given_or(p->adhesion_pressure, 0);
+  p->viscous_friction =
+      given_or(p->viscous_friction, isnan(p->dynamic_friction) ? USUAL_VISCOUS_FRICTION : 0);
+  p->dynamic_friction = given_or(p->dynamic_friction, 0);
   AffineKind *kind = &body->pack.kind;
   kind->shape = p->shape;
   kind->drive = p->drive;
   kind->holds_volume =
       p->drive == DRIVE_COUPLE ? p->volume == VOLUME_FIXED : p->drive != DRIVE_RIGID;
-  kind->is_planar = is_planar(p);
+  kind->is_driven = p->drive == DRIVE_COUPLE
+                        ? p->couple_offset_drive || p->couple_amplitude_drive
+                        : p->drive == DRIVE_CONTRACTION && p->log_stretch_drive;
   list_powers(&kind->law, p);
   if (p->shape == AFFINE_ELLIPSOID)
     prepare_series(&kind->law);
@@ -166,9 +214,14 @@ KERNEL void *affine_create(void *params, double rtol, Arena *arena, Layout *layo
   shape_create(&body->shape, p, &kind->law.powers, rtol, arena);
   for (int lane = 0; lane < LANES; lane++)
     body->pack.shape[lane] = &body->shape;
-  p->initial_gap = given_or(p->initial_gap, p->rest_gap);
   set_inertia(body);
   set_coefficients(body);
+  set_coulomb_friction(body, rtol, arena);
+  set_loads(&body->pack, p);
+  planes_create(body, &scene, arena);
+  p->initial_gap = given_or(p->initial_gap, p->rest_gap);
+  kind->has_planes = kind->has_coulomb || !planes_are_floor(body);
+  kind->is_planar = is_planar(kind, p);
 
   AffineConstants *k = &body->pack.constants;
   const double speed = sqrt(STANDARD_GRAVITY * body->shape.size);
@@ -189,7 +242,7 @@ void affine_start(void *self, double *y) {
   const AffineParams *p = &body->params;
   Mat3 P = rotation(vec3_load(p->initial_rotation));
   mat3_store(P, y + Y_P);
-  vec3_store(vec3(0, 0, shape_reach(&body->shape, y + Y_P + 6) + p->initial_gap), y + Y_C);
+  vec3_store(vec3_load(p->initial_position), y + Y_C);
   vec3_store(vec3_load(p->initial_velocity), y + Y_C_DOT);
   mat3_store(mul(hat(vec3_load(p->initial_angular_velocity)), P), y + Y_P_DOT);
   if (body->nstate > Y_G)
@@ -200,9 +253,11 @@ void affine_start(void *self, double *y) {
 uint64_t affine_kind(const void *self) {
   const AffineKind *kind = &((const AffineBody *)self)->pack.kind;
   const TractionLaw *law = &kind->law;
-  uint64_t key = 1;
+  uint64_t key = (kind->nplanes + 1) << 8 | kind->senses << 4 |
+                 (uint64_t)(kind->has_planes << 3 | kind->has_coulomb << 2 | kind->has_loads << 1 |
+                            kind->is_driven);
   for (int i = 0; i < MAX_POWERS; i++)
-    key = key << 8 | (uint64_t)law->powers.power[i].exponent;
+    key = key << 6 | (uint64_t)law->powers.power[i].exponent;
   return key << 8 | (uint64_t)(kind->is_planar << 7 | kind->shape << 5 | kind->drive << 3 |
                                law->nnormal << 1 | kind->holds_volume);
 }
@@ -210,8 +265,10 @@ uint64_t affine_kind(const void *self) {
 void affine_load(void *pack, int lane, const void *self) {
   AffinePack *to = pack;
   const AffinePack *from = &((const AffineBody *)self)->pack;
-  for (size_t i = 0; i < sizeof from->constants / sizeof(Lanes); i++)
-    ((Lanes *)&to->constants)[i][lane] = ((const Lanes *)&from->constants)[i][0];
+  lanes_copy_in(&to->constants, lane, &from->constants, sizeof from->constants);
+  if (from->kind.has_loads)
+    lanes_copy_in(&to->loads, lane, &from->loads, sizeof from->loads);
   to->kind = from->kind;
   to->shape[lane] = from->shape[0];
+  to->planes[lane] = from->planes[0];
 }

@@ -22,10 +22,15 @@ typedef struct {
   int shape, drive;
   bool is_planar;    // as products.h explains
   bool holds_volume; // det P = 1 is a constraint
+  bool has_planes;   // Contact is not simply that of the floor z = 0, with viscous friction.
+  bool has_coulomb, has_loads;
+  bool is_driven;  // The relaxed shape or the couple follows a formula or a history.
+  unsigned senses; // The parts of the motion that the applied loads read.
+  size_t nplanes;
   TractionLaw law;
 } AffineKind;
 
-// What differs from lane to lane. It holds nothing but Lanes.
+// What differs from lane to lane. It holds nothing but Lanes, and drives, which are as large.
 typedef struct {
   Lanes volume, per_mass;
   Vecs gravity, stretch, stretch_squared;
@@ -34,8 +39,11 @@ typedef struct {
   Lanes drift_damping; // b, 1/s
 
   Lanes rest_gap;
-  Lanes coefficient[3];    // Pa: repulsion, then the two terms of adhesion
-  Lanes damping, friction; // Pa s/m
+  Lanes coefficient[3];           // Pa: repulsion, then the two terms of adhesion
+  Lanes damping, friction;        // Pa s/m
+  Lanes coulomb;                  // mu
+  Lanes creep_share;              // Of the usual speed; see friction.h.
+  Lanes calm_speed, calm_damping; // m/s, and Pa s/m
   // The series may err by `tolerance` times the sum of the repulsion and the usual load, in N.
   Lanes tolerance, usual_load, usual_speed;
 
@@ -46,9 +54,11 @@ typedef struct {
       Lanes spin_frequency; // Hz
       Vecs spin, spin_axis;
       Vecs log_stretch; // less its mean
+      DriveLanes log_stretch_drive;
     };
     struct {
       Mats couple_offset, couple_amplitude;
+      DriveLanes couple_offset_drive, couple_amplitude_drive;
     };
     struct {
       Mats inertia, inertia_inverse; // of the rigid body: tr(J) I - J
@@ -56,16 +66,30 @@ typedef struct {
   };
 } AffineConstants;
 
+// Only a kind that `has_loads` has these.
+typedef struct {
+  Vecs force, torque;
+  DriveLanes force_drive, torque_drive, gravity_drive;
+} AffineLoads;
+
+typedef struct {
+  Mat3 axes; // The rows are two directions along the plane, and then its normal.
+  ObstacleKeys keys;
+} AffinePlane;
+
 typedef struct {
   AffineConstants constants;
   AffineKind kind;
   const AffineShape *shape[LANES];
+  const AffinePlane *planes[LANES];
+  AffineLoads loads;
 } AffinePack;
 
 typedef struct {
   AffinePack pack; // with this case in every lane
   AffineParams params;
   AffineShape shape;
+  const AffinePlane *planes;
   double mass;
   Mat3 J;
   double drive_step; // s: the longest. Error control would skip whole cycles of a weak drive
@@ -79,10 +103,6 @@ void affine_start(void *self, double *y);
 
 uint64_t affine_kind(const void *self);
 void affine_load(void *pack, int lane, const void *self);
-
-INLINE double affine_gap(const AffineBody *body, const double *y) {
-  return y[Y_C + 2] - shape_reach(&body->shape, y + Y_P + 6);
-}
 
 // Puts the state of one case into every lane.
 INLINE void affine_spread(const AffineBody *body, const double *y, Lanes *lanes) {

@@ -33,7 +33,36 @@ INLINE void integrate_facets(const AffinePack *pack, const LanePlacement *at, Ma
     out[p] = gather(of[0] + p, of[1] + p, of[2] + p, of[3] + p);
 }
 
-KERNEL void affine_contact_by_quadrature(const AffinePack *pack, const Lanes *y, const Mask *wanted,
+// The cases are taken in turn, as above.
+INLINE SlipDirection slip_of_cells(const AffinePack *pack, const LanePlacement *at, Vecs v, Mats W,
+                                   Lanes creep2, Mask wanted) {
+  Mask repeats = placement_repeats(at);
+  const Lanes slips[] = {v.x, v.y, W.x.x, W.x.y, W.x.z, W.y.x, W.y.y, W.y.z, creep2};
+  for (size_t i = 0; i < sizeof slips / sizeof *slips; i++)
+    repeats &= slips[i] == SHUFFLE(slips[i], slips[i], 0, 0, 1, 2);
+  SlipDirection all = {0};
+  Moments along[2] = {0};
+  for (int lane = 0; lane < LANES; lane++) {
+    const AffineShape *shape = pack->shape[lane];
+    if (!wanted[lane])
+      continue;
+    if (!(lane > 0 && repeats[lane] && wanted[lane - 1] && shape == pack->shape[lane - 1])) {
+      const Placement one = {mats_lane(at->H, lane), at->height[lane], at->unit_gap[lane]};
+      const SurfaceSlip slip = {
+          {vecs_lane(W.x, lane), vecs_lane(W.y, lane)}, {v.x[lane], v.y[lane]}, creep2[lane]};
+      facets_integrate_slip(&shape->cells, &one, pack->kind.law.powers.power[0].exponent, &slip,
+                            shape->friction_reach, along);
+    }
+    all.x.force[lane] = along[0].m0;
+    all.y.force[lane] = along[1].m0;
+    vecs_set_lane(&all.x.moment, lane, along[0].m1);
+    vecs_set_lane(&all.y.moment, lane, along[1].m1);
+  }
+  return all;
+}
+
+KERNEL void affine_contact_by_quadrature(const AffinePack *pack, const Lanes *y,
+                                         const Lanes *creep2, const Mask *wanted,
                                          AffineContact *contact) {
   static const LaneMoments none;
   const AffineConstants *k = &pack->constants;
@@ -56,10 +85,16 @@ KERNEL void affine_contact_by_quadrature(const AffinePack *pack, const Lanes *y,
     normal.moment = vecs_add(normal.moment, vecs_scaled(k->coefficient[i], m[i].m1));
   }
   const bool drags = law->powers.count > law->nnormal;
-  const AffineContact found = add_tractions(false, k, vecs_load(y + Y_C_DOT),
-                                            mats_scaled_columns(mats_load(y + Y_P_DOT), k->stretch),
-                                            normal, *(drags ? &m[law->friction_power] : &none),
-                                            *(drags ? &m[law->damping_power] : &none));
+  const Vecs v = vecs_load(y + Y_C_DOT);
+  const Mats W = mats_scaled_columns(mats_load(y + Y_P_DOT), k->stretch);
+  AffineContact found =
+      add_tractions(false, k, v, W, normal, *(drags ? &m[law->friction_power] : &none),
+                    *(drags ? &m[law->damping_power] : &none));
+  if (creep2)
+    found = add_friction(k, found, v, W, normal.force, m[0],
+                         pack->kind.shape == AFFINE_ELLIPSOID
+                             ? slip_of_patch(m[0], v, W, *creep2)
+                             : slip_of_cells(pack, &at, v, W, *creep2, *wanted & (m[0].m0 > 0)));
   contact->force = vecs_select(*wanted, found.force, contact->force);
   contact->moment = mats_select(*wanted, mats_mul_nt(found.moment, at.H), contact->moment);
   contact->loss = lanes_select(*wanted, found.loss, contact->loss);

@@ -1,28 +1,9 @@
-// The tractions of the support, in lanes. Inline, for dynamics.c.
+// The tractions of the plane z = 0, in lanes. They are inline, for the speed of the rates.
+//
+// `creep2` is the square of the creep speed of Coulomb's friction, or NULL if there is none.
 #pragma once
 
-#include "models/affine/body.h"
-#include "models/affine/products.h"
-
-typedef struct {
-  Vecs force;  // f. Its z is NaN where the body touches the plane or is inside out
-  Mats moment; // M P^T, the integral of q (P X)^T
-  Lanes loss;  // W, by damping and friction
-} AffineContact;
-
-// One component of a traction: its integral, and that of its product with the place r.
-typedef struct {
-  Lanes force;
-  Vecs moment;
-} Traction;
-
-// Of -eta s^nu u, where u = v + W.r is a component of the surface's velocity.
-INLINE Traction drag(bool planar, LaneMoments m, Lanes eta, Lanes v, Vecs W) {
-  v *= -eta;
-  W = vecs_scaled(-eta, W);
-  return (Traction){m.m0 * v + inner(planar, m.m1, W),
-                    vecs_add(vecs_scaled(v, m.m1), image(planar, m.m2, W))};
-}
+#include "models/affine/friction.h"
 
 // The surface has the velocity v + W r, and the moments are those of r. That is either P X or U.
 INLINE AffineContact add_tractions(bool planar, const AffineConstants *k, Vecs v, Mats W,
@@ -35,7 +16,8 @@ INLINE AffineContact add_tractions(bool planar, const AffineConstants *k, Vecs v
   return (AffineContact){{along_x.force, along_y.force, across.force + normal.force},
                          {along_x.moment, along_y.moment, vecs_add(across.moment, normal.moment)},
                          -vecs_dot((Vecs){along_x.force, along_y.force, across.force}, v) -
-                             mats_ddot((Mats){along_x.moment, along_y.moment, across.moment}, W)};
+                             mats_ddot((Mats){along_x.moment, along_y.moment, across.moment}, W),
+                         {0}};
 }
 
 INLINE Radial radial_of(const TractionLaw *law, int power, const Series *series, Lanes s,
@@ -48,7 +30,8 @@ INLINE Radial radial_of(const TractionLaw *law, int power, const Series *series,
 // motion, that is a share of the usual load. An output needs its digits even if it is tiny, as in
 // flight, so there it is a share of the traction itself.
 INLINE AffineContact contact_by_series(bool planar, bool is_output, const AffinePack *pack,
-                                       const Lanes *y, Lanes det_P, Mats L, Mask *holds) {
+                                       const Lanes *y, Lanes det_P, Mats L, const Lanes *creep2,
+                                       Mask *holds) {
   const AffineConstants *k = &pack->constants;
   const TractionLaw *law = &pack->kind.law;
   const Mats P = mats_load(y + Y_P);
@@ -77,27 +60,39 @@ INLINE AffineContact contact_by_series(bool planar, bool is_output, const Affine
   }
   drag_error += k->damping * series_error(&series, radial);
   *holds = (series.gap > 0) & (error + k->usual_speed * drag_error <= allowed);
-  return add_tractions(planar, k, vecs_load(y + Y_C_DOT), L, (Traction){pressure.m0, pressure.m1},
-                       friction, damping);
+  const Vecs v = vecs_load(y + Y_C_DOT);
+  const AffineContact found =
+      add_tractions(planar, k, v, L, (Traction){pressure.m0, pressure.m1}, friction, damping);
+  if (!creep2)
+    return found;
+  const LaneMoments patch =
+      series_moments(planar, &series, radial_of(law, 0, &series, s, lanes_all(1)));
+  return add_friction(k, found, v, L, pressure.m0, patch, slip_of_patch(patch, v, L, *creep2));
 }
 
 // By rings or facets, in the lanes that are wanted. The others keep what they have.
-void affine_contact_by_quadrature(const AffinePack *pack, const Lanes *y, const Mask *wanted,
-                                  AffineContact *contact);
+void affine_contact_by_quadrature(const AffinePack *pack, const Lanes *y, const Lanes *creep2,
+                                  const Mask *wanted, AffineContact *contact);
 
-// Each lane chooses by its own state, so that its bits do not depend on the others.
-INLINE AffineContact contact(bool planar, bool is_output, const AffinePack *pack, const Lanes *y,
-                             Lanes det_P, Mats L) {
-  Mask is_sound = det_P > 0, holds = {0};
+// Tells the lanes in which neither the body nor its relaxed shape is inside out.
+INLINE Mask body_is_sound(bool planar, const AffinePack *pack, const Lanes *y, Lanes det_P) {
+  Mask is_sound = det_P > 0;
   if (!planar && pack->kind.drive == DRIVE_COUPLE)
     is_sound &= mats_det(mats_load(y + Y_G)) > 0;
+  return is_sound;
+}
+
+// Each lane chooses its method by its own state, so that its bits do not depend on the others.
+INLINE AffineContact contact(bool planar, bool is_output, const AffinePack *pack, const Lanes *y,
+                             Lanes det_P, Mats L, Mask is_sound, const Lanes *creep2) {
+  Mask holds = {0};
   AffineContact result = {0};
   if (pack->kind.law.has_series)
-    result = contact_by_series(planar, is_output, pack, y, det_P, L, &holds);
+    result = contact_by_series(planar, is_output, pack, y, det_P, L, creep2, &holds);
   if (__builtin_expect(lanes_any(~(is_sound & holds)), 0)) {
     const Mask wanted = is_sound & ~holds;
     AffineContact mended = result; // The copy lets `result` stay in registers.
-    affine_contact_by_quadrature(pack, y, &wanted, &mended);
+    affine_contact_by_quadrature(pack, y, creep2, &wanted, &mended);
     result = mended;
     result.force.z = lanes_select(is_sound, result.force.z, lanes_all(NAN));
   }

@@ -1,5 +1,7 @@
 #include "models/affine/dynamics.h"
 
+#include "models/affine/loads.h"
+
 // Euler's equations in body axes, as P'' = P^-T (hat(w') + S). The symmetric S keeps P a rotation:
 // it makes C = (P^T P - I)/2 obey C'' + 2 b C' + b^2 C = 0.
 INLINE Mats rigid_acceleration(const AffineConstants *k, Mats P, Mats P_inverse_t, Mats P_dot,
@@ -23,6 +25,17 @@ INLINE Mats per_inertia(bool planar, const AffinePack *pack, Mats A) {
   return mats_mul(A, *J_inverse);
 }
 
+// The plain floor is inlined, since most studies have nothing else.
+INLINE AffineContact all_contacts(bool planar, bool is_output, const AffinePack *pack, Lanes t,
+                                  const Lanes *y, Lanes det_P, Mats L) {
+  if (planar || __builtin_expect(!pack->kind.has_planes, 1))
+    return contact(planar, is_output, pack, y, det_P, L, body_is_sound(planar, pack, y, det_P),
+                   NULL);
+  AffineContact sum;
+  planes_touch(pack, is_output, 0, pack->kind.nplanes, &t, y, &sum);
+  return sum;
+}
+
 // P'' = (M P^T - v tau) P^-T J^-1. Unless `pressure` gives it, p is that which holds the volume,
 // with its drift damped, or that of the remodelling law where the volume is free.
 INLINE AffineResponse respond(bool planar, bool is_output, const AffinePack *pack, Lanes t,
@@ -30,13 +43,19 @@ INLINE AffineResponse respond(bool planar, bool is_output, const AffinePack *pac
   const AffineConstants *k = &pack->constants;
   Contraction drive = {0};
   if (pack->kind.drive == DRIVE_CONTRACTION)
-    drive = contraction_at(k, t);
+    drive = contraction_at(pack, t);
   const Mats P = mats_load(y + Y_P), P_dot = mats_load(y + Y_P_DOT);
   const Lanes det_P = determinant(planar, P), per_det_P = 1 / det_P, b = k->drift_damping;
   const Mats P_inverse_t = mats_scaled(per_det_P, cofactors(planar, P));
   const Mats L = product_nt(planar, P_dot, P_inverse_t);
   AffineResponse r;
-  r.contact = contact(planar, is_output, pack, y, det_P, L);
+  r.contact = all_contacts(planar, is_output, pack, t, y, det_P, L);
+  if (!planar && __builtin_expect(pack->kind.has_loads, 0)) {
+    AffineContact loaded = r.contact; // The copy lets the contact stay in registers.
+    const Lanes time = t;
+    loads_add(pack, &time, y, &loaded);
+    r.contact = loaded;
+  }
   if (!planar && pack->kind.drive == DRIVE_RIGID) {
     r.material = (AffineMaterial){.G = mats_all(isotropic(1))};
     r.pressure = lanes_all(0);
@@ -99,25 +118,23 @@ void affine_lane_rate(void *pack, const Lanes *t, const Lanes *y, Lanes *ydot) {
   rates(pack, t, y, NULL, ydot);
 }
 
-KERNEL void affine_force(const AffinePack *pack, const Lanes *y, Vecs *force) {
-  const Mats P = mats_load(y + Y_P);
-  *force =
-      contact(false, false, pack, y, mats_det(P), mats_mul(mats_load(y + Y_P_DOT), mats_inverse(P)))
-          .force;
+KERNEL void affine_force(const AffinePack *pack, double t, const Lanes *y, Vecs *force) {
+  const Mats P = mats_load(y + Y_P), L = mats_mul(mats_load(y + Y_P_DOT), mats_inverse(P));
+  *force = all_contacts(false, false, pack, lanes_all(t), y, mats_det(P), L).force;
 }
 
-Objection affine_objection(const AffineBody *body, const double *y) {
+Objection affine_objection(const AffineBody *body, double t, const double *y) {
   const Mat3 P = mat3_load(y + Y_P);
   if (!(det(P) > 0) || (body->nstate > Y_G && !(det(mat3_load(y + Y_G)) > 0)))
     return "the body collapsed or turned inside out";
-  return affine_gap(body, y) > 0 ? objection_not_finite : THROUGH_THE_SUPPORT;
+  return affine_gap(body, t, y) > 0 ? objection_not_finite : THROUGH_THE_SUPPORT;
 }
 
 KERNEL Objection affine_respond(const AffineBody *body, double t, const double *y, Lanes *state,
                                 AffineResponse *response) {
   affine_spread(body, y, state);
   *response = respond(false, true, &body->pack, lanes_all(t), state, NULL);
-  return isnan(response->contact.force.z[0]) ? affine_objection(body, y) : NULL;
+  return isnan(response->contact.force.z[0]) ? affine_objection(body, t, y) : NULL;
 }
 
 INLINE Objection rates_of_one(const AffineBody *body, double t, const double *y,
@@ -127,7 +144,7 @@ INLINE Objection rates_of_one(const AffineBody *body, double t, const double *y,
   rates(&body->pack, &time, state, pressure, rate);
   for (size_t i = 0; i < body->nstate; i++)
     ydot[i] = rate[i][0];
-  return isnan(ydot[Y_C_DOT + 2]) ? affine_objection(body, y) : NULL;
+  return isnan(ydot[Y_C_DOT + 2]) ? affine_objection(body, t, y) : NULL;
 }
 
 KERNEL Objection affine_rate(void *self, double t, const double *y, double *ydot) {

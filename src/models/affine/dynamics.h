@@ -3,22 +3,24 @@
 
 #include "models/affine/contact.h"
 #include "models/affine/material.h"
+#include "models/affine/planes.h"
 
 #define THROUGH_THE_SUPPORT "the body passed through the support"
 
 // All that follows from one state.
 typedef struct {
-  AffineContact contact;
+  AffineContact contact; // With the applied loads.
   AffineMaterial material;
   Lanes pressure; // p
   Mats P_ddot;
 } AffineResponse;
 
 void affine_lane_rate(void *pack, const Lanes *t, const Lanes *y, Lanes *ydot);
-void affine_force(const AffinePack *pack, const Lanes *y, Vecs *force);
+// The force of all planes together.
+void affine_force(const AffinePack *pack, double t, const Lanes *y, Vecs *force);
 
 // Why the force at this state is NaN.
-Objection affine_objection(const AffineBody *body, const double *y);
+Objection affine_objection(const AffineBody *body, double t, const double *y);
 // Also fills in `state`, which is y in every lane.
 Objection affine_respond(const AffineBody *body, double t, const double *y, Lanes *state,
                          AffineResponse *response);

@@ -28,20 +28,40 @@ INLINE Mats elastic_stress(bool planar, const AffineConstants *k, Mats B) {
       mats_sub(mats_scaled(2 * k->c1, B), mats_scaled(2 * k->c2, cofactors(planar, B))));
 }
 
-// G = R diag(g) R^T, with g = exp(a sin wt) and R the rotation by spin t.
+// G = R diag(g) R^T, where g is the exponential of the log stretch and R the rotation by spin t.
 typedef struct {
   Mats G, R;
   Vecs per_g;
   Mats Z; // R^T G^-1 G' R
 } Contraction;
 
-INLINE Contraction contraction_at(const AffineConstants *k, Lanes t) {
+typedef struct {
+  Vecs value, rate; // Each less its mean.
+} LogStretch;
+
+INLINE Vecs less_mean(Vecs a) {
+  const Lanes mean = (a.x + a.y + a.z) * (1.0 / 3);
+  return (Vecs){a.x - mean, a.y - mean, a.z - mean};
+}
+
+INLINE LogStretch log_stretch_at(const AffinePack *pack, Lanes t) {
+  const AffineConstants *k = &pack->constants;
+  if (__builtin_expect(pack->kind.is_driven, 0)) {
+    Lanes time = t, value[3], rate[3];
+    drive_motion_lanes(&k->log_stretch_drive, &time, value, rate, NULL);
+    return (LogStretch){less_mean(vecs_load(value)), less_mean(vecs_load(rate))};
+  }
   const SinCos phase = lanes_sincos_turns(k->frequency * t);
+  return (LogStretch){vecs_scaled(phase.sin, k->log_stretch),
+                      vecs_scaled(2 * M_PI * k->frequency * phase.cos, k->log_stretch)};
+}
+
+INLINE Contraction contraction_at(const AffinePack *pack, Lanes t) {
+  const AffineConstants *k = &pack->constants;
+  const LogStretch stretch = log_stretch_at(pack, t);
   const Mats R = mats_rotation(k->spin_axis, lanes_sincos_turns(k->spin_frequency * t));
-  const Lanes x = lanes_exp(k->log_stretch.x * phase.sin);
-  const Lanes z = lanes_exp(k->log_stretch.z * phase.sin), y = 1 / (x * z);
-  const Vecs per_g = {y * z, x * z, x * y}, w = k->spin;
-  const Vecs rate = vecs_scaled(2 * M_PI * k->frequency * phase.cos, k->log_stretch);
+  const Lanes x = lanes_exp(stretch.value.x), z = lanes_exp(stretch.value.z), y = 1 / (x * z);
+  const Vecs per_g = {y * z, x * z, x * y}, w = k->spin, rate = stretch.rate;
   const Mats Z = {{rate.x, w.z * (1 - y * per_g.x), w.y * (z * per_g.x - 1)},
                   {w.z * (x * per_g.y - 1), rate.y, w.x * (1 - z * per_g.y)},
                   {w.y * (1 - x * per_g.z), w.x * (y * per_g.z - 1), rate.z}};
@@ -116,13 +136,27 @@ INLINE Mats solve_stretching(Mats B, Mats C, Lanes kappa, Mats R) {
   return (Mats){{d[0], xy, xz}, {xy, d[1], yz}, {xz, yz, d[2]}};
 }
 
+INLINE Mats couple_at(const AffinePack *pack, Lanes t) {
+  const AffineConstants *k = &pack->constants;
+  Mats offset = k->couple_offset, amplitude = k->couple_amplitude;
+  if (__builtin_expect(pack->kind.is_driven, 0)) {
+    Lanes time = t, values[2][9];
+    mats_store(offset, values[0]);
+    mats_store(amplitude, values[1]);
+    drive_value_lanes(&k->couple_offset_drive, &time, NULL, values[0]);
+    drive_value_lanes(&k->couple_amplitude_drive, &time, NULL, values[1]);
+    offset = mats_load(values[0]);
+    amplitude = mats_load(values[1]);
+  }
+  return mats_add(offset, mats_scaled(lanes_sincos_turns(k->frequency * t).sin, amplitude));
+}
+
 // The remodelling law, with the couple Q given. V = G' G^-1 stands on both of its sides.
 INLINE AffineMaterial remodelling(const AffinePack *pack, Lanes t, Mats G, Mats P, Mats P_inverse_t,
                                   Mats L) {
   const AffineConstants *k = &pack->constants;
   const Lanes mu = k->viscosity, fluidity = 1 / k->remodel_viscosity, det_G = mats_det(G);
-  const Mats Q = mats_add(
-      k->couple_offset, mats_scaled(lanes_sincos_turns(k->frequency * t).sin, k->couple_amplitude));
+  const Mats Q = couple_at(pack, t);
   const Mats F = mats_mul(P, mats_inverse(G)), F_inverse = mats_mul_nt(G, P_inverse_t);
   AffineMaterial m = {.G = G, .B = mats_mul_nt(F, F)};
   const Mats te = mats_scaled(det_G, elastic_stress(false, k, m.B));

@@ -1,4 +1,5 @@
 #include "models/affine/dynamics.h"
+#include "models/affine/loads.h"
 #include "models/affine/monitor.h"
 #include "models/affine/outputs.h"
 
@@ -6,12 +7,13 @@ extern const char affine_example_yaml[]; // the build embeds example.yaml
 
 const Model affine_model = {
     .name = "affine",
-    .doc = "A soft body that deforms affinely, remodels, bounces and crawls on a plane",
+    .doc = "A soft body that deforms affinely, remodels, bounces and crawls among planes",
     .example = affine_example_yaml,
     .revision = 2,
     .default_rtol = 1e-10,
     .params = affine_params,
     .params_size = sizeof(AffineParams),
+    .scene = &affine_scene,
     .signals = affine_signals,
     .nsignals = sizeof(AffineSignals) / sizeof(double),
     .nintegrals = AFFINE_INTEGRALS,
@@ -26,9 +28,11 @@ const Model affine_model = {
               .kind = affine_kind,
               .load = affine_load,
               .rate = affine_lane_rate},
+    .sense = affine_sense,
     .monitor = affine_monitor,
     .integrands = affine_integrands,
     .observe = affine_observe,
+    .observe_item = affine_observe_item,
     .frame = affine_frame,
     .place_nodes = affine_place_nodes,
     .place_relaxed_nodes = affine_place_relaxed_nodes,

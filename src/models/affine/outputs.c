@@ -2,6 +2,7 @@
 
 #include "base/rows.h"
 #include "models/affine/dynamics.h"
+#include "models/affine/loads.h"
 
 enum {
   NEEDS_GAP = 2,
@@ -9,7 +10,8 @@ enum {
   NEEDS_KINETIC = 8,
   NEEDS_RESPONSE = 16,
   NEEDS_BALANCE = 32,
-  NEEDS_STATE = 64
+  NEEDS_STATE = 64,
+  NEEDS_TURNING = 128
 };
 enum { FRAME_RINGS = 9 };
 
@@ -20,11 +22,15 @@ const Signal affine_signals[] = {
      .unknown = 1 + Y_C},
     {SIGNAL(velocity), VECTOR, "m s-1", "Velocity of the centre of mass", .needs = NEEDS_STATE,
      .unknown = 1 + Y_C_DOT},
-    {SIGNAL(gap), SCALAR, "m", "Least gap to the support", .needs = NEEDS_GAP, .has_kinks = true},
+    {SIGNAL(gap), SCALAR, "m", "Least gap to a plane", .needs = NEEDS_GAP, .has_kinks = true},
     {SIGNAL(force), VECTOR, "N",
      "Contact force on the body; its peak is that of the model's law, not of a real ball",
      .needs = NEEDS_FORCE},
     {SIGNAL(kinetic_energy), SCALAR, "J", "Kinetic energy", .needs = NEEDS_KINETIC},
+    {SIGNAL(rotation), MATRIX, "1", "Rotation R of the polar decomposition P = R U",
+     .needs = NEEDS_TURNING},
+    {SIGNAL(angular_velocity), VECTOR, "rad s-1", "Spin of the material, in the world's axes",
+     .needs = NEEDS_TURNING},
     {SIGNAL(deformation), MATRIX, "1", "Deformation gradient P", .needs = NEEDS_STATE,
      .unknown = 1 + Y_P},
     {SIGNAL(deformation_rate), MATRIX, "s-1", "Rate of the deformation gradient",
@@ -33,7 +39,8 @@ const Signal affine_signals[] = {
     {SIGNAL(pressure), SCALAR, "Pa", "Pressure in the material", .needs = NEEDS_RESPONSE},
     {SIGNAL(couple), MATRIX, "Pa", "Remodelling couple Q", .needs = NEEDS_RESPONSE},
     {SIGNAL(elastic_energy), SCALAR, "J", "Elastic energy", .needs = NEEDS_RESPONSE},
-    {SIGNAL(drive_work), SCALAR, "J", "Work of the drive since the start",
+    {SIGNAL(drive_work), SCALAR, "J",
+     "Work of the drive, applied loads and moving planes since the start",
      .needs = NEEDS_INTEGRALS},
     {SIGNAL(dissipation), SCALAR, "J", "Energy dissipated since the start",
      .needs = NEEDS_INTEGRALS},
@@ -41,6 +48,38 @@ const Signal affine_signals[] = {
      .needs = NEEDS_INTEGRALS | NEEDS_BALANCE},
     {0},
 };
+
+// The body's own outputs are the first of the model's, since there is no other body.
+static const Signal body_signals[] = {
+    {SIGNAL(position), VECTOR, "m", "Position of the centre of mass", .needs = NEEDS_STATE},
+    {SIGNAL(velocity), VECTOR, "m s-1", "Velocity of the centre of mass", .needs = NEEDS_STATE},
+    {SIGNAL(gap), SCALAR, "m", "Least gap to a plane", .needs = NEEDS_GAP, .has_kinks = true},
+    {SIGNAL(force), VECTOR, "N", "Contact force on the body", .needs = NEEDS_FORCE},
+    {SIGNAL(kinetic_energy), SCALAR, "J", "Kinetic energy", .needs = NEEDS_KINETIC},
+    {SIGNAL(rotation), MATRIX, "1", "Rotation of the body", .needs = NEEDS_TURNING},
+    {SIGNAL(angular_velocity), VECTOR, "rad s-1", "Spin of the material", .needs = NEEDS_TURNING},
+    {0},
+};
+enum { BODY_SIGNALS = offsetof(AffineSignals, deformation) / sizeof(double) };
+
+typedef struct {
+  double force[3], gap;
+} PlaneSignals;
+
+static const Signal plane_signals[] = {
+    {SIGNAL_OF(PlaneSignals, force), VECTOR, "N", "Force on the body", .needs = NEEDS_FORCE},
+    {SIGNAL_OF(PlaneSignals, gap), SCALAR, "m", "Gap to the body", .needs = NEEDS_GAP,
+     .has_kinks = true},
+    {0},
+};
+
+const SceneForm affine_scene = {
+    .offset = offsetof(AffineParams, scene),
+    .obstacle_keys = affine_plane_keys,
+    .region_keys = (const Param[]){{0}},
+    .obstacle_size = sizeof(ObstacleKeys),
+    .item_signals = {[ITEM_BODY] = {body_signals, BODY_SIGNALS},
+                     [ITEM_OBSTACLE] = {plane_signals, sizeof(PlaneSignals) / sizeof(double)}}};
 
 INLINE double kinetic_energy(const AffineBody *body, const double *y) {
   Vec3 v = vec3_load(y + Y_C_DOT);
@@ -63,20 +102,24 @@ INLINE Mats couple(const AffinePack *pack, const Lanes *y, const AffineResponse 
                       r->pressure + elastic_energy(pack, m) / pack->constants.volume);
 }
 
-// The integral of k psi e e^T, with psi the potential of the normal traction and e the unit normal.
-// Its trace is the energy of contact. The body must be clear of the plane.
-INLINE Mat3 contact_energy(const AffineBody *body, const double *y) {
+// The integral of k psi e e^T, with psi the potential of the normal traction and e the unit normal,
+// summed over the planes. Its trace is the energy of contact. The body must be clear of them.
+INLINE Mat3 contact_energy(const AffineBody *body, double t, const double *y) {
   const TractionLaw *law = &body->pack.kind.law;
   const double d0 = body->params.rest_gap;
   Powers powers = {.count = law->nnormal};
   for (int i = 0; i < powers.count; i++)
     powers.power[i] = (Power){law->powers.power[i].exponent - 1, MOMENTS_NORMAL};
-  Moments m[MAX_POWERS];
-  shape_integrate(&body->shape, y[Y_C + 2], mat3_load(y + Y_P), d0, &powers, m);
   Mat3 sum = isotropic(0);
-  for (int i = 0; i < powers.count; i++) {
-    const double coefficient = body->pack.constants.coefficient[i][0];
-    sum = add(sum, scaled(coefficient * d0 / powers.power[i].exponent, m[i].m2));
+  for (const AffinePlane *p = body->planes; p < body->planes + body->pack.kind.nplanes; p++) {
+    Moments m[MAX_POWERS];
+    shape_integrate(&body->shape, plane_view(p, t, y).height, mul(p->axes, mat3_load(y + Y_P)), d0,
+                    &powers, m);
+    for (int i = 0; i < powers.count; i++) {
+      const double coefficient = body->pack.constants.coefficient[i][0];
+      sum = add(sum, scaled(coefficient * d0 / powers.power[i].exponent,
+                            mul(mul_tn(p->axes, m[i].m2), p->axes)));
+    }
   }
   return sum;
 }
@@ -88,7 +131,7 @@ KERNEL static double total_energy(const AffineBody *body, double t, const double
     return NAN;
   return kinetic_energy(body, y) + elastic_energy(&body->pack, &r.material)[0] -
          body->mass * dot(vec3_load(body->params.gravity), vec3_load(y + Y_C)) +
-         trace(contact_energy(body, y));
+         trace(contact_energy(body, t, y));
 }
 
 static double initial_energy(AffineBody *body) {
@@ -109,9 +152,11 @@ KERNEL Objection affine_integrands(void *self, double t, const double *y, double
   if (objection)
     return objection;
   Mat3 D = mats_lane(r.material.D, 0), V = mats_lane(r.material.V, 0);
-  Mat3 L = mul(mat3_load(y + Y_P_DOT), inverse(mat3_load(y + Y_P))), psi = contact_energy(body, y);
+  Mat3 L = mul(mat3_load(y + Y_P_DOT), inverse(mat3_load(y + Y_P))),
+       psi = contact_energy(body, t, y);
   rates[INTEGRAL_DRIVE] =
-      body->shape.volume * ddot(mats_lane(couple(&body->pack, state, &r), 0), V);
+      body->shape.volume * ddot(mats_lane(couple(&body->pack, state, &r), 0), V) +
+      r.contact.power[0];
   rates[INTEGRAL_LOSS] =
       r.contact.loss[0] +
       body->shape.volume * (p->viscosity * ddot(D, D) + p->remodel_viscosity * ddot(V, V));
@@ -124,13 +169,19 @@ KERNEL static Objection observe_motion(AffineBody *body, double t, const double 
                                        AffineSignals *out) {
   if (needs & NEEDS_KINETIC)
     out->kinetic_energy = kinetic_energy(body, y);
+  if (needs & NEEDS_TURNING) {
+    DriveState sensed;
+    affine_sense(body, t, y, 0, SENSES_ROTATION, &sensed);
+    memcpy(out->rotation, sensed.rotation, sizeof out->rotation);
+    memcpy(out->angular_velocity, sensed.angular_velocity, sizeof out->angular_velocity);
+  }
   Lanes state[Y_END];
   if (needs & NEEDS_FORCE) {
     Vecs force;
     affine_spread(body, y, state);
-    affine_force(&body->pack, state, &force);
+    affine_force(&body->pack, t, state, &force);
     if (isnan(force.z[0]))
-      return affine_objection(body, y);
+      return affine_objection(body, t, y);
     vec3_store(vecs_lane(force, 0), out->force);
   }
   if (needs & NEEDS_RESPONSE) {
@@ -164,12 +215,34 @@ Objection affine_observe(void *self, double t, const double *y, const double *in
     memcpy(out->deformation_rate, y + Y_P_DOT, sizeof out->deformation_rate);
   }
   if (needs & NEEDS_GAP) {
-    out->gap = affine_gap(self, y);
+    out->gap = affine_gap(self, t, y);
     if (out->gap <= 0)
       return THROUGH_THE_SUPPORT;
   }
   if (needs & ~(unsigned)(NEEDS_STATE | NEEDS_GAP))
     return observe_motion(self, t, y, integrals, needs, out);
+  return NULL;
+}
+
+KERNEL Objection affine_observe_item(void *self, double t, const double *y, ItemKind kind,
+                                     size_t index, unsigned needs, double *signals) {
+  const AffineBody *body = self;
+  if (kind == ITEM_BODY) {
+    AffineSignals all = {0};
+    needs &= ~(unsigned)(NEEDS_INTEGRALS | NEEDS_BALANCE | NEEDS_RESPONSE);
+    const Objection objection = affine_observe(self, t, y, NULL, needs, (double *)&all);
+    memcpy(signals, &all, BODY_SIGNALS * sizeof *signals);
+    return objection;
+  }
+  PlaneSignals *out = (PlaneSignals *)signals;
+  out->gap = plane_gap(body, &body->planes[index], t, y);
+  if (needs & NEEDS_FORCE) {
+    Lanes time = lanes_all(t), state[Y_END];
+    AffineContact contact;
+    affine_spread(body, y, state);
+    planes_touch(&body->pack, false, index, index + 1, &time, state, &contact);
+    vec3_store(vecs_lane(contact.force, 0), out->force);
+  }
   return NULL;
 }
 
@@ -195,6 +268,6 @@ void affine_place_relaxed_nodes(void *self, double t, const double *y, double *p
   const AffineBody *body = self;
   Mat3 G = body->nstate > Y_G ? mat3_load(y + Y_G) : isotropic(1);
   if (body->params.drive == DRIVE_CONTRACTION)
-    G = mats_lane(contraction_at(&body->pack.constants, lanes_all(t)).G, 0);
+    G = mats_lane(contraction_at(&body->pack, lanes_all(t)).G, 0);
   place(body, y + Y_C, G, positions);
 }

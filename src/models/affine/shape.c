@@ -7,6 +7,10 @@
 // The default gaps of a body of this radius, in m. Those of other bodies are in proportion.
 #define USUAL_GAP 1e-4
 #define USUAL_RADIUS 0.05
+// The longest edge of a cell of friction, over the body's extent. A face of a box then has 128
+// cells, and the torque that resists its spin is 0.4% too high.
+#define CELL_SHARE 0.18
+#define NEGLIGIBLE_LOAD 1e-12 // Of the usual load.
 
 int affine_load_mesh(Bytes content, const char *path, Arena *arena, const void **data, Error *err) {
   AffineSolid *solid = ARENA_NEW(arena, AffineSolid, 1);
@@ -57,8 +61,7 @@ static double working_gap(const AffineShape *shape, const AffineParams *p) {
   return p->rest_gap * pow(at_rest_gap / weight, 1 / order);
 }
 
-void shape_create(AffineShape *shape, AffineParams *params, const Powers *powers, double rtol,
-                  Arena *arena) {
+void shape_measure(AffineShape *shape, AffineParams *params, Arena *arena) {
   if (params->shape == AFFINE_ELLIPSOID) {
     shape->stretch = vec3_load(params->semi_axes);
   } else if (params->shape == AFFINE_BOX) {
@@ -79,6 +82,12 @@ void shape_create(AffineShape *shape, AffineParams *params, const Powers *powers
   params->rest_gap = given_or(params->rest_gap, usual_gap);
   params->adhesion_gap = given_or(params->adhesion_gap, usual_gap);
   shape->working_gap = working_gap(shape, params);
+}
+
+void shape_create(AffineShape *shape, AffineParams *params, const Powers *powers, double rtol,
+                  Arena *arena) {
+  shape_measure(shape, params, arena);
+  const Vec3 a = shape->stretch;
   shape->tolerance = QUADRATURE_TOLERANCE * rtol;
   if (shape->solid) {
     shape->workspace = facets_workspace(&shape->solid->facets, arena);
@@ -88,4 +97,11 @@ void shape_create(AffineShape *shape, AffineParams *params, const Powers *powers
   double gap = fmax(shape->working_gap, params->adhesion_pressure > 0 ? params->adhesion_gap : 0);
   ring_rule_choose(&shape->rule, powers, gap / shape->size, STRETCH_ALLOWANCE * aspect,
                    shape->tolerance);
+}
+
+void shape_divide(AffineShape *shape, const AffineParams *params, double load, Arena *arena) {
+  shape->cells = facets_divide(&shape->solid->facets, &shape->solid->mesh, CELL_SHARE, arena);
+  const double at_rest_gap = params->repulsion_pressure * 4 * M_PI * shape->size * shape->size;
+  shape->friction_reach = params->rest_gap * pow(at_rest_gap / (NEGLIGIBLE_LOAD * load),
+                                                 1.0 / params->repulsion_exponent);
 }

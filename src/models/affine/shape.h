@@ -24,15 +24,20 @@ typedef struct {
   const AffineSolid *solid; // NULL for an ellipsoid
   FacetSums *workspace;
   RingRule rule;
+  Facets cells;          // Of a box or mesh under Coulomb's friction.
+  double friction_reach; // m: cells beyond this gap bear too little to count
 } AffineShape;
 
 int affine_load_mesh(Bytes content, const char *path, Arena *arena, const void **data, Error *err);
 bool affine_is_large(const void *params);
 
-// Also fills in the parameters that follow the body's size. `powers` are those that the motion
-// needs; the quadrature is chosen to suit them and `rtol`.
+// Finds the shape's size and moments alone, and fills in the parameters that follow its size.
+void shape_measure(AffineShape *shape, AffineParams *params, Arena *arena);
+// Also prepares the quadrature, to suit `rtol` and the `powers` that the motion needs.
 void shape_create(AffineShape *shape, AffineParams *params, const Powers *powers, double rtol,
                   Arena *arena);
+// Prepares a box or mesh for Coulomb's friction. The repulsion must be known, and `load` is in N.
+void shape_divide(AffineShape *shape, const AffineParams *params, double load, Arena *arena);
 
 double shape_reach_of_solid(const AffineShape *shape, const double *direction);
 

@@ -1,5 +1,7 @@
 #include "models/near_wall/dynamics.h"
 
+#include "models/near_wall/orientation.h"
+
 #define LARGEST_EXPONENT 700 // Only a wild trial step goes beyond it.
 
 // As WallGaps and SphereMotion, in lanes and in the wall's axes.
@@ -13,7 +15,7 @@ typedef struct {
   Gaps gaps;
   Resistance resistance;
   Lanes contact_force, surface_force, reaction, normal_rate;
-  Vecs force, torque, drift, drift_spin, velocity, spin;
+  Vecs force, torque, shear_rate, drift, drift_spin, velocity, spin;
 } Motions;
 
 INLINE Vecs load_in_wall_axes(int axis, const Lanes *from) {
@@ -136,11 +138,11 @@ INLINE void follow_flow(const SphereKind *kind, const SphereNumbers *p, Motions 
     speed = (R->Yr * force + a * R->Yc * torque) * per_determinant(R);
     spin = (R->Yt * torque + 0.75 * p->per_radius * R->Yc * force) * per_determinant(R);
   }
-  m->drift = vecs_scaled(speed, p->shear_rate);
-  m->drift_spin = across(p, -spin, p->shear_rate);
+  m->drift = vecs_scaled(speed, m->shear_rate);
+  m->drift_spin = across(p, -spin, m->shear_rate);
 }
 
-// Without inertia: the motion at which drag balances the loads. Its normal part is `normal_rate`.
+// Without inertia: the motion at which drag balances the loads.
 INLINE void balance(const SphereNumbers *p, Motions *m) {
   const Resistance *R = &m->resistance;
   const Lanes per = per_determinant(R), Yc = R->Yc * per;
@@ -150,31 +152,92 @@ INLINE void balance(const SphereNumbers *p, Motions *m) {
       vecs_add(m->drift, respond(lanes_all(0), R->Yr * per, U, across(p, p->radius * Yc, W)));
   m->spin = vecs_add(m->drift_spin,
                      respond(1 / R->Xr, R->Yt * per, W, across(p, -0.75 * p->per_radius * Yc, U)));
+  m->velocity.x = p->side * m->gaps.stretch * m->normal_rate;
+}
+
+INLINE Orientations orientation_in_world_axes(const SphereKind *kind, const Lanes *y) {
+  return (Orientations){y[kind->scalar_index], vecs_load(y + Y_TURN)};
+}
+
+// The wall's axes are a rotation of the world's, so a quaternion's vector part changes as any does.
+INLINE Orientations orientation_in_wall_axes(const SphereKind *kind, const Lanes *y) {
+  return (Orientations){y[kind->scalar_index], load_in_wall_axes(kind->axis, y + Y_TURN)};
+}
+
+// The motion that formulas read. The velocities are those of a sphere with inertia.
+INLINE void sense(const SphereKind *kind, const SphereNumbers *p, const Lanes *y, const Motions *m,
+                  DriveStateLanes *state) {
+  Vecs position = vecs_add(p->origin, load_in_wall_axes(kind->axis, y + Y_SHIFT));
+  position.x = p->origin.x + p->side * m->gaps.gap[0];
+  store_in_world_axes(kind->axis, position, state->position);
+  if (kind->senses & SENSES_ROTATION)
+    mats_store(orientation_matrix(orientation_in_world_axes(kind, y)), state->rotation);
+  if (kind->inertial) {
+    store_in_world_axes(kind->axis, m->velocity, state->velocity);
+    store_in_world_axes(kind->axis, m->spin, state->angular_velocity);
+  }
+}
+
+INLINE Vecs load_at(const SphereKind *kind, const SphereNumbers *p, SphereLoadName name, Lanes t,
+                    const DriveStateLanes *state) {
+  if (!(kind->driven >> name & 1))
+    return p->load[name];
+  Lanes value[3] = {0};
+  drive_value_lanes(&p->drive[name], &t, state, value);
+  return load_in_wall_axes(kind->axis, value);
+}
+
+// Sets the shear rate, and the force and torque of all but the fluid and the walls.
+INLINE void find_loads(const SphereKind *kind, const SphereNumbers *p, Lanes t, const Lanes *y,
+                       Motions *m) {
+  DriveStateLanes sensed;
+  const DriveStateLanes *state = kind->senses ? &sensed : NULL;
+  if (state)
+    sense(kind, p, y, m, &sensed);
+  m->force = vecs_add(load_at(kind, p, SPHERE_FORCE, t, state),
+                      vecs_scaled(p->buoyant_mass, load_at(kind, p, SPHERE_GRAVITY, t, NULL)));
+  m->torque = load_at(kind, p, SPHERE_TORQUE, t, state);
+  m->shear_rate = load_at(kind, p, SPHERE_SHEAR, t, NULL);
+  if (kind->oscillates) {
+    const Lanes wave = lanes_sincos_turns(p->frequency * t).sin;
+    m->force =
+        vecs_add(m->force, vecs_scaled(wave, load_at(kind, p, SPHERE_FORCE_AMPLITUDE, t, NULL)));
+    m->torque =
+        vecs_add(m->torque, vecs_scaled(wave, load_at(kind, p, SPHERE_TORQUE_AMPLITUDE, t, NULL)));
+  }
+  if (kind->is_magnetic) {
+    const Vecs moment = mats_apply(orientation_matrix(orientation_in_wall_axes(kind, y)),
+                                   load_at(kind, p, SPHERE_MOMENT, t, NULL));
+    m->torque = vecs_add(m->torque, vecs_cross(moment, load_at(kind, p, SPHERE_FIELD, t, NULL)));
+  }
+}
+
+INLINE void take_velocities(const SphereKind *kind, const SphereNumbers *p, const WallModes *modes,
+                            const Lanes *y, Motions *m) {
+  m->velocity = load_in_wall_axes(kind->axis, y + Y_LINEAR);
+  m->spin = load_in_wall_axes(kind->axis, y + Y_ANGULAR);
+  m->normal_rate = lanes_select(modes->rests, lanes_all(0), m->velocity.x);
+  m->velocity.x = p->side * m->gaps.stretch * m->normal_rate;
 }
 
 INLINE void move(const SphereKind *kind, const SphereNumbers *p, const WallModes *modes, Lanes t,
                  const Lanes *y, Motions *m) {
   const Lanes zero = {0};
-  const Lanes wave = lanes_any(p->frequency != 0) ? lanes_sincos_turns(p->frequency * t).sin : zero;
   m->gaps = find_gaps(kind, p, y);
+  m->velocity = m->spin = m->drift = m->drift_spin = (Vecs){0};
+  m->normal_rate = zero;
+  if (kind->inertial)
+    take_velocities(kind, p, modes, y, m);
+  find_loads(kind, p, t, y, m);
   feel_walls(kind, p, modes, m);
-  m->drift = m->drift_spin = (Vecs){0};
   if (kind->has_flow)
     follow_flow(kind, p, m);
-  m->force = vecs_add(p->steady_force, vecs_scaled(wave, p->force_amplitude));
   m->force.x += (m->contact_force + m->surface_force) * p->side;
   m->reaction = lanes_select(modes->rests, -m->force.x * p->side, zero);
   m->contact_force += m->reaction;
   m->force.x = lanes_select(modes->rests, zero, m->force.x);
-  m->torque = vecs_add(p->applied_torque, vecs_scaled(wave, p->torque_amplitude));
-  if (kind->inertial) {
-    m->velocity = load_in_wall_axes(kind->axis, y + Y_LINEAR);
-    m->spin = load_in_wall_axes(kind->axis, y + Y_ANGULAR);
-    m->normal_rate = lanes_select(modes->rests, zero, m->velocity.x);
-  } else {
+  if (!kind->inertial)
     balance(p, m);
-  }
-  m->velocity.x = p->side * m->gaps.stretch * m->normal_rate;
 }
 
 // The rate of the normal unknown w follows from mass (stretch w)' = force.
@@ -198,7 +261,13 @@ INLINE void find_rates(const SphereKind *kind, const SphereNumbers *p, const Wal
   store_in_world_axes(kind->axis, m.velocity, ydot + Y_SHIFT);
   for (int wall = 0; wall < kind->nwalls; wall++)
     ydot[kind->gap_index[wall]] = m.gaps.share[wall] * m.normal_rate;
-  store_in_world_axes(kind->axis, m.spin, ydot + Y_TURN);
+  Vecs turning = m.spin;
+  if (kind->scalar_index) {
+    const Orientations rate = orientation_rate(orientation_in_wall_axes(kind, y), m.spin);
+    ydot[kind->scalar_index] = rate.scalar;
+    turning = rate.vector;
+  }
+  store_in_world_axes(kind->axis, turning, ydot + Y_TURN);
   if (kind->inertial)
     accelerate(kind->axis, p, &m, ydot);
 }
@@ -215,8 +284,10 @@ INLINE WallModes modes_of(const StokesSphere *s) {
 
 uint64_t near_wall_kind(const void *self) {
   const SphereKind *k = &((const StokesSphere *)self)->kind;
-  const int flags = k->is_exact << 3 | k->inertial << 2 | k->is_smoothed << 1 | k->has_flow;
-  return 1 + (uint64_t)(flags << 4 | k->channel << 2 | k->axis);
+  const int flags = (k->scalar_index > 0) << 6 | k->is_magnetic << 5 | k->oscillates << 4 |
+                    k->is_exact << 3 | k->inertial << 2 | k->is_smoothed << 1 | k->has_flow;
+  const uint64_t drives = k->senses << NSPHERE_LOADS | k->driven;
+  return 1 + (drives << 11 | (uint64_t)(flags << 4 | k->channel << 2 | k->axis));
 }
 
 KERNEL void near_wall_load(void *pack, int lane, const void *self) {
@@ -281,11 +352,37 @@ KERNEL void sphere_move(const StokesSphere *sphere, double t, const double *y,
                            .reaction = m.reaction[0],
                            .force = first_in_world_axes(axis, m.force),
                            .torque = first_in_world_axes(axis, m.torque),
+                           .shear_rate = first_in_world_axes(axis, m.shear_rate),
                            .drift = first_in_world_axes(axis, m.drift),
                            .drift_spin = first_in_world_axes(axis, m.drift_spin),
                            .velocity = first_in_world_axes(axis, m.velocity),
                            .spin = first_in_world_axes(axis, m.spin),
                            .normal_rate = m.normal_rate[0]};
+}
+
+KERNEL void sphere_rotation(const StokesSphere *sphere, const double *y, Mat3 *turned) {
+  if (!sphere->kind.scalar_index) {
+    *turned =
+        mul(rotation(vec3_load(y + Y_TURN)), rotation(vec3_load(sphere->params.initial_rotation)));
+    return;
+  }
+  Lanes state[Y_COUNT];
+  fill_lanes(sphere, y, state);
+  *turned = mats_lane(orientation_matrix(orientation_in_world_axes(&sphere->kind, state)), 0);
+}
+
+KERNEL void near_wall_sense(void *self, UNUSED double t, const double *y, UNUSED size_t body,
+                            UNUSED unsigned senses, DriveState *sensed) {
+  const StokesSphere *sphere = self;
+  const WallModes modes = modes_of(sphere);
+  Lanes state[Y_COUNT];
+  fill_lanes(sphere, y, state);
+  Motions m = {.gaps = find_gaps(&sphere->kind, &sphere->numbers, state)};
+  take_velocities(&sphere->kind, &sphere->numbers, &modes, state, &m);
+  DriveStateLanes lanes = {0};
+  sense(&sphere->kind, &sphere->numbers, state, &m, &lanes);
+  for (size_t i = 0; i < sizeof *sensed / sizeof(double); i++)
+    ((double *)sensed)[i] = ((const Lanes *)&lanes)[i][0];
 }
 
 const SphereMotion *sphere_look(StokesSphere *sphere, double t, const double *y) {

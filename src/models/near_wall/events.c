@@ -19,7 +19,15 @@ static double clearance(const StokesSphere *sphere, double gap) {
   return gap - sphere->least_gap + sphere->noise_gap;
 }
 
-// While the sphere rests, only the oscillating force changes the reaction.
+// Whether a drive may change the reaction of a resting sphere, at a rate that has no known bound.
+static bool is_lifted_by_drive(const StokesSphere *sphere) {
+  bool is_driven = false;
+  for (SphereLoadName name = 0; name <= SPHERE_FORCE_AMPLITUDE && sphere->kind.driven; name++)
+    is_driven |= drive_varies(near_wall_load_of(&sphere->params, name).drive, sphere->kind.axis);
+  return is_driven;
+}
+
+// The least time in which the built-in oscillating force could undo this reaction.
 static double time_to_lift(const StokesSphere *sphere, double reaction) {
   const double amplitude = fabs(sphere->params.force_amplitude[sphere->kind.axis]);
   const double rate = amplitude * sphere->angular_frequency;
@@ -123,5 +131,7 @@ Jump near_wall_jump(void *self, double t, UNUSED double elapsed, double *y) {
       meet_spring(sphere, wall, t, y, &jump);
     meet_solid(sphere, wall, t, y, &jump);
   }
+  sphere->layout->has_blind_guards =
+      (sphere->rests[0] || sphere->rests[1]) && is_lifted_by_drive(sphere);
   return jump;
 }

@@ -4,8 +4,9 @@
 
 enum { NORMAL, ALONG, TWIST, ROLL, MOTIONS };
 enum { TALBOT_POINTS = 8 };
-#define LEAST_SLIP 1e-3 // Of the flow. The lift of a smaller slip moves nothing.
-#define TIME_RATIO 1.25 // The error of a start changes little between times that are closer.
+#define LEAST_SLIP 1e-3  // Of the flow. The lift of a smaller slip moves nothing.
+#define LEAST_SWING 1e-3 // Of a load. A smaller change may be the noise of the solver.
+#define TIME_RATIO 1.25  // The error of a start changes little between times that are closer.
 
 // The load per speed of one kind of motion, over its steady value in open fluid.
 typedef struct {
@@ -59,23 +60,74 @@ static double complex modelled_impedance(const Impedance *z, double complex s) {
   return z->steady + s * z->modelled_relaxation_time;
 }
 
-static bool drives(const StokesSphere *sphere, Vec3 force, Vec3 torque, int motion) {
-  const Vec3 load = motion < TWIST ? force : torque;
-  return motion == NORMAL || motion == TWIST ? load[sphere->kind.axis] != 0
-                                             : norm(cross(load, sphere->normal)) > 0;
+static int motion_of(const StokesSphere *sphere, bool is_torque, int component) {
+  return (is_torque ? TWIST : NORMAL) + (component != sphere->kind.axis);
+}
+
+// Returns a bit for each kind of motion that these components of a force and a torque excite.
+static unsigned excited_by(const StokesSphere *sphere, unsigned force, unsigned torque) {
+  unsigned motions = 0;
+  for (int i = 0; i < 3; i++)
+    motions |= (force >> i & 1) << motion_of(sphere, false, i) | (torque >> i & 1)
+                                                                     << motion_of(sphere, true, i);
+  return motions;
 }
 
 // An error of phase counts as the error of amplitude that comes with it in open fluid.
+static double harmonic_error(const StokesSphere *sphere, const SphereMotion *m, int motion,
+                             double angular_frequency) {
+  const double complex s = I * angular_frequency;
+  const Impedance z = impedance_of(sphere, m, motion);
+  const double complex ratio = true_impedance(&z, s) / modelled_impedance(&z, s);
+  return fmax(fabs(cabs(ratio) - 1), cabs(ratio - 1) / M_SQRT2);
+}
+
+INLINE unsigned nonzero(Vec3 a) {
+  return (unsigned)((a[0] != 0) | (a[1] != 0) << 1 | (a[2] != 0) << 2);
+}
+
 double oscillation_error(const StokesSphere *sphere, const SphereMotion *m) {
+  if (!(sphere->angular_frequency > 0))
+    return 0;
   const NearWallParams *p = &sphere->params;
-  const double complex s = I * sphere->angular_frequency;
+  const unsigned motions = excited_by(sphere, nonzero(vec3_load(p->force_amplitude)),
+                                      nonzero(vec3_load(p->torque_amplitude)));
   double worst = 0;
-  for (int motion = 0; motion < MOTIONS && sphere->angular_frequency > 0; motion++)
-    if (drives(sphere, vec3_load(p->force_amplitude), vec3_load(p->torque_amplitude), motion)) {
-      const Impedance z = impedance_of(sphere, m, motion);
-      const double complex ratio = true_impedance(&z, s) / modelled_impedance(&z, s);
-      worst = fmax(worst, fmax(fabs(cabs(ratio) - 1), cabs(ratio - 1) / M_SQRT2));
+  for (int motion = 0; motion < MOTIONS; motion++)
+    if (motions >> motion & 1)
+      worst = fmax(worst, harmonic_error(sphere, m, motion, sphere->angular_frequency));
+  return worst;
+}
+
+static void extend_swing(LoadSwing *swing, double value, double t) {
+  if (t == 0)
+    *swing = (LoadSwing){value, value, value, 0};
+  *swing = (LoadSwing){value, fmin(swing->least, value), fmax(swing->greatest, value),
+                       swing->way + fabs(value - swing->latest)};
+}
+
+// A sine covers its range twice in a period, so the way of any load gives it a frequency. The first
+// crossing of the range is left out, and so a load that only rises has none.
+double swing_error(StokesSphere *sphere, const SphereMotion *m, double t) {
+  const Vec3 of_walls = (m->contact_force + m->surface_force) * sphere->normal;
+  const Vec3 loads[2] = {m->force - of_walls + sphere->drag * sphere->params.radius * m->shear_rate,
+                         m->torque};
+  double worst = 0;
+  for (int is_torque = 0; is_torque < 2; is_torque++) {
+    LoadSwing *swings = sphere->swings[is_torque];
+    double size =
+        is_torque ? LEAST_SWING * sphere_magnetic_torque(sphere) : LEAST_SWING * norm(of_walls);
+    for (int i = 0; i < 3; i++) {
+      extend_swing(&swings[i], loads[is_torque][i], t);
+      size = fmax(size, fmax(swings[i].greatest, -swings[i].least));
     }
+    for (int i = 0; i < 3; i++) {
+      const double range = swings[i].greatest - swings[i].least;
+      if (range > LEAST_SWING * size && swings[i].way > (1 + LEAST_SWING) * range)
+        worst = fmax(worst, harmonic_error(sphere, m, motion_of(sphere, is_torque, i),
+                                           M_PI * (swings[i].way / range - 1) / t));
+    }
+  }
   return worst;
 }
 
@@ -109,13 +161,24 @@ static double arrival_time(const StokesSphere *sphere, const SphereMotion *m) {
   return first;
 }
 
+// A drive may switch a load on at any time, so it counts as if it did so at the start.
+static unsigned started_motions(const StokesSphere *sphere, const SphereMotion *m) {
+  unsigned force = nonzero(m->force) | nonzero(m->velocity - m->drift);
+  unsigned torque = nonzero(m->torque) | nonzero(m->spin - m->drift_spin);
+  for (SphereLoadName name = 0; name <= SPHERE_SHEAR; name++)
+    if (sphere->kind.driven >> name & 1)
+      *(near_wall_load_turns(name) ? &torque : &force) |=
+          near_wall_components(&sphere->params, name);
+  return excited_by(sphere, force, sphere->kind.is_magnetic ? ~0U : torque);
+}
+
 double start_up_error(const StokesSphere *sphere, const SphereMotion *m) {
   const double *times = sphere->layout->stored_times, arrival = arrival_time(sphere, m);
   const size_t count = sphere->layout->nstored_times;
+  const unsigned motions = started_motions(sphere, m);
   double worst = 0;
   for (int motion = 0; motion < MOTIONS; motion++) {
-    if (!drives(sphere, m->force, m->torque, motion) &&
-        !drives(sphere, m->velocity - m->drift, m->spin - m->drift_spin, motion))
+    if (!(motions >> motion & 1))
       continue;
     const Impedance z = impedance_of(sphere, m, motion);
     double checked = 0;
@@ -148,7 +211,7 @@ double convection_error(const StokesSphere *sphere, const SphereMotion *m) {
   const DragFactors *R = &m->resistance;
   const Vec3 U = m->velocity - m->drift;
   const double T = viscous_time(p), speed = norm(U);
-  const double spin = T * norm(m->spin), shear = T * norm(vec3_load(p->shear_rate));
+  const double spin = T * norm(m->spin), shear = T * norm(m->shear_rate);
   const double own = fmax(spin * spin / 1200, shear / 10);
   if (speed <= LEAST_SLIP * norm(m->drift))
     return own;

@@ -25,6 +25,7 @@ const Model near_wall_model = {
     .guards = near_wall_guards,
     .jump = near_wall_jump,
     .jumps_at_impacts = true,
+    .sense = near_wall_sense,
     .monitor = near_wall_monitor,
     .observe = near_wall_observe,
     .frame = near_wall_frame,

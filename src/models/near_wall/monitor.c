@@ -11,8 +11,10 @@ enum { HIGH_REYNOLDS = 1, DEEP_OVERLAP = 2, TIGHT_CHANNEL = 8, THICK_LAYER = 16 
 const char *const near_wall_warnings[] = {"high_reynolds", "deep_overlap",       "atomic_film",
                                           "tight_channel", "thick_double_layer", NULL};
 
-static bool fluid_inertia_matters(const StokesSphere *sphere, const SphereMotion *m, double t) {
+static bool fluid_inertia_matters(StokesSphere *sphere, const SphereMotion *m, double t) {
+  const bool loads_vary = sphere->kind.driven || sphere->kind.is_magnetic;
   return convection_error(sphere, m) > MOST_ERROR || oscillation_error(sphere, m) > MOST_ERROR ||
+         (loads_vary && swing_error(sphere, m, t) > MOST_ERROR) ||
          (t == 0 && sphere->params.inertial && start_up_error(sphere, m) > MOST_ERROR);
 }
 

@@ -3,7 +3,6 @@
 #include "base/rows.h"
 #include "models/near_wall/dynamics.h"
 
-enum { NEEDS_PLANE = 2 };
 enum { FRAME_RINGS = 9 };
 
 #define ROW_STRUCT NearWallSignals
@@ -12,6 +11,8 @@ const Signal near_wall_signals[] = {
     {SIGNAL(position), VECTOR, "m", "Position of the centre", .needs = 0},
     {SIGNAL(velocity), VECTOR, "m s-1", "Velocity of the centre", .needs = 0},
     {SIGNAL(angular_velocity), VECTOR, "rad s-1", "Angular velocity", .needs = 0},
+    {SIGNAL(rotation), MATRIX, "1", "Rotation from the sphere's axes to the world's",
+     .needs = NEEDS_ROTATION, .is_free = true},
     {SIGNAL(gap), SCALAR, "m", "Gap to the nearest wall", .has_kinks = true},
     {SIGNAL(gap_distance), SCALAR, "1", "Distance from the centre to that wall, in radii",
      .has_kinks = true},
@@ -52,6 +53,11 @@ Objection near_wall_observe(void *self, double t, const double *y, UNUSED const 
   vec3_store(centre(sphere, y, m->gaps.gap[0]), out->position);
   vec3_store(m->velocity, out->velocity);
   vec3_store(m->spin, out->angular_velocity);
+  if (needs & NEEDS_ROTATION) {
+    Mat3 turned;
+    sphere_rotation(sphere, y, &turned);
+    mat3_store(turned, out->rotation);
+  }
   out->gap = shown_gap(sphere, fmin(m->gaps.gap[0], m->gaps.gap[1]));
   out->gap_distance = fabs(1 + out->gap / sphere->params.radius);
   vec3_store(m->contact_force * sphere->normal, out->force);
@@ -74,14 +80,13 @@ Frame near_wall_frame(void *self, Arena *arena) {
                  (const int(*)[3])sphere->drawn.triangles};
 }
 
-// The integral of the spin is the rotation while its axis is fixed. A true orientation would have
-// the solver follow every turn, only to paint a sphere.
 void near_wall_place_nodes(void *self, UNUSED double t, const double *y, double *positions) {
   const StokesSphere *sphere = self;
   const NearWallParams *p = &sphere->params;
   const Vec3 c = centre(sphere, y, sphere_gaps(sphere, y).gap[0]);
-  const Mat3 map = scaled(
-      p->radius, mul(rotation(vec3_load(y + Y_TURN)), rotation(vec3_load(p->initial_rotation))));
+  Mat3 turned;
+  sphere_rotation(sphere, y, &turned);
+  const Mat3 map = scaled(p->radius, turned);
   for (size_t v = 0; v < sphere->drawn.nvertices; v++)
     vec3_store(c + apply(map, vec3_load(sphere->drawn.vertices[v])), positions + 3 * v);
 }

@@ -4,7 +4,7 @@
 #include "base/model.h"
 
 typedef struct {
-  double position[3], velocity[3], angular_velocity[3], gap, gap_distance;
+  double position[3], velocity[3], angular_velocity[3], rotation[9], gap, gap_distance;
   double force[3], surface_force[3], kinetic_energy;
   double wall_correction_perp, wall_correction_par;
   double wall_correction_twist, wall_correction_roll, wall_coupling;

@@ -11,7 +11,10 @@
 typedef struct {
   int axis, nwalls, channel;
   int gap_index[2]; // in the state
-  bool is_exact, inertial, is_smoothed, has_flow;
+  bool is_exact, inertial, is_smoothed, has_flow, oscillates, is_magnetic;
+  int scalar_index; // Of the quaternion's scalar part in the state, or 0 if there is no quaternion.
+  unsigned driven;  // A bit for each SphereLoadName that follows a drive.
+  unsigned senses;  // The parts of the motion that those drives read.
 } SphereKind;
 
 // Of each wall. They stand in for tests of the gap, so that no step has a kink in it.
@@ -25,7 +28,10 @@ typedef struct {
   Lanes radius, per_radius, per_width, film, knee;
   Lanes drag, spin_drag, per_drag, per_spin_drag, per_virtual_mass, per_inertia;
   Lanes contact_stiffness, contact_smoothing, frequency;
-  Vecs steady_force, force_amplitude, applied_torque, torque_amplitude, shear_rate;
+  Lanes buoyant_mass;
+  Vecs origin; // The centre of a sphere that has touched the wall without moving along it.
+  Vecs load[NSPHERE_LOADS];
+  DriveLanes drive[NSPHERE_LOADS];
   Resistance at_cut_off; // of one wall
   SurfaceForce surface;
   FluidChannel channel;

@@ -1,7 +1,7 @@
 // What a study can set.
 #pragma once
 
-#include "base/model.h"
+#include "base/drive/drive.h"
 
 #define ATOMIC_GAP 1.65e-10 // m: surfaces in molecular contact
 #define NODE_STIFFNESS 1e-6 // N/m: the default of MIME's node
@@ -24,12 +24,45 @@ typedef struct {
 
   double gravity[3], applied_force[3], applied_torque[3];
   double force_amplitude[3], torque_amplitude[3], frequency, shear_rate[3];
+  double magnetic_moment[3], magnetic_field[3];
+  const Drive *gravity_drive, *applied_force_drive, *applied_torque_drive;
+  const Drive *force_amplitude_drive, *torque_amplitude_drive, *shear_rate_drive;
+  const Drive *magnetic_moment_drive, *magnetic_field_drive;
 
   double initial_gap, initial_position[3], initial_rotation[3];
   double initial_velocity[3], initial_angular_velocity[3];
 } NearWallParams;
 
 extern const Param near_wall_params[];
+
+// The vectors that a study may drive. The first three push the sphere, and the next two turn it.
+typedef enum {
+  SPHERE_GRAVITY,
+  SPHERE_FORCE,
+  SPHERE_FORCE_AMPLITUDE,
+  SPHERE_TORQUE,
+  SPHERE_TORQUE_AMPLITUDE,
+  SPHERE_SHEAR,
+  SPHERE_MOMENT,
+  SPHERE_FIELD,
+  NSPHERE_LOADS
+} SphereLoadName;
+
+typedef struct {
+  const char *names[3];
+  const double *values; // At time 0.
+  const Drive *drive;
+} SphereLoad;
+
+static inline bool near_wall_load_turns(SphereLoadName name) {
+  return name == SPHERE_TORQUE || name == SPHERE_TORQUE_AMPLITUDE;
+}
+
+SphereLoad near_wall_load_of(const NearWallParams *p, SphereLoadName name);
+// Returns a bit for each component of that load that is not always zero.
+unsigned near_wall_components(const NearWallParams *p, SphereLoadName name);
+// Returns a bit for each axis about which the sphere may spin, unless it is magnetic.
+unsigned near_wall_spin_axes(const NearWallParams *p);
 
 int near_wall_check(const void *params, const char **culprit, Error *err);
 

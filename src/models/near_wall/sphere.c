@@ -18,6 +18,12 @@ void near_wall_start(void *self, double *y) {
   vec3_store(vec3(0, 0, 0), y + Y_SHIFT);
   sphere_place(sphere, 0, p->initial_gap, y);
   vec3_store(vec3(0, 0, 0), y + Y_TURN);
+  if (sphere->kind.scalar_index) {
+    const Vec3 turn = vec3_load(p->initial_rotation);
+    const double angle = norm(turn);
+    y[sphere->kind.scalar_index] = cos(angle / 2);
+    vec3_store((angle > 0 ? sin(angle / 2) / angle : 0) * turn, y + Y_TURN);
+  }
   if (!p->inertial)
     return;
   vec3_store(vec3_load(p->initial_velocity), y + Y_LINEAR);
@@ -38,17 +44,42 @@ static void fill_in(NearWallParams *p) {
   }
 }
 
-// Of the motion that the loads and the start would cause in open fluid, in m/s.
+// The greatest length of that vector in the whole run.
+static double greatest_load(const NearWallParams *p, SphereLoadName name) {
+  const SphereLoad load = near_wall_load_of(p, name);
+  return load.drive ? drive_bounds(load.drive).value : norm(vec3_load(load.values));
+}
+
+double sphere_magnetic_torque(const StokesSphere *sphere) {
+  return greatest_load(&sphere->params, SPHERE_MOMENT) *
+         greatest_load(&sphere->params, SPHERE_FIELD);
+}
+
+// The applied force and the buoyant weight together, at time 0.
+INLINE Vec3 initial_force(const StokesSphere *sphere) {
+  const NearWallParams *p = &sphere->params;
+  return vec3_load(p->applied_force) + sphere->buoyant_mass * vec3_load(p->gravity);
+}
+
+// A bound on how far the drives change that force.
+static double force_change(const StokesSphere *sphere) {
+  const NearWallParams *p = &sphere->params;
+  return drive_bounds(p->applied_force_drive).change +
+         fabs(sphere->buoyant_mass) * drive_bounds(p->gravity_drive).change;
+}
+
+// The speed that the loads and the start would cause in open fluid, in m/s.
 static double typical_speed(const StokesSphere *sphere) {
   const NearWallParams *p = &sphere->params;
   const double a = p->radius, gap = fabs(p->initial_gap);
-  const double force =
-      norm(sphere->steady_force) + norm(vec3_load(p->force_amplitude)) +
-      (norm(vec3_load(p->applied_torque)) + norm(vec3_load(p->torque_amplitude))) / a;
+  const double torque = greatest_load(p, SPHERE_TORQUE) +
+                        greatest_load(p, SPHERE_TORQUE_AMPLITUDE) + sphere_magnetic_torque(sphere);
+  const double force = norm(initial_force(sphere)) + force_change(sphere) +
+                       greatest_load(p, SPHERE_FORCE_AMPLITUDE) + torque / a;
   const double speed = fmin(force / sphere->drag, sqrt(force * (a + gap) / sphere->mass)) +
                        norm(vec3_load(p->initial_velocity)) +
                        a * norm(vec3_load(p->initial_angular_velocity)) +
-                       a * norm(vec3_load(p->shear_rate));
+                       a * greatest_load(p, SPHERE_SHEAR);
   return speed > 0 ? speed : GAP_SCALE * a; // per second; any will do
 }
 
@@ -75,6 +106,8 @@ static const double *find_scales(const StokesSphere *sphere, Arena *arena) {
   for (int wall = 0; wall < sphere->kind.nwalls; wall++)
     scale[sphere->kind.gap_index[wall]] =
         sphere->finest_gap / (sphere->kind.is_exact ? sphere->knee : 1);
+  if (sphere->kind.scalar_index)
+    scale[sphere->kind.scalar_index] = 1;
   return scale;
 }
 
@@ -84,8 +117,10 @@ static double contact_stiffness(const StokesSphere *sphere) {
   const NearWallParams *p = &sphere->params;
   if (sphere->least_gap < 0)
     return given_or(p->contact_stiffness, NODE_STIFFNESS);
-  const double load = fabs(sphere->steady_force[sphere->kind.axis]) +
-                      fabs(p->force_amplitude[sphere->kind.axis]) + greatest_surface_force(sphere);
+  const int axis = sphere->kind.axis;
+  const double load = fabs(initial_force(sphere)[axis]) + fabs(p->force_amplitude[axis]) +
+                      force_change(sphere) + drive_bounds(p->force_amplitude_drive).change +
+                      greatest_surface_force(sphere);
   return p->contact_smoothing > 0 ? load / (p->contact_smoothing * log1p(exp(-1))) : 0;
 }
 
@@ -132,12 +167,15 @@ static void fill_numbers(StokesSphere *sphere) {
   n->per_inertia = lanes_all(1 / sphere->moment_of_inertia);
   n->contact_stiffness = lanes_all(p->contact_stiffness);
   n->contact_smoothing = lanes_all(p->contact_smoothing);
-  n->frequency = lanes_all(sphere->angular_frequency > 0 ? p->frequency : 0);
-  n->steady_force = in_wall_axes(axis, sphere->steady_force);
-  n->force_amplitude = in_wall_axes(axis, vec3_load(p->force_amplitude));
-  n->applied_torque = in_wall_axes(axis, vec3_load(p->applied_torque));
-  n->torque_amplitude = in_wall_axes(axis, vec3_load(p->torque_amplitude));
-  n->shear_rate = in_wall_axes(axis, vec3_load(p->shear_rate));
+  n->frequency = lanes_all(p->frequency);
+  n->buoyant_mass = lanes_all(sphere->buoyant_mass);
+  n->origin = in_wall_axes(axis, vec3_load(p->initial_position));
+  n->origin.x = lanes_all(p->wall_position - p->wall_side * p->radius);
+  for (SphereLoadName name = 0; name < NSPHERE_LOADS; name++) {
+    const SphereLoad load = near_wall_load_of(p, name);
+    n->load[name] = in_wall_axes(axis, vec3_load(load.values));
+    n->drive[name] = drive_in_all_lanes(load.drive);
+  }
 }
 
 // No step may span a cycle of the loads. Under exact drag the limit follows the tolerance, or a
@@ -147,35 +185,58 @@ static double longest_step(const StokesSphere *sphere, double rtol) {
   return radians / sphere->angular_frequency;
 }
 
+// A quaternion makes the solver follow every turn. So it is kept only where a load depends on the
+// orientation, or where that is stored and the axis of spin may change.
+static bool needs_quaternion(const NearWallParams *p, const SphereKind *kind, const Layout *asked) {
+  if (kind->is_magnetic || kind->senses & SENSES_ROTATION)
+    return true;
+  return (asked->needs & NEEDS_ROTATION || asked->has_frames) &&
+         __builtin_popcount(near_wall_spin_axes(p)) > 1;
+}
+
+static SphereKind find_kind(const NearWallParams *p, const Layout *asked, size_t *nstate) {
+  const int last = p->inertial ? Y_ANGULAR + 3 : Y_LINEAR;
+  SphereKind kind = {.axis = p->wall_normal_axis,
+                     .nwalls = p->channel == CHANNEL_SLIT ? 2 : 1,
+                     .channel = p->channel,
+                     .gap_index = {Y_SHIFT + p->wall_normal_axis, last},
+                     .is_exact = p->drag == DRAG_EXACT,
+                     .inertial = p->inertial,
+                     .is_smoothed = p->contact_smoothing > 0,
+                     .has_flow = near_wall_components(p, SPHERE_SHEAR),
+                     .oscillates = near_wall_components(p, SPHERE_FORCE_AMPLITUDE) ||
+                                   near_wall_components(p, SPHERE_TORQUE_AMPLITUDE),
+                     .is_magnetic = near_wall_components(p, SPHERE_MOMENT) &&
+                                    near_wall_components(p, SPHERE_FIELD)};
+  for (SphereLoadName name = 0; name < NSPHERE_LOADS; name++) {
+    const Drive *drive = near_wall_load_of(p, name).drive;
+    kind.driven |= drive ? 1U << name : 0;
+    kind.senses |= drive ? drive_senses(drive) : 0;
+  }
+  *nstate = (size_t)(last + kind.nwalls - 1);
+  if (needs_quaternion(p, &kind, asked))
+    kind.scalar_index = (int)(*nstate)++;
+  return kind;
+}
+
 void *near_wall_create(void *params, double rtol, Arena *arena, Layout *layout) {
   NearWallParams *p = params;
   fill_in(p);
   const double a = p->radius, volume = 4 * M_PI * a * a * a / 3;
   const double added_density = p->drag == DRAG_EXACT ? p->fluid_density / 2 : 0;
-  const bool oscillates =
-      norm(vec3_load(p->force_amplitude)) > 0 || norm(vec3_load(p->torque_amplitude)) > 0;
-  const int last = p->inertial ? Y_ANGULAR + 3 : Y_LINEAR;
-  const SphereKind kind = {.axis = p->wall_normal_axis,
-                           .nwalls = p->channel == CHANNEL_SLIT ? 2 : 1,
-                           .channel = p->channel,
-                           .gap_index = {Y_SHIFT + p->wall_normal_axis, last},
-                           .is_exact = p->drag == DRAG_EXACT,
-                           .inertial = p->inertial,
-                           .is_smoothed = p->contact_smoothing > 0,
-                           .has_flow = norm(vec3_load(p->shear_rate)) > 0};
+  size_t nstate;
+  const SphereKind kind = find_kind(p, layout, &nstate);
   StokesSphere *sphere = ARENA_NEW(arena, StokesSphere, 1);
   *sphere = (StokesSphere){.params = *p,
                            .kind = kind,
-                           .nstate = (size_t)(last + kind.nwalls - 1),
+                           .nstate = nstate,
                            .mass = p->density * volume,
                            .moment_of_inertia = 0.4 * p->density * volume * a * a,
                            .virtual_mass = (p->density + added_density) * volume,
                            .drag = 6 * M_PI * p->viscosity * a,
                            .spin_drag = 8 * M_PI * p->viscosity * a * a * a,
-                           .steady_force =
-                               vec3_load(p->applied_force) +
-                               (p->density - p->fluid_density) * volume * vec3_load(p->gravity),
-                           .angular_frequency = oscillates ? 2 * M_PI * p->frequency : 0,
+                           .buoyant_mass = (p->density - p->fluid_density) * volume,
+                           .angular_frequency = kind.oscillates ? 2 * M_PI * p->frequency : 0,
                            .layout = layout,
                            .seen.t = NAN};
   describe_walls(sphere, rtol);

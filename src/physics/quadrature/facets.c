@@ -163,6 +163,13 @@ KERNEL static void level_lines(const Lanes s[3], int nu, Barycentric *out) {
   }
 }
 
+INLINE void integrate_triangles(const Lanes s[3], Power power, Barycentric *out) {
+  if (has_closed_form(power))
+    closed_form(s, power, out);
+  else
+    level_lines(s, power.exponent, out);
+}
+
 // `normal` and `area` are twice those of the triangles after the map.
 INLINE void add_group(const FacetGroup *group, const Lanes normal[3], Lanes area,
                       const Barycentric *b, MomentKind kind, MomentLanes *sums) {
@@ -212,10 +219,7 @@ KERNEL static void integrate_block(const Facets *facets, size_t block, const Pla
     Lanes area = lanes_sqrt(normal[0] * normal[0] + normal[1] * normal[1] + normal[2] * normal[2]);
     for (int p = 0; p < powers->count; p++) {
       Power power = powers->power[p];
-      if (has_closed_form(power))
-        closed_form(s, power, &b);
-      else
-        level_lines(s, power.exponent, &b);
+      integrate_triangles(s, power, &b);
       add_group(group, normal, area, &b, power.kind, &sums[p]);
     }
   }
@@ -245,4 +249,90 @@ bool facets_integrate(const Facets *facets, FacetSums *workspace, const Placemen
     }
   }
   return true;
+}
+
+// Halves the triangle at its longest edge until that is short enough. `unit` has the length along
+// each axis that counts as 1.
+static void divide(const Vec3 corner[3], const Vec3 *unit, Arena *arena, Mesh *cells) {
+  int longest = 0;
+  double length = 0;
+  for (int i = 0; i < 3; i++) {
+    const double own = norm((corner[(i + 1) % 3] - corner[i]) / *unit);
+    longest = own > length ? i : longest;
+    length = fmax(own, length);
+  }
+  if (length > 1) {
+    const Vec3 a = corner[longest], b = corner[(longest + 1) % 3], c = corner[(longest + 2) % 3];
+    divide((const Vec3[]){a, 0.5 * (a + b), c}, unit, arena, cells);
+    divide((const Vec3[]){0.5 * (a + b), b, c}, unit, arena, cells);
+    return;
+  }
+  int *triangle = *ARENA_PUSH(arena, cells->triangles, cells->ntriangles);
+  for (int i = 0; i < 3; i++) {
+    triangle[i] = (int)cells->nvertices;
+    vec3_store(corner[i], *ARENA_PUSH(arena, cells->vertices, cells->nvertices));
+  }
+}
+
+Facets facets_divide(const Facets *facets, const Mesh *mesh, double share, Arena *arena) {
+  Vec3 unit = lanes_all(1);
+  for (int axis = 0; axis < 3; axis++) {
+    const Vec3 down = isotropic(1).row[axis], up = -down;
+    unit[axis] = share * (facets_reach(facets, &down) + facets_reach(facets, &up));
+  }
+  SCOPED Arena scratch = {0};
+  Mesh cells = {0};
+  for (size_t t = 0; t < mesh->ntriangles; t++)
+    divide(
+        (const Vec3[]){mesh_corner(mesh, t, 0), mesh_corner(mesh, t, 1), mesh_corner(mesh, t, 2)},
+        &unit, &scratch, &cells);
+  return cells.ntriangles > mesh->ntriangles ? facets_create(&cells, arena) : *facets;
+}
+
+// `area` is twice that of the triangles after the map.
+INLINE void add_slip(const FacetGroup *group, Lanes area, const Barycentric *b,
+                     const SurfaceSlip *slip, MomentLanes sums[2]) {
+  Lanes share[2][3], squares = {0}; // The integrals of s^nu u times each barycentric coordinate.
+  for (int i = 0; i < 2; i++) {
+    Lanes u[3];
+    for (int c = 0; c < 3; c++)
+      u[c] = slip->v[i] + dot_lanes(slip->W[i], group->corner[c]);
+    for (int c = 0; c < 3; c++) {
+      share[i][c] = b->two[c][0] * u[0] + b->two[c][1] * u[1] + b->two[c][2] * u[2];
+      squares += share[i][c] * u[c];
+    }
+  }
+  const Lanes weight = lanes_select(
+      b->whole > 0, area / lanes_sqrt(lanes_abs(squares) / b->whole + slip->least_square),
+      lanes_all(0));
+  for (int i = 0; i < 2; i++)
+    for (int c = 0; c < 3; c++) {
+      sums[i].m0 += weight * share[i][c];
+      for (int axis = 0; axis < 3; axis++)
+        sums[i].m1[axis] += weight * share[i][c] * group->corner[c][axis];
+    }
+}
+
+KERNEL void facets_integrate_slip(const Facets *facets, const Placement *at, int exponent,
+                                  const SurfaceSlip *slip, double reach, Moments out[2]) {
+  const Mat3 cof = cofactor(at->H);
+  MomentLanes sums[2] = {0};
+  Barycentric b = {0};
+  for (const FacetGroup *group = facets->groups; group < facets->groups + facets->ngroups;
+       group++) {
+    Lanes d[3], s[3], squares = {0};
+    for (int i = 0; i < 3; i++)
+      d[i] = at->height + dot_lanes(at->H.row[2], group->corner[i]);
+    if (!lanes_any((d[0] < reach) | (d[1] < reach) | (d[2] < reach)))
+      continue;
+    for (int i = 0; i < 3; i++) {
+      const Lanes normal = dot_lanes(cof.row[i], group->normal);
+      squares += normal * normal;
+      s[i] = at->unit_gap / d[i];
+    }
+    integrate_triangles(s, (Power){exponent, MOMENTS_SECOND}, &b);
+    add_slip(group, lanes_sqrt(squares), &b, slip, sums);
+  }
+  out[0] = moments_from_lanes(&sums[0]);
+  out[1] = moments_from_lanes(&sums[1]);
 }

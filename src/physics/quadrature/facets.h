@@ -25,3 +25,20 @@ double facets_reach(const Facets *facets, const Vec3 *direction);
 // False if the mesh touches the plane.
 bool facets_integrate(const Facets *facets, FacetSums *workspace, const Placement *at,
                       const Powers *powers, Moments *out);
+
+// Returns the mesh with its large triangles cut into cells, whose edges are at most `share` of the
+// mesh's extent along each axis. `facets` are those of the mesh, and serve if nothing is cut.
+Facets facets_divide(const Facets *facets, const Mesh *mesh, double share, Arena *arena);
+
+// The velocity of the point U along the plane has the components u[i] = v[i] + W[i] . U.
+typedef struct {
+  Vec3 W[2];
+  double v[2];
+  double least_square; // It is added to every mean square of u.
+} SurfaceSlip;
+
+// Gives m0 and m1 of s^exponent u[i] / q in out[i], where q^2 is the mean of u.u over each
+// triangle, weighted by s^exponent. Triangles that lie above the height `reach` may be left out.
+// The mesh must be clear of the plane.
+void facets_integrate_slip(const Facets *facets, const Placement *at, int exponent,
+                           const SurfaceSlip *slip, double reach, Moments out[2]);
