@@ -43,8 +43,8 @@ def animate(
 ) -> None:
     """Writes a GIF or an MP4 of a case, by default the first, with a frame for each time.
 
-    A case without stored frames is replayed from the file that `result` was opened from. If
-    that would run a command, plug-in or routine that the file names, it needs `trust=True`.
+    A case without stored frames is solved again for them. If that would run a command,
+    plug-in or routine that the result names, it needs `trust=True`.
 
     `frames` limits their number. `color` names a field on the nodes, or is "body". `view` is the
     camera's turn and tilt in degrees. The other options are those of `plot`.

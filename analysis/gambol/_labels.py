@@ -15,9 +15,8 @@ from ._errors import listing
 from ._options import options
 from ._result import OK, PENDING, UNCONVERGED, Array, has_failed, is_words, whole_name
 from ._style import in_points, small_print
-from ._text import as_drawn, exact, visible
+from ._text import SUPERSCRIPTS, as_drawn, exact, visible
 
-SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 SUFFIXES = {
     "max": "maximum",
     "min": "minimum",

@@ -1,6 +1,5 @@
 """One case's geometry over time: stored in the result, or else replayed."""
 
-import os
 import subprocess
 import tempfile
 from dataclasses import dataclass
@@ -11,7 +10,8 @@ import xarray as xr
 
 from ._errors import InputError
 from ._obstacles import Obstacles, read_obstacles
-from ._result import PENDING, Array, is_fit, open_result, spread
+from ._program import environment, find_program
+from ._result import BOOKKEEPING, PENDING, Array, is_fit, open_result, spread
 
 SMOOTH = 60  # a replay adds frames to a film that would have fewer
 MOST_REPLAYED = 1200  # frames; 24 s of film
@@ -55,15 +55,28 @@ def find_motion(case: xr.Dataset, trust: bool, most: int | None = None) -> Motio
             return read_motion(thinned(replayed.isel(time=times)))
 
 
+def as_a_sample(case: xr.Dataset) -> xr.Dataset:
+    """What a replay needs of a case, with the values that varied on a dimension of length one."""
+    if is_fit(case):
+        raise InputError("a fit is replayed from its file, so give gambol.run an output")
+    outcome = [name for name in sorted(BOOKKEEPING) if name in case]
+    varied = [name for name, each in case.coords.items() if "study_key" in each.attrs]
+    kept = {name: case[name].variable.set_dims("sample") for name in [*outcome, *varied]}
+    return xr.Dataset(kept, attrs=case.attrs)
+
+
 def replay(case: xr.Dataset, path: Path, trust: bool) -> None:
     source = case.encoding.get("source")
-    if not source:
-        raise InputError("the dataset has no frames, and no file to replay them from")
-    program = os.environ.get("GAMBOL_PROGRAM") or "gambol"
+    if not source:  # `run` leaves no file unless it is asked to, but the case holds its study.
+        source = str(path.with_name("case.nc"))
+        as_a_sample(case).to_netcdf(source)
+    program = find_program()
     command = [program, "replay", source, str(int(case["case"])), "-o", str(path)]
     command += ["--trust"] if trust else []
     try:
-        run = subprocess.run(command, capture_output=True, text=True, errors="replace")
+        run = subprocess.run(
+            command, env=environment(), capture_output=True, text=True, errors="replace"
+        )
     except OSError as error:
         raise OSError(
             f"no frames are stored, and '{program}' cannot be run to replay them: "

@@ -120,10 +120,10 @@ def choose_picture(result: xr.Dataset, outputs: Sequence[str], against: str | No
     if not blocks:
         raise InputError("the result has nothing to draw")
 
+    figure = arrange(blocks)
     notes += [note for block in blocks for note in block.notes]
     if left := [name for name in offered if name not in drawn]:
         notes.append(f"Stored but not drawn: {listing(left)}.")
-    figure = arrange(blocks)
     annotate(figure, result, notes)
     return figure
 
@@ -269,19 +269,18 @@ def add_spread(
     if statistics is None or ("time" in output.dims and status.ndim > 1):
         return block
     if "time" in output.dims:
-        block.add_apart(describe(output), partial(bands, output, statistics))
+        block.add_apart(
+            describe(output), partial(bands, output, statistics), size_notes(statistics)
+        )
     else:
         places, _, notes = facets(status, ["sample"], MOST_IN_LEGEND)
         slices = [
             (", ".join(settings_at(status, at)) or None, output.isel(at), statistics.isel(at))
             for at in places
         ]
-        block.add_apart(describe(output), partial(distribution, slices))
-        block.notes += [
-            *notes,
-            "Above a histogram: the quantiles, and the expected value as a dot.",
-        ]
-    block.notes += size_notes(statistics)
+        notes.append("Above a histogram: the quantiles, and the expected value as a dot.")
+        notes += size_notes(statistics)
+        block.add_apart(describe(output), partial(distribution, slices), notes)
     return block
 
 

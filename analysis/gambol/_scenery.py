@@ -32,6 +32,13 @@ def box_corners(points: Array) -> Array:
     return np.asarray(ends[:, list(itertools.product((0, 1), repeat=3)), [0, 1, 2]])
 
 
+def rectangle(points: Array, size: float, extent: float) -> Array:
+    """Two corners of a rectangle round points of a plane. Under a long fall it is not left tiny."""
+    low, high = points.min(axis=0), points.max(axis=0)
+    margin = max(0.12 * size, 0.03 * extent, (0.5 * extent - np.max(high - low)) / 2)
+    return np.array([low - margin, high + margin])
+
+
 class Scenery:
     def __init__(self, obstacles: Obstacles, nodes: Array, size: float, camera: Array) -> None:
         """`size` is that of one body."""
@@ -56,9 +63,9 @@ class Scenery:
         for plane in self.planes:
             heights = (boxes - plane.centres[:, None]) @ plane.normal
             room.append((boxes - heights[..., None] * plane.normal).reshape(-1, 3))
-        margin = np.array([[-1], [1]]) * max(0.12 * size, 0.03 * extent)
-        spans = (np.concatenate(room) @ plane.axes().T for plane in self.planes)
-        self.spans = [np.array([span.min(axis=0), span.max(axis=0)]) + margin for span in spans]
+        self.spans = [
+            rectangle(np.concatenate(room) @ k.axes().T, size, extent) for k in self.planes
+        ]
         ticks = MaxNLocator(3, steps=[1, 2, 5]).tick_values(0, max(size, extent / 6))
         self.grid_step = float(ticks[1] - ticks[0])
 

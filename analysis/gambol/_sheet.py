@@ -31,8 +31,14 @@ class Block:
     notes: list[str] = field(default_factory=list)
     napart: int = 0  # So many of the last panels have scales of their own.
 
-    def add_apart(self, title: str, draw: Callable[[Axes], None]) -> None:
-        self.panels.append((title, draw))
+    def add_apart(self, title: str, draw: Callable[[Axes], None], notes: list[str]) -> None:
+        """The notes join the block's once the panel is drawn, since the user may leave it out."""
+
+        def draw_and_note(ax: Axes) -> None:
+            draw(ax)
+            self.notes.extend(notes)
+
+        self.panels.append((title, draw_and_note))
         self.napart += 1
         self.columns += len(self.panels) == self.columns + 1
 

@@ -5,6 +5,8 @@ import re
 
 # The control characters of ASCII and Latin-1, but for the line end, and those that reverse writing.
 CONTROLS = re.compile("[\0-\t\v-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+RAISED, LEVEL = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789"
+SUPERSCRIPTS = str.maketrans(LEVEL, RAISED)
 VERBATIM = {"parse_math": False, "usetex": False}  # properties of a matplotlib Text
 # These characters, which Unicode leaves for private use, stand for the dollars and the spaces of
 # mathematics that the user has asked for. So it passes through joining and wrapping whole.
@@ -22,7 +24,14 @@ def as_drawn(text: str) -> dict[str, object]:
     text = visible(text)
     if DOLLAR not in text:
         return {"text": text, **VERBATIM}
-    text = text.replace("$", "\\$").replace(DOLLAR, "$").replace(SPACE, " ")
+    # Beside mathematics, no other font stands in for one that lacks the superscripts.
+    lowered = str.maketrans(RAISED, LEVEL)
+    parts = text.split(DOLLAR)
+    parts[::2] = [
+        re.sub(f"[{RAISED}]+", lambda m: f"{DOLLAR}^{{{m[0].translate(lowered)}}}{DOLLAR}", part)
+        for part in parts[::2]
+    ]
+    text = DOLLAR.join(parts).replace("$", "\\$").replace(DOLLAR, "$").replace(SPACE, " ")
     return {**VERBATIM, "text": text, "parse_math": True}
 
 

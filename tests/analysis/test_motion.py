@@ -8,7 +8,7 @@ import pytest
 import xarray as xr
 from PIL import Image, ImageSequence
 
-from gambol import animate, strip
+from gambol import animate, run, strip
 from support.program import PROGRAM
 
 FALL = {"parameters": {"initial_gap": 0.05}, "time": {"range": [0, 0.08], "count": 5}}
@@ -141,3 +141,13 @@ def test_a_file_that_was_extended_after_it_was_opened_is_not_replayed(gambol):
     gambol("run", "study.yaml", "--set", "parameters.initial_gap=[1, 2, 3]")
     with pytest.raises(ValueError, match="initial_gap has changed"):
         strip(opened, 0)
+
+
+@pytest.mark.parametrize("design", ["grid", {"lhs": 2}])
+def test_a_result_that_has_no_file_is_replayed(design):
+    gaps = {"range": [0.05, 0.06], "count": 2} if design == "grid" else {"range": [0.05, 0.06]}
+    study = {**FALL, "model": "affine", "parameters": {"initial_gap": gaps}, "design": design}
+    result = run({**study, "outputs": ["position_z"]})
+    heights = strip(result, 1, frames=2).axes[-1].lines[0].get_ydata()
+    expected = result.position_z[1, [0, -1]].values
+    assert heights[-1] / heights[0] == pytest.approx(expected[1] / expected[0], rel=1e-6)

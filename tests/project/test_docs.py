@@ -7,10 +7,12 @@ import sys
 
 import pytest
 
-from support.manual import PAGES, blocks
+from support.manual import PAGES, REFERENCE_PAGES, blocks
 from support.program import ROOT
 
 JOBS = ROOT / "jobs"
+# This one needs an earlier result, and test_tutorial.py runs it.
+STUDIES = sorted(set(JOBS.rglob("*.yaml")) - {JOBS / "tutorial" / "risk.yaml"})
 
 
 def complaints(process):
@@ -35,7 +37,9 @@ def test_links_lead_somewhere(page):
 
 
 @pytest.mark.parametrize("whole", [False, pytest.param(True, marks=pytest.mark.full)])
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "yaml")], ids=label)
+@pytest.mark.parametrize(
+    "page", [page for page in REFERENCE_PAGES if blocks(page, "yaml")], ids=label
+)
 def test_studies_run(gambol, page, whole):
     """Beside the files of the shipped jobs, which some of them name."""
     for path in JOBS.glob("*/*"):
@@ -48,7 +52,7 @@ def test_studies_run(gambol, page, whole):
             assert not complaints(gambol("check", gambol.write(study), "--pilot", 1))
 
 
-@pytest.mark.parametrize("study", sorted(JOBS.rglob("*.yaml")), ids=label)
+@pytest.mark.parametrize("study", STUDIES, ids=label)
 def test_the_shipped_studies_are_valid(gambol, study):
     assert not complaints(gambol("check", study))
 

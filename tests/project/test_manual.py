@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from support import conda
-from support.manual import PAGES, Desk, block_with, blocks
+from support.manual import REFERENCE_PAGES, Desk, block_with, blocks
 from support.program import ROOT, SANITIZED
 
 pytestmark = [pytest.mark.full, pytest.mark.skipif(SANITIZED, reason="for the release build")]
@@ -33,7 +33,7 @@ def desk(tmp_path_factory):
     return desk
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+@pytest.mark.parametrize("page", REFERENCE_PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 def test_commands(desk, page):
     for block in blocks(page, "sh"):
         if not any(words in block for words in ELSEWHERE):

@@ -9,6 +9,8 @@ import sys
 from support.program import MPI_ENVIRONMENT, PROGRAM, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TUTORIAL = ROOT / "docs" / "tutorial.md"  # Its steps build on each other, so it has its own tests.
+REFERENCE_PAGES = [page for page in PAGES if page != TUTORIAL]
 
 
 def blocks(page, language):

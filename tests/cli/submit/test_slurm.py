@@ -12,6 +12,7 @@ import pytest
 from support import plugins, program
 from support.manual import Desk, block_with
 from support.program import MPI_ENVIRONMENT, ROOT, SANITIZED, assert_same_bits, wait_until
+from support.tutorial import Reader, sections
 
 STUDY = {
     "parameters": {"drive": "contraction", "frequency": {"range": [2, 8], "count": 12}},
@@ -331,3 +332,12 @@ def test_the_commands_of_the_manual(tmp_path, cluster):
     desk.type("\n".join(before), **cluster.env)
     cluster.finish(desk)
     assert " ok" in desk.type(report)
+
+
+@pytest.mark.full
+def test_the_tutorials_job(tmp_path, cluster):
+    reader = Reader(tmp_path, **cluster.env)
+    reader.follow(sections("3.", "4."), skipped="gambol plot")
+    reader.follow(sections("5."), after_each=lambda: cluster.finish(reader))
+    bound = re.search(r"probability 0\S*, from \S+ to (\S+)", reader.type("gambol report risk.nc"))
+    assert f"falls to about {float(bound[1]):.1%}" in sections("5.")
