@@ -23,8 +23,11 @@ static void print_params(const char *heading, const Param *params, Arena *arena)
            p->doc);
     if (p->allowed)
       printf(": %s", p->allowed);
-    printf("%s%s%s\n", p->used_when ? "; with " : "", p->used_when ? p->used_when : "",
-           p->is_shared ? "; not per body" : "");
+    printf("%s%s%s%s\n", p->used_when ? "; with " : "", p->used_when ? p->used_when : "",
+           p->is_shared ? "; not per body" : "",
+           p->driven == DRIVEN_FEEDBACK ? "; may be driven, also by the motion"
+           : p->driven                  ? "; may be driven"
+                                        : "");
   }
 }
 
@@ -89,6 +92,8 @@ static json_t *params_json(const Param *params, Arena *arena) {
                                                        : json_of_number(param_default(p, c)));
       json_put(entry, "allowed", json_of_text(p->allowed));
       json_put(entry, "used_when", json_of_text(p->used_when));
+      json_put(entry, "driven", json_boolean(p->driven));
+      json_put(entry, "follows_motion", json_boolean(p->driven == DRIVEN_FEEDBACK));
     }
   return list;
 }

@@ -1,5 +1,7 @@
 #include "solver/probe.h"
 
+#include "solver/integrate/driving.h"
+
 #include <string.h>
 
 const ProbeRule gauss_three = {
@@ -60,6 +62,11 @@ static Objection observe(const Problem *problem, double t, const double *y, cons
   const Model *model = problem->model;
   const Outputs *outputs = &problem->outputs;
   Objection objection = model->observe(problem->self, t, y, integrals, needs, signals);
+  for (size_t i = 0; needs & NEEDS_DRIVES && i < problem->drives.ngauges; i++) {
+    const DriveGauge gauge = problem->drives.gauges[i];
+    const DriveState state = driving_sense(model, problem->self, gauge.drive, t, y);
+    drive_value(gauge.drive, t, &state, &signals[gauge.signal]);
+  }
   if (!(needs & NEEDS_ITEMS))
     return objection;
   memset(signals + model->nsignals, 0, outputs->nitem_signals * sizeof *signals);

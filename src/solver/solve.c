@@ -16,7 +16,8 @@ static void fail_if(Objection objection, Solution *solution, Arena *arena) {
     fail(solution, status_after(objection), arena_printf(arena, "%s", objection));
 }
 
-// The steps that the output times force on a user's code do not count towards the limit.
+// The steps that the output times force on a user's code, or that the rows of a history force, do
+// not count towards the limit.
 static void check_limits(Integration *run) {
   const Problem *problem = run->problem;
   Solution *solution = &run->solution;
@@ -76,6 +77,7 @@ Integration *solve_begin(Problem *problem, Arena *arena) {
   stepper->options = &problem->options;
   stepper->last_time = problem->times[problem->ntimes - 1];
   stepper->pace = problem->pace;
+  stepper->driving.drives = problem->drives;
   stepper->arena = arena;
   run->observer = observer_create(problem, &run->solution, arena);
   problem->layout.nstored_times = run->observer.has[OUTPUT_SERIES] ? problem->ntimes : 1;

@@ -1,6 +1,7 @@
 // Integrates one case and observes it.
 #pragma once
 
+#include "base/drive/schedule.h"
 #include "gambol.h"
 #include "solver/integrate/options.h"
 #include "solver/output.h"
@@ -18,6 +19,7 @@ typedef struct {
   double reduce_from; // one of the times: where _max, _mean and the like begin
   Outputs outputs;
   Pace pace;
+  Drives drives;
   bool keeps_states, keeps_steps, keeps_frames, keeps_trace;
 
   // Asked now and then, if given. True abandons the case, with the status `pending`.

@@ -1,6 +1,7 @@
 #include "study/binding.h"
 
 #include "physics/scene/meshing.h"
+#include "study/drives.h"
 #include "study/scene.h"
 #include "study/user_model.h"
 
@@ -31,6 +32,7 @@ static Binding bind_fixed(const Study *study, Arena *arena) {
     *(PluginParams *)binding.params =
         (PluginParams){&study->own->library, study->ntimes ? study->times[study->ntimes - 1] : 0};
   scene_create(&binding, study, arena);
+  drives_create(&binding, study, arena);
   return binding;
 }
 
@@ -57,13 +59,15 @@ static int check_and_bind(Binding *binding, const Study *study, const Setting *s
 static int bind_formulas(Binding *binding, const Study *study, const char **culprit, Error *err) {
   for (size_t i = 0; i < study->nformulas && study->formula_order[i] < study->nsettings; i++) {
     const Setting *s = &study->settings[study->formula_order[i]];
-    if (check_and_bind(binding, study, s, formula_evaluate(&s->formula.formula, binding->values),
+    if (!s->follows &&
+        check_and_bind(binding, study, s, formula_evaluate(&s->formula.formula, binding->values),
                        culprit, err))
       return -1;
   }
   scene_bind(binding, study);
   const Model *model = study->model;
-  if (solver_check(&binding->options, model, culprit, err))
+  if (drives_bind(binding, study, culprit, err) ||
+      solver_check(&binding->options, model, culprit, err))
     return -1;
   return model->check ? model->check(binding->params, culprit, err) : 0;
 }

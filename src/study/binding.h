@@ -1,6 +1,7 @@
 // The values of one case, checked and stored where the model and the solver read them.
 #pragma once
 
+#include "base/drive/schedule.h"
 #include "study/study.h"
 
 typedef struct Binding {
@@ -9,6 +10,9 @@ typedef struct Binding {
   double *values; // of every setting
   void **items;   // the values of each item of the scene
   Scene *scene;   // Within the parameters; NULL if the model takes none.
+  Drives drives;
+  struct DriveMount *mounts; // Where the drives are stored.
+  size_t nmounts;
   // In a fit or a derivative: the same case, but with each setting's `reference` where it has one.
   struct Binding *reference;
   bool is_cursory; // leaves out the model's costly checks

@@ -2,6 +2,7 @@
 #include "base/hash.h"
 #include "study/cases.h"
 #include "study/conditions.h"
+#include "study/drives.h"
 #include "study/scene.h"
 #include "study/user_code.h"
 #include "study/user_model.h"
@@ -9,7 +10,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { INSPECTED_CASES = 100, FEW_CASES = 1000, MANY_CASES = 100000 };
+enum { DRIVEN_CASES = 16, INSPECTED_CASES = 100, FEW_CASES = 1000, MANY_CASES = 100000 };
 
 // If a companion cannot be read, `load` says so.
 uint64_t input_hash(Companion *companion_of, const char *path, Bytes content) {
@@ -48,9 +49,11 @@ static void try_cases(Study *study, Arena *scratch, Diagnostics *log) {
   const char *culprit = "";
   Error err = {""};
   size_t valid = 0;
-  const size_t patience = study->model->inspect ? INSPECTED_CASES : MANY_CASES;
+  const bool is_driven = binding.drives.count; // Each case then surveys its whole run.
+  const size_t patience = study->model->inspect || is_driven ? INSPECTED_CASES : MANY_CASES;
+  const size_t enough = is_driven ? DRIVEN_CASES : FEW_CASES;
   for (size_t tried = 0, number;
-       tried < (valid ? FEW_CASES : patience) && case_order_next(&order, &number); tried++) {
+       tried < (valid ? enough : patience) && case_order_next(&order, &number); tried++) {
     case_values(study, number, values);
     if (binding_set(&binding, study, values, &culprit, &err))
       continue;
@@ -74,6 +77,8 @@ static int load_settings(Study *study, Arena *arena, Diagnostics *log) {
                      s->param->used_when ? s->param->used_when : "");
     if (used && s->nwords)
       load_files(study, s, arena, log);
+    if (setting_is_history(s))
+      drives_load_history(study, s, arena, log);
   }
   if (!log->errors)
     try_cases(study, &scratch, log);

@@ -25,7 +25,7 @@ typedef enum {
   FILL_SAMPLED, // drawn from the distribution
   FILL_TABLE,   // a value per sample
   FILL_ROW,     // a value per point of the axis `row`
-  FILL_FORMULA, // follows other settings
+  FILL_FORMULA, // follows other settings, or time; a history is an empty formula
 } Fill;
 
 typedef enum {
@@ -106,9 +106,11 @@ typedef struct {
   bool is_in_command; // Whether an argument of the command does.
   bool is_unused;     // Whether neither a case nor a formula reads it.
   PlacedFormula formula;
+  unsigned follows; // Whether its formula or history follows time or the motion, as tape.h has it.
+  bool is_whole;    // Whether the study gave one formula for all components, until that is checked.
   const Param *selected_by; // Of a choice that was left out: the given parameter that has made it.
 
-  // The value of a choice or file is an index into these.
+  // The value of a choice or file is an index into these. A history has its file as its one word.
   const char **words;
   size_t nwords;
   InputFile *files; // per word, once loaded; NULL if unused
@@ -329,6 +331,9 @@ static inline bool setting_is_column(const Setting *s) {
 static inline bool setting_is_row(const Study *study, const Setting *s) {
   return study->table_path && study->draws && strcmp(s->name, "row") == 0;
 }
+static inline bool setting_is_history(const Setting *s) {
+  return s->fill == FILL_FORMULA && s->nwords;
+}
 static inline bool setting_is_text(const Setting *s) {
   return s->param->type == PARAM_FILE || s->param->type == PARAM_NAME;
 }
@@ -350,7 +355,7 @@ static inline bool setting_is_automatic(const Setting *s) {
 }
 // Whether its value is known only once a case has been set up, and so is stored with the case.
 static inline bool setting_is_computed(const Setting *s) {
-  return (s->fill == FILL_FORMULA && s->section != SECTION_SCENE) ||
+  return (s->fill == FILL_FORMULA && !s->follows && s->section != SECTION_SCENE) ||
          (setting_is_automatic(s) && !s->is_unused);
 }
 PlacedFormula *study_formula_in(const Study *study, size_t slot); // NULL if it holds none

@@ -61,8 +61,8 @@ char *setting_text(const Setting *s, Arena *arena) {
     }
     fputc(']', out);
   } else if (s->fill == FILL_FORMULA) {
-    fputs("{formula: ", out);
-    quote_json(out, s->formula.formula.text);
+    fputs(setting_is_history(s) ? "{history: " : "{formula: ", out);
+    quote_json(out, setting_is_history(s) ? s->words[0] : s->formula.formula.text);
     fputc('}', out);
   } else {
     write_distribution(out, s);

@@ -51,7 +51,9 @@ typedef struct {
 DriveBounds drive_bounds(const Drive *drive);
 // From one time to another. It is tighter, and costs as much as about ten evaluations.
 DriveBounds drive_bounds_within(const Drive *drive, double from, double to);
-// The least and greatest values of one component over the whole run.
+// Bounds on one component over the whole run. They are within 5% of its range.
 void drive_range(const Drive *drive, int component, double *least, double *greatest);
+// For scales: writes the value of each component that is farthest from 0, or nothing for NULL.
+void drive_peak(const Drive *drive, double *value);
 // Whether that component is a formula or a history, rather than a constant. False for NULL.
 bool drive_varies(const Drive *drive, int component);

@@ -42,6 +42,7 @@ static void begin_try(Runner *runner, SolverOptions options, bool keeps_trace) {
                          .ntimes = study->ntimes,
                          .reduce_from = study->reduce_from,
                          .outputs = study->outputs,
+                         .drives = runner->binding.drives,
                          .keeps_states = keeps_frames,
                          .keeps_steps = runner->setup.keeps_steps,
                          .keeps_frames = keeps_frames,

@@ -19,7 +19,8 @@ static bool is_input(const Study *study, const char *path, Arena *arena) {
   for (size_t i = 0; study->own && i < study->own->nfiles; i++)
     found |= file_is_same(path, study->own->files[i].path);
   for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
-    for (size_t i = 0; s->param->type == PARAM_FILE && i < s->nwords; i++)
+    for (size_t i = 0; (s->param->type == PARAM_FILE || setting_is_history(s)) && i < s->nwords;
+         i++)
       found |= file_is_same(path, path_join(study->directory, s->words[i], arena));
   for (size_t i = 0; i < study->nexperiments; i++) {
     const Experiment *e = &study->experiments[i];

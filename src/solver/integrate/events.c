@@ -11,20 +11,33 @@ enum { BEFORE, AFTER, BETWEEN }; // the sets of guards
 #define LEAST_BLIND_ADVANCE 1e-5 // of the time in the mode, for guards that hover about zero
 
 static double *guards_of(const Stepper *s, size_t set) {
-  return s->guards + set * s->layout->nguards;
+  return s->guards + set * stepper_count_guards(s);
 }
 
 static void copy_guards(const Stepper *s, size_t from, size_t to) {
-  memcpy(guards_of(s, to), guards_of(s, from), s->layout->nguards * sizeof(double));
+  memcpy(guards_of(s, to), guards_of(s, from), stepper_count_guards(s) * sizeof(double));
 }
 
 // Returns the time of the next look.
 static double look(Stepper *s, double t, size_t set) {
-  return t + s->model->guards(s->self, s->origin + t, stepper_state_at(s, t), guards_of(s, set));
+  const double *y = stepper_state_at(s, t);
+  double *guards = guards_of(s, set);
+  if (s->driving.nguards)
+    driving_guards(s, s->origin + t, y, guards + s->layout->nguards);
+  return s->layout->nguards ? t + s->model->guards(s->self, s->origin + t, y, guards) : INFINITY;
+}
+
+// Nothing is known of how fast these guards may change, as with those of drives, which come last.
+static size_t count_blind(const Stepper *s) {
+  return s->layout->has_blind_guards ? stepper_count_guards(s) : s->driving.nguards;
+}
+
+static bool is_blind(const Stepper *s) {
+  return s->layout->has_blind_guards || s->driving.nguards;
 }
 
 static bool has_crossed(const Stepper *s, size_t set) {
-  for (size_t i = 0; i < s->layout->nguards; i++)
+  for (size_t i = 0; i < stepper_count_guards(s); i++)
     if (guards_of(s, set)[i] < 0)
       return true;
   return false;
@@ -34,7 +47,7 @@ static bool has_crossed(const Stepper *s, size_t set) {
 static double first_zero(const Stepper *s, double weight_before) {
   const double *before = guards_of(s, BEFORE), *after = guards_of(s, AFTER);
   double share = 1;
-  for (size_t i = 0; i < s->layout->nguards; i++)
+  for (size_t i = 0; i < stepper_count_guards(s); i++)
     if (after[i] < 0)
       share = fmin(share, isinf(before[i])
                               ? 0.5
@@ -73,15 +86,15 @@ static void locate(Stepper *s, double before, double after) {
 static double pace_blindly(const Stepper *s, double from, double to, double planned) {
   const double *before = guards_of(s, BEFORE), *after = guards_of(s, AFTER);
   double span = fmax(2 * (to - from), planned - to);
-  for (size_t i = 0; i < s->layout->nguards; i++)
+  for (size_t i = stepper_count_guards(s) - count_blind(s); i < stepper_count_guards(s); i++)
     if (after[i] < before[i] && isfinite(before[i]))
       span = fmin(span, BLIND_REACH * (to - from) * after[i] / (before[i] - after[i]));
   return to + fmax(span, LEAST_BLIND_ADVANCE * to);
 }
 
 void events_start(Stepper *s) {
-  s->next_look = s->layout->nguards ? look(s, 0, BEFORE) : INFINITY;
-  if (s->layout->has_blind_guards)
+  s->next_look = stepper_count_guards(s) ? look(s, 0, BEFORE) : INFINITY;
+  if (is_blind(s))
     s->next_look = 0;
 }
 
@@ -107,7 +120,7 @@ bool events_search(Stepper *s, double from) {
       locate(s, from, to);
       return true;
     }
-    if (s->layout->has_blind_guards)
+    if (is_blind(s))
       s->next_look = fmin(s->next_look, pace_blindly(s, from, to, planned));
     copy_guards(s, AFTER, BEFORE);
     from = to;

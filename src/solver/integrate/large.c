@@ -96,6 +96,10 @@ static int open_bdf(Stepper *s) {
 
 static int step_bdf(Stepper *s) {
   commit(s);
+  double planned;
+  if (s->driving.drives.count && (CVodeGetCurrentStep(s->memory, &planned) ||
+                                  CVodeSetStopTime(s->memory, stepper_stop_time(s, planned))))
+    return CV_ILL_INPUT;
   const int flag = CVode(s->memory, s->end, s->y_vector, &s->t, CV_ONE_STEP);
   keep_end(s);
   return flag;

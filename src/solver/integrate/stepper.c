@@ -217,26 +217,35 @@ static void monitor(Stepper *s) {
                                                           stepper_state_at(s, s->t), &s->warnings)
                                       : INFINITY;
   s->longest_step = s->longest_step > 0 ? s->longest_step : INFINITY;
-  s->paced_step = INFINITY;
-  if (!s->pace.count)
-    return;
-  const double share = pow(PACE_PER_DECADE, s->options->loosening);
-  s->paced_step = share * paced_step(s);
-  s->longest_step = fmin(share * s->longest_step, s->paced_step);
+  s->paced_step = s->exempt_step = INFINITY;
+  if (s->pace.count) {
+    const double share = pow(PACE_PER_DECADE, s->options->loosening);
+    s->paced_step = s->exempt_step = share * paced_step(s);
+    s->longest_step = fmin(share * s->longest_step, s->paced_step);
+  }
+  if (s->driving.drives.count)
+    driving_limit(s);
+}
+
+// The time of the next event that the model or a drive knows in advance, or infinity.
+static double mode_until(const Stepper *s) {
+  const double own = s->layout->until;
+  return own > 0 && own < s->driving.until ? own : s->driving.until;
 }
 
 static bool mode_ends_in_time(const Stepper *s) {
-  return s->layout->until > 0 && s->layout->until <= s->last_time;
+  return mode_until(s) <= s->last_time;
 }
 
 // Changes `start`. A mode that would last no time is left at once.
 static Jump enter_mode(Stepper *s) {
-  Jump jump = {0};
+  Jump jump = s->driving.drives.count ? driving_enter(s) : (Jump){0};
   for (bool due = s->model->jump; due && !jump.objection;
-       due = mode_ends_in_time(s) && s->layout->until <= s->origin, s->t = 0)
+       due = mode_until(s) <= s->origin, s->t = 0)
     jump = s->model->jump(s->self, s->origin, s->t, s->start);
+  s->t = 0;
   s->at_event = s->is_in_mode = false;
-  s->end = (mode_ends_in_time(s) ? s->layout->until : s->last_time) - s->origin;
+  s->end = (mode_ends_in_time(s) ? mode_until(s) : s->last_time) - s->origin;
   if (!jump.objection)
     monitor(s);
   return jump;
@@ -245,7 +254,8 @@ static Jump enter_mode(Stepper *s) {
 Jump stepper_start(Stepper *s) {
   const Layout *layout = s->layout;
   s->start = ARENA_NEW(s->arena, double, layout->max_state ? layout->max_state : layout->nstate);
-  s->guards = ARENA_NEW(s->arena, double, 3 * layout->nguards);
+  driving_start(s);
+  s->guards = ARENA_NEW(s->arena, double, 3 * stepper_count_guards(s));
   if (layout->nstate)
     s->model->start(s->self, s->start);
   return enter_mode(s);
@@ -254,7 +264,7 @@ Jump stepper_start(Stepper *s) {
 Jump stepper_jump(Stepper *s) {
   memcpy(s->start, s->trial, s->layout->nstate * sizeof *s->start);
   s->origin = s->t < s->end          ? s->origin + s->t
-              : mode_ends_in_time(s) ? s->layout->until
+              : mode_ends_in_time(s) ? mode_until(s)
                                      : s->last_time;
   return enter_mode(s);
 }
@@ -280,6 +290,8 @@ static int begin_mode(Stepper *s, Error *err) {
   stiffness_restart(&s->stiffness, s->origin, s->kind != 0);
   events_start(s);
   s->first_step = isinf(s->next_look) ? 0 : fmin(PAST_THE_LOOK * s->next_look, s->longest_step);
+  if (s->driving.drives.count && s->first_step == 0) // A drive may have an event at every row.
+    s->first_step = s->explicit.h;
   const IntegrationMethod method = asked_method(s);
   return engage(s, method == METHOD_AUTO ? METHOD_EXPLICIT : method, err);
 }
@@ -296,8 +308,8 @@ int stepper_prepare(Stepper *s, Error *err) {
 void stepper_conclude(Stepper *s, double from) {
   s->stiffness.steps += s->may_switch;
   s->between_time = 0;
-  s->npaced += s->t - from > s->paced_step / 2;
-  s->at_event = s->layout->nguards && events_search(s, from);
+  s->npaced += s->t - from > s->exempt_step / 2;
+  s->at_event = stepper_count_guards(s) && events_search(s, from);
   if (!s->at_event && s->t >= s->end && mode_ends_in_time(s)) {
     s->at_event = true;
     memcpy(s->trial, s->y, s->layout->nstate * sizeof *s->trial);
@@ -351,6 +363,7 @@ const double *stepper_state_at(Stepper *stepper, double t) {
 }
 
 void stepper_close(Stepper *stepper) {
+  driving_stop(stepper);
   disengage(stepper);
   if (!stepper->context)
     return;

@@ -4,6 +4,7 @@
 // digits. Only the model sees origin + t.
 #pragma once
 
+#include "solver/integrate/driving.h"
 #include "solver/integrate/explicit.h"
 #include "solver/integrate/newton.h"
 #include "solver/integrate/stiffness.h"
@@ -29,7 +30,8 @@ struct Stepper {
   Layout *layout;
   const SolverOptions *options;
   double last_time;
-  Pace pace; // Its times are dropped as they are passed.
+  Pace pace;       // Its times are dropped as they are passed.
+  Driving driving; // The caller sets its drives.
   Arena *arena;
 
   double origin, t;
@@ -49,10 +51,11 @@ struct Stepper {
   IntegrationMethod method; // of the latest step
   double rtol;
   double longest_step;
-  double paced_step; // The part of that limit that is due to the pace. It binds at once.
-  double passed;     // The latest time of the pace that has been passed.
-  size_t npaced;     // The steps that it has cut short.
-  double first_step; // of this mode; 0 leaves it to the integrator
+  double paced_step; // The part of that limit that is due to the pace or a drive. It binds at once.
+  double exempt_step; // The part that is due to the pace or a history's rows, which are finite.
+  double passed;      // The latest time of the pace that has been passed.
+  size_t npaced;      // The steps that `exempt_step` has cut short.
+  double first_step;  // of this mode; 0 leaves it to the integrator
   Stiffness stiffness;
   const Integrator *integrator;
   Explicit explicit;
@@ -79,6 +82,10 @@ struct Stepper {
   double *guards; // three sets; the first holds their values at the latest look
   double next_look;
 };
+
+static inline size_t stepper_count_guards(const Stepper *s) {
+  return s->layout->nguards + s->driving.nguards;
+}
 
 // Sets the state at t = 0, which needs no integrator. Close the stepper whatever happens.
 Jump stepper_start(Stepper *stepper);

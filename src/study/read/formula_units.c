@@ -1,5 +1,6 @@
 // The units of derived outputs, and warnings of formulas that mix units.
 #include "base/text/formula_units.h"
+#include "base/drive/schedule.h"
 #include "study/read/reader.h"
 
 // A user's model may leave its units out, and they then read "1".
@@ -14,12 +15,16 @@ static FormulaUnit *list_known_units(const Study *study, Arena *arena) {
     units[i] = unit_as_declared(study, setting_units(&study->settings[i]));
   for (size_t i = 0; i < study->nsettings; i++) {
     const PlacedFormula *f = study_formula_in(study, i);
-    if (f && f->formula.length == 1 && f->formula.nnames && !units[f->formula.names->slot].text)
+    if (f && f->formula.length == 1 && f->formula.nnames &&
+        f->formula.names->slot < study->nsettings && !units[f->formula.names->slot].text)
       units[f->formula.names->slot] = units[i];
   }
   units[slot_of_time(study)] = (FormulaUnit){"s", false};
-  for (size_t i = 0; i < study->outputs.count; i++)
-    units[slot_of_output(study, i)] = unit_as_declared(study, study->outputs.items[i].units);
+  for (size_t i = 0; i < study->outputs.count; i++) {
+    const Output *output = &study->outputs.items[i];
+    const bool is_variable = output->needs & NEEDS_DRIVES && strcmp(output->units, "1") == 0;
+    units[slot_of_output(study, i)] = unit_as_declared(study, is_variable ? NULL : output->units);
+  }
   return units;
 }
 
@@ -32,6 +37,21 @@ static FormulaUnit infer(Reader *r, const PlacedFormula *f, const FormulaUnit *u
   return unit;
 }
 
+// The names of the motion share the slot of the time, so each name gets a slot of its own here.
+static FormulaUnit infer_drive(Reader *r, const Setting *s, const FormulaUnit *units) {
+  PlacedFormula f = s->formula;
+  f.formula.names = ARENA_NEW(r->arena, FormulaName, f.formula.nnames);
+  FormulaUnit *own = ARENA_NEW(r->arena, FormulaUnit, f.formula.nnames);
+  for (size_t n = 0; n < f.formula.nnames; n++) {
+    const FormulaName name = s->formula.formula.names[n];
+    const Signal *sensed =
+        name.slot == slot_of_time(r->study) ? study_sensed_signal(r->study, name.name) : NULL;
+    own[n] = sensed ? (FormulaUnit){sensed->units, false} : units[name.slot];
+    f.formula.names[n].slot = n;
+  }
+  return infer(r, &f, own, !r->study->has_experiments);
+}
+
 void infer_units(Reader *r) {
   const Study *study = r->study;
   FormulaUnit *units = list_known_units(study, r->arena);
@@ -40,7 +60,10 @@ void infer_units(Reader *r) {
     Derived *derived =
         slot < study->nsettings ? NULL : &study->derived[slot - slot_of_derived(study, 0)];
     // Those of an experiment have their units from the whole study, which has given the warnings.
-    FormulaUnit unit = infer(r, study_formula_in(study, slot), units, derived && !derived->units);
+    FormulaUnit unit =
+        !derived && study->settings[slot].follows
+            ? infer_drive(r, &study->settings[slot], units)
+            : infer(r, study_formula_in(study, slot), units, derived && !derived->units);
     if (derived && derived->reduction == OUTPUT_INTEGRAL && unit.text)
       unit.text = units_product(unit.text, "s", 1, r->arena);
     if (!units[slot].text)

@@ -159,9 +159,13 @@ static int explain_unknown(const Study *study, const char *name, bool in_derived
        (!*suggestion.best &&
         (strstr(err->text, "Did you") || output_names_item(study->model, name)))))
     return -1; // the model's own message is the better one
-  return error_set(err, "unknown name '%s'%s%s", name,
-                   in_derived ? "" : " (only parameters and variables may be used here)",
-                   suggestion_hint(&suggestion));
+  return error_set(
+      err, "unknown name '%s'%s%s", name,
+      in_derived ? ""
+      : study->model->sense
+          ? " (only parameters and variables may be used here, and in a drive time and the motion)"
+          : " (only parameters and variables may be used here, and in a drive time)",
+      suggestion_hint(&suggestion));
 }
 
 static int resolve_name(Reader *r, FormulaName *name, bool in_derived, Error *err) {
@@ -175,11 +179,14 @@ static int resolve_name(Reader *r, FormulaName *name, bool in_derived, Error *er
     return error_set(err, "'%s' is not a number", s->name);
   if (s && !in_derived && setting_is_automatic(s))
     return error_set(err, "'%s' is worked out by the model later; give it a value", s->name);
+  if (s && s->follows && in_derived && study_is_solved(study)) // It is stored as a series.
+    s = NULL;
   if (s)
     name->slot = (size_t)(s - study->settings);
   else if (derived)
     name->slot = slot_of_derived(study, (size_t)(derived - study->derived));
-  else if (in_derived && strcmp(name->name, "time") == 0)
+  else if (strcmp(name->name, "time") == 0 ||
+           (!in_derived && study_sensed_signal(study, name->name)))
     name->slot = slot_of_time(study);
   else if (in_derived && store_output(r, name->name, &output, err))
     name->slot = slot_of_output(study, output);
@@ -220,6 +227,8 @@ static void put_in_order(Reader *r, size_t slot, char *states) {
     check_reduction(r, &study->derived[slot - slot_of_derived(study, 0)], (Span)span);
   else if (slot >= study->nsettings)
     study->derived[slot - slot_of_derived(study, 0)].span = (Span)span;
+  else
+    check_drive(r, &study->settings[slot]);
   states[slot] = ORDERED;
   *ARENA_PUSH(r->arena, study->formula_order, study->nformulas) = slot;
 }
@@ -273,6 +282,7 @@ static void check_suffixes(Reader *r, const PlacedFormula *derived) {
 void resolve_formulas(Reader *r) {
   const Study *study = r->study;
   const int errors = r->log->errors;
+  find_drives(r);
   add_named_reductions(r);
   const size_t nslots = slot_of_output(study, 0);
   char *states = ARENA_NEW(r->arena, char, nslots);
@@ -281,7 +291,8 @@ void resolve_formulas(Reader *r) {
   for (size_t i = 0; i < study->ncriteria; i++)
     resolve_criterion(r, &study->criteria[i]);
   for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
-    if (s->section == SECTION_VARIABLES || (study->own && s->section == SECTION_PARAMETERS))
+    if ((s->section == SECTION_VARIABLES && !setting_is_output(study, s)) ||
+        (study->own && s->section == SECTION_PARAMETERS))
       check_clash(r, s->name, s->place);
   for (size_t i = 0; study->own && i < study->outputs.count; i++)
     check_clash(r, study->outputs.items[i].name, study->model_place);

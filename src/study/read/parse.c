@@ -124,6 +124,7 @@ void read_cases(Reader *r, const Node *root) {
   settle_scene(r);
   select_modes(r);
   study_narrow_outputs(r->study, r->arena, r->log);
+  find_drives(r);
   read_derived(r, yaml_find(root, "derived"));
   read_outputs(r, yaml_find(root, "outputs"));
   if (r->source->points_path)

@@ -82,6 +82,15 @@ int read_formula(Reader *reader, const Node *node, const char *owner, PlacedForm
 void read_derived(Reader *reader, const Node *section);
 // Once all names are known.
 void resolve_formulas(Reader *reader);
+// For `{history: FILE}`.
+void read_history(Reader *reader, const Node *node, Setting *setting);
+// Marks the settings that follow time or the motion, and makes them outputs that a study can name.
+// It comes before outputs are read, and again before formulas are resolved.
+void find_drives(Reader *reader);
+void check_drive(Reader *reader, const Setting *setting); // Refuses what may not follow them.
+bool setting_is_output(const Study *study, const Setting *setting);
+// The output that this name is a component of, if a drive's formula may read it; else NULL.
+const Signal *study_sensed_signal(const Study *study, const char *name);
 void infer_units(Reader *reader); // Once the formulas are resolved.
 // A name that is a derived output's with a suffix adds that reduction. NULL if it is neither.
 Derived *find_or_add_derived(Reader *reader, const char *name, Place place);

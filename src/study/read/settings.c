@@ -57,6 +57,13 @@ static bool is_triple(const Node *node) {
 // `first` is followed by the other components.
 static void assign_components(Reader *r, const Node *entry, Setting *first) {
   const Shape shape = first->param->shape;
+  if (yaml_find(entry, "history") || (yaml_find(entry, "formula") && first->param->driven)) {
+    for (int c = 0, errors = r->log->errors; c < (int)shape && r->log->errors == errors; c++) {
+      assign(r, entry, entry, first + c);
+      first[c].is_whole = true;
+    }
+    return;
+  }
   bool fits = entry->kind == NODE_LIST && entry->count == (shape == CORNERS ? 2 : 3);
   for (size_t row = 0; fits && shape != VECTOR && row < entry->count; row++)
     fits = is_triple(&entry->items[row]);

@@ -60,7 +60,7 @@ static void refuse_unless_remarks(Reader *r, const Table *table, size_t column, 
 }
 
 void fill_from_table(Reader *r, Setting *s, Place place) {
-  if (s->param->type == PARAM_FILE) {
+  if (s->param->type == PARAM_FILE || setting_is_history(s)) {
     s->words = NULL;
     s->nwords = 0;
   }

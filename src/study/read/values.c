@@ -158,7 +158,8 @@ void read_value(Reader *r, const Node *node, Setting *setting) {
   setting->count = 1;
   setting->group = NULL;
   setting->has_specimens = false;
-  if (setting_is_text(setting)) {
+  setting->is_whole = false;
+  if (setting->param->type != PARAM_CHOICE) {
     setting->words = NULL;
     setting->nwords = 0;
   }
@@ -168,6 +169,8 @@ void read_value(Reader *r, const Node *node, Setting *setting) {
     read_list(r, node, setting);
   else if (yaml_find(node, "formula") && !setting_has_words(setting))
     read_dependence(r, node, setting);
+  else if (yaml_find(node, "history") && !setting_has_words(setting))
+    read_history(r, node, setting);
   else
     read_distribution(r, node, setting);
 }

@@ -1,0 +1,144 @@
+#include "base/drive/curve_spans.h"
+
+enum { SPANS_PER_LEAF = 8 };
+// A spline needs twenty knots or more for a swing or a pulse, so no step spans much of one.
+enum { SPANS_PER_STEP = 8 };
+
+typedef Interval Ranges[CURVE_ORDERS];
+
+struct Curve {
+  const CurveSpan *spans;
+  size_t count;
+  Interval times;
+  double *next_corners; // For each span, the first corner after its start.
+
+  // Time is cut into `count` equal buckets, so that a span is found at once.
+  double buckets_per_second;
+  size_t *first_in_bucket;
+
+  // A binary tree of ranges. Node i covers the nodes 2 i and 2 i + 1, and the leaves come last.
+  size_t nleaves;
+  Ranges *tree;
+};
+
+static size_t bucket_of(const Curve *c, double t) {
+  const double place = (t - c->times.low) * c->buckets_per_second;
+  return place < (double)c->count ? (size_t)(ptrdiff_t)place : c->count - 1;
+}
+
+static double within(const Curve *c, double t) {
+  return t > c->times.low ? t < c->times.high ? t : c->times.high : c->times.low;
+}
+
+// The last span that starts at t or before. The time must lie within the curve's.
+static size_t span_of(const Curve *c, double t) {
+  const size_t bucket = bucket_of(c, t);
+  size_t low = c->first_in_bucket[bucket], high = c->first_in_bucket[bucket + 1];
+  while (low < high) {
+    const size_t middle = (low + high + 1) / 2;
+    if (c->spans[middle].start <= t)
+      low = middle;
+    else
+      high = middle - 1;
+  }
+  return low;
+}
+
+static double end_of(const Curve *c, size_t span) {
+  return span + 1 < c->count ? c->spans[span + 1].start : c->times.high;
+}
+
+// A function departs from its chord by at most h^2 / 8 times its greatest second derivative.
+static Interval span_range(const Curve *c, size_t index, int order, Interval times) {
+  const CurveSpan *span = &c->spans[index];
+  const double from = fmax(times.low, span->start), to = fmin(times.high, end_of(c, index));
+  const Interval chord = interval_between(span_at(span, order, from), span_at(span, order, to));
+  double curvature = 0;
+  for (int k = SPAN_TERMS - 1; !span->is_straight && k >= order + 2; k--) {
+    double term = fabs(span->terms[k]);
+    for (int j = 0; j < order + 2; j++)
+      term *= k - j;
+    curvature = curvature * (to - span->start) + term;
+  }
+  const double bulge = curvature * (to - from) * (to - from) / 8;
+  return (Interval){chord.low - bulge, chord.high + bulge};
+}
+
+static void plant_tree(Curve *c, Arena *arena) {
+  c->nleaves = c->count / SPANS_PER_LEAF;
+  c->tree = ARENA_NEW(arena, Ranges, 2 * c->nleaves);
+  for (size_t node = 2 * c->nleaves; node-- > 1;)
+    for (int order = 0; order < CURVE_ORDERS; order++) {
+      Interval range = node < c->nleaves
+                           ? interval_hull(c->tree[2 * node][order], c->tree[2 * node + 1][order])
+                           : INTERVAL_EMPTY;
+      for (size_t k = 0; node >= c->nleaves && k < SPANS_PER_LEAF; k++)
+        range = interval_hull(
+            range, span_range(c, (node - c->nleaves) * SPANS_PER_LEAF + k, order, c->times));
+      c->tree[node][order] = range;
+    }
+}
+
+const Curve *curve_of_spans(const CurveSpan *spans, size_t count, double end, Arena *arena) {
+  Curve *c = ARENA_NEW(arena, Curve, 1);
+  *c = (Curve){spans,
+               count,
+               {spans->start, end},
+               ARENA_NEW(arena, double, count),
+               (double)count / (end - spans->start),
+               .first_in_bucket = ARENA_NEW(arena, size_t, count + 1)};
+  double corner = INFINITY;
+  for (size_t i = count; i-- > 0;) {
+    c->next_corners[i] = corner;
+    corner = spans[i].starts_at_corner ? spans[i].start : corner;
+  }
+  for (size_t bucket = 1, span = 0; bucket <= count; bucket++) {
+    while (span + 1 < count && bucket_of(c, spans[span + 1].start) < bucket)
+      span++;
+    c->first_in_bucket[bucket] = span;
+  }
+  plant_tree(c, arena);
+  return c;
+}
+
+Interval curve_times(const Curve *c) {
+  return c->times;
+}
+
+double curve_at(const Curve *c, int order, double t) {
+  t = within(c, t);
+  return span_at(&c->spans[span_of(c, t)], order, t);
+}
+
+Interval curve_range(const Curve *c, int order, Interval times) {
+  times = (Interval){within(c, times.low), within(c, times.high)};
+  size_t first = span_of(c, times.low), end = span_of(c, times.high);
+  Interval range =
+      interval_hull(span_range(c, first, order, times), span_range(c, end, order, times));
+  for (first++; first < end && first % SPANS_PER_LEAF; first++)
+    range = interval_hull(range, span_range(c, first, order, times));
+  while (first < end && end % SPANS_PER_LEAF)
+    range = interval_hull(range, span_range(c, --end, order, times));
+  first = c->nleaves + first / SPANS_PER_LEAF;
+  for (end = c->nleaves + end / SPANS_PER_LEAF; first < end; first /= 2, end /= 2) {
+    if (first % 2)
+      range = interval_hull(range, c->tree[first++][order]);
+    if (end % 2)
+      range = interval_hull(range, c->tree[--end][order]);
+  }
+  return range;
+}
+
+double curve_next_corner(const Curve *c, double t) {
+  return c->next_corners[span_of(c, within(c, t))];
+}
+
+double curve_resolved_span(const Curve *c, double t) {
+  const size_t span = span_of(c, within(c, t));
+  if (c->spans[span].is_straight || t >= c->times.high)
+    return INFINITY;
+  if (span + SPANS_PER_STEP < c->count &&
+      c->spans[span + SPANS_PER_STEP].start <= c->next_corners[span])
+    return c->spans[span + SPANS_PER_STEP].start - t;
+  return SPANS_PER_STEP * (end_of(c, span) - c->spans[span].start);
+}

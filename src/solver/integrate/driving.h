@@ -1,0 +1,28 @@
+// What the drives of a case ask of its steps: events at their switches, and limits that let no
+// pulse slip through. Models need do nothing about either.
+#pragma once
+
+#include "base/drive/schedule.h"
+
+typedef struct Stepper Stepper;
+
+typedef struct {
+  Drives drives;
+  size_t nguards;     // They follow the model's own.
+  double until;       // The next event that is known in advance, or infinity.
+  double load_until;  // The same, of the drives whose values may jump.
+  double switched;    // When the motion last changed a switch.
+  int hasty_switches; // How many such changes have each come just after the one before.
+} Driving;
+
+void driving_start(Stepper *stepper);
+// Takes the drives through an event, before the model's jump.
+Jump driving_enter(Stepper *stepper);
+void driving_guards(const Stepper *stepper, double t, const double *y, double *guards);
+// Shortens the stepper's limits on its next step.
+void driving_limit(Stepper *stepper);
+void driving_stop(Stepper *stepper);
+
+// The state that a drive's formulas read. It is zero if they read none.
+DriveState driving_sense(const Model *model, void *self, const Drive *drive, double t,
+                         const double *y);
