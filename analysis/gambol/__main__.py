@@ -70,6 +70,17 @@ def add_appearance(command: argparse.ArgumentParser) -> None:
     )
 
 
+def add_outputs(command: argparse.ArgumentParser, show: str, against: str) -> None:
+    command.add_argument(
+        "--show",
+        metavar="NAME,...",
+        action="extend",
+        type=lambda text: [name.strip() for name in text.split(",")],
+        help=show,
+    )
+    command.add_argument("--against", metavar="NAME", help=against)
+
+
 def add_filming(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--frames", metavar="N", type=int, help="show at most this many frames")
@@ -105,15 +116,10 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         output="a .png, .pdf or .svg; by default FILE's name with .png, in the current folder",
         case="draw this case alone",
     )
-    plot.add_argument(
-        "--show",
-        metavar="NAME,...",
-        action="extend",
-        type=lambda text: [name.strip() for name in text.split(",")],
-        help="the outputs to draw; a vector's name selects its components",
-    )
-    plot.add_argument(
-        "--against", metavar="NAME", help="put this output, or this axis of the study, along x"
+    add_outputs(
+        plot,
+        "the outputs to draw; a vector's name selects its components",
+        "put this output, or this axis of the study, along x",
     )
     plot.add_argument(
         "--panels",
@@ -136,6 +142,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         "by default FILE's name with .gif, in the current folder",
         case="by default the first",
     )
+    add_outputs(animate, "trace these series, in place of the bodies", "and put this one along x")
     add_filming(animate)
     return parser.parse_args(arguments)
 
@@ -173,10 +180,12 @@ def draw(result: "xr.Dataset", options: argparse.Namespace, path: Path) -> None:
     if options.command == "animate":
         asked |= {name: getattr(options, name) for name in ("frames", "color", "view", "trust")}
     if path.suffix.lower() in FILMS:
-        animate(result, path, options.case, **asked)
+        animate(result, path, options.case, outputs=options.show, against=options.against, **asked)
         return
     check_replaceable(path)
     if options.command == "animate":
+        if options.show or options.against:
+            raise InputError("--show and --against need a film; `gambol plot` draws still curves")
         figure = strip(result, options.case, **asked)
     else:
         chosen = select(result, options.at, options.case)

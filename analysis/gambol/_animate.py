@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -16,12 +16,14 @@ from ._encode import Render, write_gif, write_mp4
 from ._errors import InputError
 from ._files import check_replaceable, check_suffix, replacing
 from ._labels import heading, inches_of, make_verbatim, outcome, time_labels, wrap
-from ._motion import find_motion
+from ._motion import find_motion, strides
 from ._options import Size, drawing, options
 from ._result import Array, check_layout, select_case
 from ._scene import Scene, View
 from ._style import is_styled, preferred, relative, small_print
+from ._trace import tracer
 
+TRACED_FRAMES = 120
 MARGIN = 0.08  # inches
 FILM_SECONDS = 6  # aimed at, within 5 to 50 frames a second
 
@@ -31,6 +33,8 @@ def animate(
     path: str | os.PathLike[str],
     case: int | None = None,
     *,
+    outputs: str | Sequence[str] | None = None,
+    against: str | None = None,
     trust: bool = False,
     frames: int | None = None,
     color: str | None = None,
@@ -47,7 +51,8 @@ def animate(
     plug-in or routine that the result names, it needs `trust=True`.
 
     `frames` limits their number. `color` names a field on the nodes, or is "body". `view` is the
-    camera's turn and tilt in degrees. The other options are those of `plot`.
+    camera's turn and tilt in degrees. With `outputs`, the film traces those series instead of
+    showing the bodies. The other options are those of `plot`.
     """
     path = Path(path)
     check_suffix(path, [".gif", ".mp4"])
@@ -57,16 +62,25 @@ def animate(
     check_replaceable(path)
     check_layout(result)
     chosen = select_case(result, case)
+    if frames is not None and frames < 1:
+        raise InputError(f"the number of frames must be 1 or more, not {frames}")
+    if against and not outputs:
+        raise InputError(f"name the series to trace against '{against}', with --show")
     with drawing(chosen, labels, title, caption, size, mathtext):
-        motion = find_motion(chosen, trust, frames)
-        scenes = [Scene(motion, color, view)]
-        scenes += [Scene(motion, color, view, relaxed=True)] if motion.relaxed is not None else []
-        render = renderer(chosen, scenes)
-    count = motion.times.size
+        if outputs:
+            times = strides(chosen.sizes.get("time", 1), frames or TRACED_FRAMES)
+            names = [outputs] if isinstance(outputs, str) else outputs
+            render, count, colours = tracer(chosen, names, against, times), times.size, 63
+        else:
+            motion = find_motion(chosen, trust, frames)
+            shapes = [False] if motion.relaxed is None else [False, True]
+            scenes = [Scene(motion, color, view, relaxed) for relaxed in shapes]
+            render, count = renderer(chosen, scenes), motion.times.size
+            colours = 63 if scenes[0].is_single else 127
     milliseconds = 10 * int(np.clip(round(100 * FILM_SECONDS / count), 2, 20))
     with replacing(path) as draft:
         if is_gif:
-            write_gif(draft, render, count, milliseconds, 63 if scenes[0].is_single else 127)
+            write_gif(draft, render, count, milliseconds, colours)
         else:
             write_mp4(draft, render, count, milliseconds)
 

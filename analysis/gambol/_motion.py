@@ -29,15 +29,18 @@ class Motion:
     obstacles: Obstacles | None  # None if the study has no scene.
 
 
+def strides(count: int, most: int) -> Array:
+    """At most so many indices from the first, in equal steps so that a film runs evenly."""
+    return np.arange(0, count, -(-count // most))
+
+
 def find_motion(case: xr.Dataset, trust: bool, most: int | None = None) -> Motion:
     """With `most`, only so many frames are read, spread evenly."""
 
     def thinned(whole: xr.Dataset) -> xr.Dataset:
         count = whole.sizes.get("time")
-        return whole.isel(time=spread(count, most)) if count and most else whole
+        return whole.isel(time=strides(count, most)) if count and most else whole
 
-    if most is not None and most < 1:
-        raise InputError(f"the number of frames must be 1 or more, not {most}")
     if "time" not in case.variables and not is_fit(case):
         raise InputError("the result has no times, so it has no motion to show")
     if "node_position" in case and case["status"] != PENDING:
@@ -47,7 +50,9 @@ def find_motion(case: xr.Dataset, trust: bool, most: int | None = None) -> Motio
         replay(case, path, trust)
         with open_result(path) as replayed:
             if "node_position" not in replayed:
-                raise InputError("the result's model has no geometry to show")
+                raise InputError(
+                    "the result's model has no geometry to show; --show makes a film of a series"
+                )
             if not is_fit(case):
                 check_same_case(case, replayed)
             wanted = np.atleast_1d(replayed["time"][-1] if is_fit(case) else case["time"])

@@ -151,3 +151,13 @@ def test_a_result_that_has_no_file_is_replayed(design):
     heights = strip(result, 1, frames=2).axes[-1].lines[0].get_ydata()
     expected = result.position_z[1, [0, -1]].values
     assert heights[-1] / heights[0] == pytest.approx(expected[1] / expected[0], rel=1e-6)
+
+
+def test_a_series_is_traced_without_a_geometry(gambol):
+    study = {"model": None, "time": {"range": [0, 1], "count": 9}, "derived": {"y": "time"}}
+    result = gambol.solve(study)
+    animate(result, gambol.folder / "y.gif", outputs="y", frames=5, size=(3, 2))
+    reach = np.array([np.ptp(blue_rows(picture)) for picture in pictures(gambol.folder / "y.gif")])
+    assert np.allclose((reach - reach[0]) / (reach[-1] - reach[0]), np.linspace(0, 1, 5), atol=0.03)
+    with pytest.raises(ValueError, match="does not follow time"):
+        animate(result, gambol.folder / "y.gif", outputs="steps")

@@ -49,7 +49,9 @@ def test_an_installed_tree_may_be_moved_and_uses_its_own_python_package(tmp_path
     call("cmake", "--install", PROGRAM.parent, "--prefix", tmp_path / "first")
     prefix = (tmp_path / "first").rename(tmp_path / "second")
     assert_runs_and_plots(prefix, tmp_path)
-    for study in prefix.glob("share/gambol/jobs/*/*.yaml"):
+    jobs = prefix / "share/gambol/jobs"
+    call(prefix / "bin" / "gambol", "run", "fit.yaml", cwd=jobs / "tutorial")  # for risk.yaml
+    for study in jobs.glob("*/*.yaml"):
         call(prefix / "bin" / "gambol", "check", study, env={**os.environ, "HOME": str(tmp_path)})
     code = "import gambol; print('gambol', gambol.__version__)"
     version = call(sys.executable, "-B", "-c", code, cwd=prefix / "share/gambol/python")
