@@ -92,9 +92,9 @@ def lay_out(case: xr.Dataset, scenes: list[Scene]) -> tuple[Figure, Text]:
     bar = 1.1 * scale * (scenes[0].field is not None)
     width = chosen.width or round(np.clip(3.2 * sum(widths) / tallest + bar, 6, 7.2), 1)
     large = preferred("figure.titlesize", 11 * scale)
-    title, *place = heading(case)
+    title, *slices = heading(case)
     title = wrap(title, width - 1.3 * scale, large)
-    place = wrap("".join(place), width, small["fontsize"])
+    place = wrap("".join(slices), width, small["fontsize"])
     notes = [
         scenes[0].key(),
         "Right: the relaxed shape." * len(scenes[1:]),

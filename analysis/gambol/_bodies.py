@@ -54,7 +54,7 @@ def find_bodies(motion: Motion) -> Bodies:
     of_cell = np.searchsorted(roots, parts) % max(roots.size, 1)
     members = [np.unique(triangles[motion.exists[0] & (parts == root)]) for root in roots]
     probes = [nodes[spread(nodes.size, MOST_PROBES)] for nodes in members or [present]]
-    for part in np.setdiff1d(parts, roots) if roots.size > 1 else []:
+    for part in np.setdiff1d(parts, roots).tolist() if roots.size > 1 else []:
         born = motion.nodes[np.isfinite(motion.nodes[:, part, 0]).argmax()]
         gaps = [np.linalg.norm(born[nodes] - born[part], axis=1).min() for nodes in members]
         of_cell[parts == part] = np.argmin(gaps)

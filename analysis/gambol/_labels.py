@@ -152,10 +152,8 @@ def doubts(result: xr.Dataset) -> str:
 def wrap(text: str, inches: float, size: str | float) -> str:
     """Breaks each line so that it fits a width, in a font of this size."""
     width = max(8, int(72 * inches / (CHARACTER_WIDTH * in_points(size))))
-    whole_words = {"break_on_hyphens": False, "break_long_words": False}
-    return "\n".join(
-        textwrap.fill(visible(line), width, **whole_words) for line in text.split("\n") if line
-    )
+    wrapper = textwrap.TextWrapper(width, break_on_hyphens=False, break_long_words=False)
+    return "\n".join(wrapper.fill(visible(line)) for line in text.split("\n") if line)
 
 
 def inches_of(text: str, size: str | float) -> float:

@@ -70,7 +70,7 @@ def unit_sphere() -> Array:
     grid = np.stack(np.broadcast_arrays(*parts), axis=-1)
     a, b, c, d = grid[:-1, :-1], grid[1:, :-1], grid[1:, 1:], grid[:-1, 1:]
     halves = np.stack([a, b, c], axis=2)[:-1], np.stack([a, c, d], axis=2)[1:]
-    return np.concatenate(halves).reshape(-1, 3, 3)
+    return np.reshape(np.concatenate(halves), (-1, 3, 3))
 
 
 def cut_finer(facets: Array, length: float) -> Array:

@@ -108,8 +108,8 @@ def grid_map(
     ax.set_facecolor(grey(0.12))  # where there is no value; white may be zero
     ax.grid(False)
     # Edges in the cells' own colours close the seams that viewers of vector formats leave.
-    is_fine = values.size > MOST_VECTOR_CELLS
-    style = {"rasterized": True} if is_fine else {"edgecolors": "face", "linewidths": 0.1}
+    seams: dict[str, object] = {"edgecolors": "face", "linewidths": 0.1}
+    style = {"rasterized": True} if values.size > MOST_VECTOR_CELLS else seams
     ax.pcolormesh(*edges, values, cmap=scale.cmap, norm=scale.norm, **style)
     if max(codes.shape) <= 40:
         mark_cases(ax, codes, *np.meshgrid(x, y))

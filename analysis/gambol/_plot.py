@@ -101,7 +101,7 @@ def choose_picture(result: xr.Dataset, outputs: Sequence[str], against: str | No
             # Not all may fit, so those that vary come first.
             names = sorted(scalars, key=lambda name: is_constant(result[name].values)) or names
 
-    if against in result["status"].dims and against in result.coords and against != "sample":
+    if against and against != "sample" and against in result["status"].dims:
         blocks, drawn = curves_along(result, names, against, bool(outputs))
     elif against:
         blocks, drawn = crossplots(result, names, against, bool(outputs))

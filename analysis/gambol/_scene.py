@@ -104,7 +104,7 @@ class Scene:
     def draw(self, ax: Axes, frame: int) -> list[Artist]:
         """Draws one frame, and returns it from back to front."""
         artists = self.surroundings(ax, frame, [frame]) + self.body(ax, frame)
-        return sorted(artists + self.path(ax, frame), key=lambda artist: artist.get_zorder())
+        return sorted(artists + self.path(ax, frame), key=Artist.get_zorder)
 
     def seen_from(self, direction: Array, frame: int) -> tuple[Array, Array]:
         """The triangles that may show, as their numbers and their corners."""
@@ -117,7 +117,7 @@ class Scene:
     def surroundings(self, ax: Axes, frame: int, shadowed: list[int]) -> list[Artist]:
         """The obstacles at one frame, with the bodies' shadows at any number."""
         floors = (plane.normal for plane in self.scenery.planes)
-        up = max(floors, key=lambda normal: normal[2], default=np.array([0, 0, 1]))
+        up = max(floors, key=lambda normal: float(normal[2]), default=np.array([0, 0, 1]))
         casting = np.concatenate([self.seen_from(up, each)[1] for each in shadowed])
         artists = self.scenery.draw_planes(ax, frame, casting)
         facets, colours = self.scenery.all_facets(frame)
@@ -151,7 +151,10 @@ class Scene:
         order = np.argsort(depths)
         rgba = np.column_stack([colours * light[:, None], np.where(is_solid, 1, VEIL)])[order]
         # Edges in the faces' colours close the seams that antialiasing leaves.
-        seams = {"linewidths": 0.5 * is_solid[order], "antialiaseds": is_solid[order]}
+        seams: dict[str, object] = {
+            "linewidths": 0.5 * is_solid[order],
+            "antialiaseds": is_solid[order],
+        }
         style = seams if nveiled else {"linewidths": 0.5}
         faces = PolyCollection(self.project(corners[order]), color=rgba, zorder=layer, **style)
         return ax.add_collection(faces, autolim=False)

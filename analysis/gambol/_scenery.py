@@ -91,7 +91,7 @@ class Scenery:
     def landmarks(self) -> Array:
         """Points that the view must hold."""
         outlines = [
-            self.outline(index, frame)
+            self.outline(index, int(frame))
             for index, plane in enumerate(self.planes)
             for along in [plane.centres @ plane.normal]
             for frame in (along.argmin(), along.argmax())
@@ -139,7 +139,7 @@ class Scenery:
             }
             layers = [LineCollection(self.grid(index, frame), **style)]
             if plane.normal[2] > 0.5 and len(casting) <= MOST_SHADOWS:
-                feet = casting - plane.height(casting, frame)[..., None] * plane.normal
+                feet: Array = casting - plane.height(casting, frame)[..., None] * plane.normal
                 style = {"color": faded(STONE, 0.5), "linewidths": 0.5, "zorder": SHADOWS}
                 layers.append(PolyCollection(self.project(feet), **style))
             for layer in layers:

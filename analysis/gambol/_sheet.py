@@ -68,7 +68,7 @@ def count_columns(blocks: Sequence[Block], wanted: int | None) -> int:
     if most == 1:
         most = min(len(blocks), wanted or (2 if len(blocks) == 4 else 3))
     chosen = options.get()
-    width, height = chosen.width, chosen.height
+    width, height = chosen.width or 0, chosen.height or 0
     if width and height and chosen.is_size_given:
         rows = {n: place_blocks(blocks, n)[1] for n in range(most, 0, -1)}
         return max(rows, key=lambda n: min(width / n, ASPECT * height / rows[n]))

@@ -1,6 +1,6 @@
 """Colours and sizes, all taken from the user's matplotlib style, which is only ever read."""
 
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from matplotlib import rcParams, rcParamsDefault
@@ -18,7 +18,7 @@ def is_styled(key: str) -> bool:
 
 def preferred(key: str, ours: Value) -> Value:
     """The style's value, or ours if the style leaves matplotlib's default."""
-    return rcParams[key] if is_styled(key) else ours
+    return cast(Value, rcParams[key]) if is_styled(key) else ours
 
 
 def relative(key: str) -> float:

@@ -19,18 +19,18 @@ def protect_mathematics(text: str) -> str:
     return marked.replace("\\$", "$")
 
 
+def as_exponent(match: re.Match[str]) -> str:
+    return DOLLAR + "^{" + match[0].translate(str.maketrans(RAISED, LEVEL)) + "}" + DOLLAR
+
+
 def as_drawn(text: str) -> dict[str, object]:
     """The properties of a matplotlib Text in which only protected mathematics is set as such."""
     text = visible(text)
     if DOLLAR not in text:
         return {"text": text, **VERBATIM}
     # Beside mathematics, no other font stands in for one that lacks the superscripts.
-    lowered = str.maketrans(RAISED, LEVEL)
     parts = text.split(DOLLAR)
-    parts[::2] = [
-        re.sub(f"[{RAISED}]+", lambda m: f"{DOLLAR}^{{{m[0].translate(lowered)}}}{DOLLAR}", part)
-        for part in parts[::2]
-    ]
+    parts[::2] = [re.sub(f"[{RAISED}]+", as_exponent, part) for part in parts[::2]]
     text = DOLLAR.join(parts).replace("$", "\\$").replace(DOLLAR, "$").replace(SPACE, " ")
     return {**VERBATIM, "text": text, "parse_math": True}
 

@@ -157,7 +157,7 @@ def test_a_series_is_traced_without_a_geometry(gambol):
     study = {"model": None, "time": {"range": [0, 1], "count": 9}, "derived": {"y": "time"}}
     result = gambol.solve(study)
     animate(result, gambol.folder / "y.gif", outputs="y", frames=5, size=(3, 2))
-    reach = np.array([np.ptp(blue_rows(picture)) for picture in pictures(gambol.folder / "y.gif")])
+    reach = np.array([blue_rows(picture).min() for picture in pictures(gambol.folder / "y.gif")])
     assert np.allclose((reach - reach[0]) / (reach[-1] - reach[0]), np.linspace(0, 1, 5), atol=0.03)
     with pytest.raises(ValueError, match="does not follow time"):
         animate(result, gambol.folder / "y.gif", outputs="steps")
