@@ -16,12 +16,12 @@ typedef struct {
   Vec3 velocity, spin;
 } BodyMotion;
 
-// A force f along the normal acts on the first shape at arm[0], and adds the torque f couple. The
-// second shape gets the opposite at arm[1]. Both arms end at one point, so momentum is conserved.
+// A force along the normal acts on the first shape at arm[0], and the opposite force on the second
+// at arm[1]. Both arms end at one point, so angular momentum is conserved.
 typedef struct {
   Vec3 normal; // From the second shape to the first.
   Vec3 arm[2]; // m, from the origin of each shape.
-  Vec3 couple; // m. It is 0 except in the terms of pair_terms.
+  Vec3 couple; // m. It is 0.
   double gap;  // m; negative in an overlap.
   double weight; // The law's force and friction count this many times.
   // m: the R of Hertz's stiffness, 4/3 E* sqrt(R). It depends on the two shapes alone.
@@ -38,6 +38,9 @@ typedef struct {
   double rtol;
   // The power of the overlap in the law of force. It is 0 under impulses.
   double exponent;
+  // Whether the stiffness is Hertz's for the pair's radius. If so, the weights correct it where the
+  // shapes touch with other curvatures, as on the side of a cylinder.
+  bool is_hertzian;
 } PairTolerances;
 
 // Of all that is not held.
@@ -57,7 +60,12 @@ typedef struct {
 
 typedef struct ShapePair ShapePair;
 
-// The shapes may come in either order, and must outlive the pair. One at least is a body.
+// The radius of the pair's points. A flat face has no curvature, and a sharp corner that meets one
+// counts as a sphere of its body's volume.
+double shapes_hertz_radius(const CollisionShape *first, const CollisionShape *second);
+
+// The shapes may come in either order, and one at least is a body. They must outlive the pair, and
+// so must the tolerances, which may change at events.
 ShapePair *pair_create(const CollisionShape *first, const CollisionShape *second,
                        const PairTolerances *tolerances, Arena *arena);
 // Makes a pair that is no longer needed serve other shapes, and keeps its memory.
@@ -71,7 +79,7 @@ void pair_reuse(ShapePair *pair, const CollisionShape *first, const CollisionSha
 const PairPoints *pair_find(ShapePair *pair, const BodyMotion *a, const BodyMotion *b,
                             double reach);
 
-// Makes these points, which pair_find has given for the same motions, the contacts of a new mode.
+// Makes these points, which pair_find has given for the same motions and in this order, the contacts of a new mode.
 // If `origins` is not NULL, it gets the index of the contact of the last mode from which each goes
 // on, or -1 if it is new. A contact keeps its friction as it moves from feature to feature.
 void pair_hold(ShapePair *pair, const BodyMotion *a, const BodyMotion *b, const PairPoint *points,

@@ -22,6 +22,7 @@ typedef struct {
   Vec3 half_sides;    // m, of the least box about the origin that holds the shape.
   double size;        // m, from the origin to the farthest point; 0 for a plane.
   double roughness;   // m. Corners of a level face may differ in height by this, through rounding.
+  double thickness;   // m: twice the volume over the area. It is infinite for a plane or a sheet.
 
   double volume; // m3; 0 for a plane or a sheet.
   Mat3 gyration; // m2: the inertia of a uniform body, over its mass.

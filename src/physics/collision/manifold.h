@@ -1,0 +1,74 @@
+// The contacts of any two shapes that have no simpler method: the meetings of their features.
+//
+// survey.c lists the meetings within a window of distance, and sift.c chooses those that are
+// contacts. manifold.c follows them from mode to mode, and handover.c sets their weights.
+#pragma once
+
+#include "physics/collision/meeting.h"
+#include "physics/collision/method.h"
+#include "physics/linalg/compare.h"
+
+// The corners of a tilted face overlap although their neighbours lie deeper. So a point counts while
+// the surfaces rise from it with up to this sine.
+#define LENIENT_RISE 0.6
+// With less than this, the point is the deepest of its neighbourhood.
+#define STRICT_RISE 0.02
+
+typedef struct {
+  Meeting at;
+  int held;        // Its index among the held points, or -1.
+  bool is_valid;   // It lies on its features, and is not hidden by another or the same as another.
+  uint64_t name;   // PairPoint.feature.
+  double weight;   // The nominal one.
+} ManifoldPoint;
+
+typedef struct Manifold {
+  const ShapePair *pair;
+  const HeldPoint *held;
+  size_t nheld;
+  PlacedShape placed[2];
+  double size;   // m, of the smaller shape.
+  double play;   // m: a point this far beyond a feature's bounds is still on it.
+  double noise;  // m: gaps that differ by less are equal.
+  double reach;  // m, of the latest pair_find.
+  double window; // m: the survey has seen all gaps that are nearer to zero.
+
+  LIST(ManifoldPoint) points; // The held ones come first.
+  bool is_as_found;           // They are still those of the latest pair_find.
+  LIST(KeyedIndex) order;
+  double stiffening;       // The correction to Hertz's stiffness, as at the first touch.
+  PlacedShape anchor;      // The second shape as the first one saw it when the mode began.
+} Manifold;
+
+// Follows one held point. Its validity is left open.
+void manifold_follow(const Manifold *m, size_t held, ManifoldPoint *point);
+
+// Lists the held points, and the meetings within the window, which grows by twice the held depth.
+// If `seeks_distance`, the window shrinks to the least gap that is found.
+void manifold_survey(Manifold *m, double window, bool seeks_distance);
+
+// Whether the rim counts as lying flat on that side of the face.
+bool manifold_rim_is_flat(const Manifold *m, const Meeting *at);
+
+// Sets `is_valid` of the surveyed points.
+void manifold_sift(Manifold *m);
+
+// Sets the origins and weights of the pair's held points, whose indices among the surveyed points
+// are in `order`. The survey's held points are those of the last mode.
+void manifold_hand_over(const Manifold *m, ShapePair *pair);
+
+INLINE double depth_of(const ManifoldPoint *point) {
+  return floored(-point->at.gap, 0);
+}
+
+INLINE bool uses_impulses(const Manifold *m) {
+  return m->pair->tolerance->exponent == 0;
+}
+
+INLINE bool is_rim_on_face(const Meeting *at) {
+  return at->kind == MEETING_FACE && at->features[meeting_lower(at)].kind == FEATURE_RIM;
+}
+
+INLINE bool is_rim_crossing(const Meeting *at) {
+  return at->kind == MEETING_CROSSING && at->features[meeting_lower(at)].kind == FEATURE_RIM;
+}

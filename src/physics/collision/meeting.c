@@ -1,0 +1,158 @@
+// Each kind of meeting has an exact gap, whose gradient is the normal at its points.
+#include "physics/collision/meeting.h"
+
+#include "physics/collision/method.h"
+
+#include <float.h>
+
+#define PARALLEL 1e-12   // The sine below which two directions cannot be told apart.
+#define LONGEST_STEP 0.5 // rad, of Newton's method round a rim.
+enum { MOST_STEPS = 40 };
+
+// The lower feature, the higher one, and a point on the point, line, circle or plane of each.
+typedef struct {
+  const Feature *f, *g;
+  Vec3 x, y;
+  Vec3 normal; // Towards x.
+} Cores;
+
+static void meet_face(Meeting *m, const MeetingQuery *query, Cores *c) {
+  c->normal = m->variant % 2 ? -c->g->axis : c->g->axis;
+  c->x = c->f->points[0];
+  const int point = m->variant / 2;
+  if (c->f->kind == FEATURE_RIM && point >= RIM_FIXED) {
+    const double angle = 2 * M_PI * (point - RIM_FIXED) / query->nfixed;
+    c->x += c->f->owner->shape->radius * apply(c->f->owner->rotation, vec3(cos(angle), sin(angle), 0));
+  } else if (c->f->kind == FEATURE_RIM && point != RIM_CENTRE) {
+    m->sine = norm(cross(c->normal, c->f->axis));
+    c->x += c->f->owner->shape->radius * perpendicular_towards(c->f->axis, point == RIM_LOWEST ? -c->normal : c->normal);
+  }
+  c->y = feature_nearest(c->g, c->x);
+  m->kind = MEETING_FACE;
+}
+
+// A ball that is centred on a rim's axis is equally far from all of the rim, and may take any point.
+static void meet_corner(Meeting *m, Cores *c) {
+  c->x = c->f->points[0];
+  c->y = feature_nearest(c->g, c->x);
+  m->kind = c->f->radius + c->g->radius > 0 ? MEETING_ROUND : MEETING_WITNESS;
+}
+
+static Vec3 tangent_at(const Feature *curve, Vec3 point) {
+  if (curve->kind == FEATURE_RIDGE)
+ return curve->axis;
+ return cross(curve->axis, point - curve->points[0]) / curve->owner->shape->radius;
+}
+
+// One of the two radial directions u with u . direction = level, or the one that comes nearest.
+static Vec3 radial_at_level(const Feature *rim, Vec3 direction, double level, int which) {
+  const Vec3 towards = perpendicular_towards(rim->axis, direction);
+  const double cosine = floored(capped(level / dot(towards, direction), 1), -1);
+  return cosine * towards + (which ? -1 : 1) * sqrt(1 - cosine * cosine) * cross(rim->axis, towards);
+}
+
+// The other curve is where two surfaces cross at right angles: two planes, or a plane and a sphere.
+// A rim that touches the curve passes through both there, and through one of them steeply. So the
+// points at which it does are good places to begin.
+static Vec3 rim_seed(const Feature *rim, const Feature *curve, int variant) {
+  const double radius = rim->owner->shape->radius, other = curve->owner->shape->radius;
+  const Vec3 offset = curve->points[0] - rim->points[0];
+  if (curve->kind == FEATURE_RIM && variant / 2)
+    return radial_at_level(rim, offset, (dot(offset, offset) + radius * radius - other * other) / (2 * radius), variant % 2);
+  Vec3 normal = curve->axis;
+  if (curve->kind == FEATURE_RIDGE) {
+    normal = perpendicular_towards(curve->axis, rim->axis);
+    if (variant < 2)
+      normal = cross(curve->axis, normal);
+  }
+  return radial_at_level(rim, normal, dot(normal, offset) / radius, variant % 2);
+}
+
+// Newton's method finds a local minimum of the distance from the rim to the other curve.
+static void search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
+  const Feature *rim = c->f, *curve = c->g;
+  const double radius = rim->owner->shape->radius;
+  Vec3 u = query->radial ? apply(rim->owner->rotation, *query->radial) : rim_seed(rim, curve, m->variant);
+  double step = INFINITY;
+  for (int round = 0;; round++) {
+    c->x = rim->points[0] + radius * u;
+    c->y = feature_nearest(curve, c->x);
+    if (fabs(step) < 1e-9 || round == MOST_STEPS)
+      break;
+    const Vec3 offset = c->x - c->y, t = cross(rim->axis, u);
+    const double along = dot(t, tangent_at(curve, c->y));
+    // The nearest point of a circle moves faster than a point that lies within the circle.
+    const double gearing = curve->kind == FEATURE_RIDGE
+                               ? 1
+                               : curve->owner->shape->radius / norm(cross(c->x - curve->points[0], curve->axis));
+    const double slope = dot(offset, t), bending = radius * (1 - gearing * along * along) - dot(offset, u);
+    if (fabs(slope) <= 2 * DBL_EPSILON * radius && bending > -PARALLEL * radius)
+      break;
+    step = bending * LONGEST_STEP > fabs(slope) ? -slope / bending : -copysign(LONGEST_STEP, slope) / (1 + round);
+    u = perpendicular_towards(rim->axis, u + step * t);
+  }
+  m->radial = apply_t(rim->owner->rotation, u);
+}
+
+// Lines that are nearly parallel meet far away, where their points would lose their digits.
+static void cross_ridges(Cores *c) {
+  const Vec3 across = cross(c->f->axis, c->g->axis);
+  const double length = dot(c->f->points[1] - c->f->points[0], c->f->axis);
+  const double along = dot(cross(c->g->points[0] - c->f->points[0], c->g->axis), across) / dot(across, across);
+  c->x = c->f->points[0] + floored(capped(along, 2 * length), -length) * c->f->axis;
+  c->y = feature_nearest(c->g, c->x);
+}
+
+// Sharp curves have the normal at right angles to both, in the sense that their surfaces allow.
+static void meet_curves(Meeting *m, const MeetingQuery *query, Cores *c) {
+  if (c->f->kind == FEATURE_RIM)
+    search_rim(m, query, c);
+  else
+    cross_ridges(c);
+  const Vec3 across = cross(tangent_at(c->f, c->x), tangent_at(c->g, c->y));
+  m->sine = norm(across);
+  m->kind = MEETING_CROSSING;
+  if (c->f->radius + c->g->radius > 0)
+    return;
+  if (m->sine > PARALLEL) {
+    c->normal = across / m->sine;
+  } else if (query->normal) {
+    c->normal = *query->normal;
+  } else {
+    m->kind = MEETING_WITNESS;
+    return;
+  }
+  if (fabs(dot(c->normal, c->x - c->y)) > query->greatest_gap)
+    return;
+  if (floored(feature_rise(c->f, c->x, -c->normal), feature_rise(c->g, c->y, c->normal)) >
+      floored(feature_rise(c->f, c->x, c->normal), feature_rise(c->g, c->y, -c->normal)))
+    c->normal = -c->normal;
+}
+
+bool meeting_solve(Meeting *m, const MeetingQuery *query) {
+  const int low = meeting_lower(m);
+  Cores c = {.f = &m->features[low], .g = &m->features[!low]};
+  const double radii = c.f->radius + c.g->radius;
+  m->sine = 1;
+  if (c.g->kind == FEATURE_FACE)
+    meet_face(m, query, &c);
+  else if (c.f->kind == FEATURE_CORNER)
+    meet_corner(m, &c);
+  else
+    meet_curves(m, query, &c);
+  if (m->kind == MEETING_WITNESS || (m->kind != MEETING_FACE && radii > 0))
+    c.normal = (c.x - c.y) / norm(c.x - c.y);
+
+  m->gap = dot(c.normal, c.x - (m->kind == MEETING_FACE ? c.g->points[0] : c.y)) - radii;
+  m->normal = low ? -c.normal : c.normal;
+  m->points[low] = c.x - c.f->radius * c.normal;
+  m->points[!low] = c.y + c.g->radius * c.normal;
+  if (!(fabs(m->gap) <= query->greatest_gap))
+    return false;
+  m->rise[low] = feature_rise(c.f, c.x, -c.normal);
+  if (m->rise[low] > query->greatest_rise)
+    return false;
+  m->rise[!low] = feature_rise(c.g, c.y, c.normal);
+  m->excess = floored(feature_excess(c.f, c.x), feature_excess(c.g, c.y));
+  return m->rise[!low] <= query->greatest_rise;
+}

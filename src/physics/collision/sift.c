@@ -1,0 +1,194 @@
+// Chooses the contacts among the meetings of two shapes' features.
+//
+// A meeting must lie on its features. Where one overlap could be undone in several directions, the
+// shortest way counts, and hides the others. Meetings at one place are one contact. In each of these
+// tests a held point has some advantage, so that no choice flickers.
+#include "physics/collision/manifold.h"
+
+#define ALIKE 0.955      // The cosine of 0.3 rad, within which normals belong to one patch.
+#define ADVANTAGE 0.02   // Of its depth, by which a held point may be deeper than another way out.
+#define LEAST_SINE 1e-6  // Between sharp curves that cross.
+#define RIM_TRAVEL 0.955 // The cosine of the angle that a crossing may travel round a rim in a mode.
+
+INLINE double greatest_rise(const Meeting *at) {
+  return floored(at->rise[0], at->rise[1]);
+}
+
+// Whether one feature of `other` lies behind the tangent plane of `at`, on the same shape.
+static bool is_behind(const Manifold *m, const Meeting *at, const Meeting *other, int side) {
+  const Feature *f = &other->features[side];
+  const Vec3 outward = side ? at->normal : -at->normal;
+  const double height = feature_extent(f, outward) - dot(outward, at->points[side]) - m->play;
+  return height <= 0 || (at->rise[side] > 0 &&
+                         height <= 2 * at->rise[side] * (norm(feature_middle(f) - at->points[side]) + feature_span(f)));
+}
+
+// Whether undoing the first overlap would undo the second. On convex shapes it always would.
+static bool covers(const Manifold *m, const Meeting *at, const Meeting *other) {
+  return is_behind(m, at, other, 0) && is_behind(m, at, other, 1);
+}
+
+// Where a point is pressed into a concave corner, it lies beyond the end of each face, by about its
+// depth in the other. So each face goes on behind the other, as a plane would.
+static bool goes_on_behind(const Manifold *m, const Meeting *at, const Meeting *other) {
+  const double cosine = dot(at->normal, other->normal);
+  if (!(other->gap < 0) || other->kind == MEETING_WITNESS || cosine > 1 - 1e-14)
+    return false;
+  const double opening = cosine < 0 ? floored(sqrt(1 - cosine * cosine), 0.05) : 1;
+  for (int side = 0; side < 2; side++) {
+    const Vec3 outward = side ? other->normal : -other->normal;
+    const double depth = dot(outward, other->points[side] - at->points[!side]);
+    if (depth > 0 && depth < -3 * other->gap &&
+        at->excess * opening <= 2 * (depth + floored(-at->gap, 0)) && !is_behind(m, other, at, side))
+      return true;
+  }
+  return false;
+}
+
+static bool is_on_features(const Manifold *m, const ManifoldPoint *p) {
+  const Meeting *at = &p->at;
+  // A ball rolls smoothly from one feature onto the next, so it needs no slack.
+  const Feature *lower = &at->features[meeting_lower(at)];
+  const bool is_ball = lower->kind == FEATURE_CORNER && lower->radius > 0;
+  if (at->excess <= (p->held < 0 ? m->play : 2 * m->play + (is_ball ? 0 : depth_of(p) / 2)))
+    return true;
+  if (at->excess > m->window)
+    return false;
+  for (size_t i = 0; i < m->points.count; i++) {
+    const ManifoldPoint *other = &m->points.items[i];
+    if (other->at.excess <= 4 * (depth_of(other) + depth_of(p)) + m->play && goes_on_behind(m, at, &other->at))
+      return true;
+  }
+  return false;
+}
+
+// Against a ball, a corner, a rim or a ridge acts only where it is nearer than the faces beside it.
+static bool faces_rightly(const Manifold *m, const ManifoldPoint *p) {
+  const Meeting *at = &p->at;
+  const double favour = p->held < 0 ? 1 : 1.2;
+  const bool is_strict = uses_impulses(m) && fabs(at->gap) <= m->noise;
+  for (int s = 0; s < 2; s++) {
+    const Feature *other = &at->features[!s];
+    const bool meets_ball = other->kind == FEATURE_CORNER && other->radius > 0;
+    const double limit = meets_ball ? m->play / other->radius : is_strict ? STRICT_RISE : LENIENT_RISE;
+    if (!(at->rise[s] <= favour * limit))
+      return false;
+  }
+  return true;
+}
+
+// Round ridges that are nearly parallel rest on their ends. Their crossing counts once it stands out
+// from those by a good part of its depth.
+static bool crosses_clearly(const Manifold *m, const ManifoldPoint *p) {
+  const Feature *f = p->at.features;
+  const double radii = f[0].radius + f[1].radius;
+  if (radii == 0)
+    return p->at.sine > (p->held < 0 ? LEAST_SINE : LEAST_SINE / 2);
+  if (f[0].kind != f[1].kind)
+    return true;
+  double length = INFINITY;
+  for (int s = 0; s < 2; s++)
+    if (f[s].radius > 0)
+      length = capped(2 * f[s].owner->shape->half_length, length);
+  const double spread = length * p->at.sine;
+  return spread * spread > (p->held < 0 ? 1 : 0.5) * (depth_of(p) + m->noise) * radii;
+}
+
+// A held point is renewed when it has changed so much that its weight or its place is out of date.
+static bool is_current(const Manifold *m, const ManifoldPoint *p) {
+  const HeldPoint *held = &m->held[p->held];
+  if (is_rim_on_face(&p->at))
+    return manifold_rim_is_flat(m, &p->at) == (p->at.variant / 2 >= RIM_FIXED);
+  if (is_rim_crossing(&p->at) && dot(p->at.radial, held->radial) < RIM_TRAVEL)
+    return false;
+  return p->weight <= 2 * held->nominal_weight && held->nominal_weight <= 2 * p->weight;
+}
+
+static bool is_sound(const Manifold *m, const ManifoldPoint *p) {
+  return isfinite(p->at.gap) && (p->held < 0 || is_current(m, p)) && faces_rightly(m, p) &&
+         (p->at.kind != MEETING_CROSSING || crosses_clearly(m, p)) && is_on_features(m, p);
+}
+
+static void sort_order(Manifold *m) {
+  if (m->order.count > 1)
+    qsort(m->order.items, m->order.count, sizeof *m->order.items, compare_keyed);
+}
+
+// Invalidates the points that this one covers, if their normals differ from its own by more than the
+// angle with that cosine.
+static void hide_behind(Manifold *m, const Meeting *at, size_t first, double cosine) {
+  for (ManifoldPoint *p = m->points.items + first; p < m->points.items + m->points.count; p++)
+    if (p->is_valid && dot(p->at.normal, at->normal) < cosine && covers(m, at, &p->at))
+      p->is_valid = false;
+}
+
+// A gap that is positive hides all behind it too, so a shape is never taken to have passed through a
+// thin one that it lies beside. Once it does press on one, the far side is hidden at any depth.
+static void hide_longer_ways(Manifold *m) {
+  for (size_t i = 0; i < m->nheld; i++)
+    hide_behind(m, &m->points.items[i].at, m->nheld, -0.5);
+  m->order.count = 0;
+  for (size_t i = 0; i < m->points.count; i++) {
+    const ManifoldPoint *p = &m->points.items[i];
+    if (!p->is_valid || greatest_rise(&p->at) > STRICT_RISE)
+      continue;
+    const double way = 2 * m->size * (floored(p->at.rise[0], 0) + floored(p->at.rise[1], 0)) - p->at.gap;
+    const double advantage = p->held < 0 ? 0 : ADVANTAGE * depth_of(p) + m->noise;
+    *LIST_PUSH(m->pair->arena, m->order) = (KeyedIndex){way - advantage, (int)i};
+  }
+  sort_order(m);
+  for (size_t k = 0; k < m->order.count; k++) {
+    const ManifoldPoint *p = &m->points.items[m->order.items[k].index];
+    if (p->is_valid)
+      hide_behind(m, &p->at, 0, ALIKE);
+  }
+}
+
+static bool is_same_contact(const Manifold *m, const ManifoldPoint *kept, const ManifoldPoint *p) {
+  const Meeting *a = &kept->at, *b = &p->at;
+  const double apart = (p->held < 0 ? 2 : 1) * (capped(depth_of(kept), depth_of(p)) + 2 * m->play);
+  const Vec3 across = cross(a->points[0] - b->points[0], a->normal);
+  const double cosine = dot(a->normal, b->normal);
+  if (dot(across, across) > apart * apart || cosine < ALIKE || fabs(a->gap - b->gap) > apart)
+    return false;
+  for (int s = 0; s < 2; s++)
+    if (a->features[s].kind == FEATURE_CORNER && b->features[s].kind == FEATURE_CORNER &&
+        a->features[s].index != b->features[s].index)
+      return false;
+  return cosine > 1 - 1e-10 || covers(m, a, b);
+}
+
+// The held points are kept first, then those on faces, and then those well within their features.
+static void merge_repeats(Manifold *m) {
+  m->order.count = 0;
+  for (size_t i = 0; i < m->points.count; i++) {
+    const ManifoldPoint *p = &m->points.items[i];
+    const double rank = p->held < 0 ? p->at.kind + p->at.excess / (p->at.excess + m->size) : -1;
+    if (p->is_valid && p->at.kind != MEETING_WITNESS)
+      *LIST_PUSH(m->pair->arena, m->order) = (KeyedIndex){rank, (int)i};
+  }
+  sort_order(m);
+  size_t nkept = 0;
+  for (size_t k = 0; k < m->order.count; k++) {
+    ManifoldPoint *p = &m->points.items[m->order.items[k].index];
+    for (size_t j = 0; j < nkept && p->is_valid; j++) {
+      const ManifoldPoint *kept = &m->points.items[m->order.items[j].index];
+      p->is_valid = !is_same_contact(m, kept, p);
+    }
+    // A held crossing may have left the seed after which it is named, and another may lie there now.
+    for (size_t j = 0; j < nkept && p->is_valid && is_rim_crossing(&p->at);) {
+      const bool is_taken = m->points.items[m->order.items[j].index].name == p->name;
+      p->name += is_taken;
+      j = is_taken ? 0 : j + 1;
+    }
+    if (p->is_valid)
+      m->order.items[nkept++] = m->order.items[k];
+  }
+}
+
+void manifold_sift(Manifold *m) {
+  for (size_t i = 0; i < m->points.count; i++)
+    m->points.items[i].is_valid = is_sound(m, &m->points.items[i]);
+  hide_longer_ways(m);
+  merge_repeats(m);
+}
