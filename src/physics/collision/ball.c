@@ -8,10 +8,10 @@
 INLINE SurfaceDistance between_spheres(const BodyMotion *a, const BodyMotion *b, double radii) {
   const Vec3 fixed = a->datum - b->datum, shift = a->position - b->position, offset = fixed + shift;
   const double distance = norm(offset);
-  const double gap = dot(shift, shift) < radii * radii
-                         ? ((dot(fixed, fixed) - radii * radii) + dot(shift, fixed + offset)) /
-                               (distance + radii)
-                         : distance - radii;
+  const double gap =
+      dot(shift, shift) < radii * radii
+          ? ((dot(fixed, fixed) - radii * radii) + dot(shift, fixed + offset)) / (distance + radii)
+          : distance - radii;
   return (SurfaceDistance){vec3_if(distance > 0, offset / distance, vec3(0, 0, 1)), gap};
 }
 
@@ -20,7 +20,8 @@ static double weight_at(const ShapePair *pair, const Vec3 *centre) {
   if (pair->held.count)
     return pair->held.items[0].weight;
   const CollisionShape *other = pair->shapes[1];
-  if (!pair->tolerance->is_hertzian || other->radius == 0 || fabs((*centre)[2]) >= other->half_length)
+  if (!pair->tolerance->is_hertzian || other->radius == 0 ||
+      fabs((*centre)[2]) >= other->half_length)
     return 1;
   const double own = 1 / pair->shapes[0]->radius;
   return sqrt(hertz_radius(own, own + 1 / other->radius) / pair->radius);
@@ -42,8 +43,8 @@ INLINE PairPoint touch(const ShapePair *pair, const BodyMotion *a, const BodyMot
     weight = weight_at(pair, &centre);
   }
   const Vec3 arm = -(radius + at.distance / 2) * at.normal;
-  return (PairPoint){at.normal, {arm, offset + arm}, .gap = at.distance, .weight = weight,
-                     .radius = pair->radius};
+  return (PairPoint){
+      at.normal, {arm, offset + arm}, .gap = at.distance, .weight = weight, .radius = pair->radius};
 }
 
 KERNEL static void find(ShapePair *pair, const BodyMotion *a, const BodyMotion *b, double reach) {
@@ -73,9 +74,10 @@ KERNEL static PairClearance clearance(ShapePair *pair, const BodyMotion *a, cons
   const PairPoint point = touch(pair, a, b);
   const double room = room_left(pair, outlook, point.gap);
   if (pair->shapes[1]->kind == SHAPE_SPHERE)
-    return (PairClearance){point.gap, INFINITY,
-                           time_to_meet(room, dot(point.normal, a->velocity - b->velocity),
-                                        outlook->unknown - dot(point.normal, outlook->acceleration))};
+    return (PairClearance){
+        point.gap, INFINITY,
+        time_to_meet(room, dot(point.normal, a->velocity - b->velocity),
+                     outlook->unknown - dot(point.normal, outlook->acceleration))};
   const CentrePath path = centre_path(a, b, outlook);
   const double time = centre_time_to_plane(&path, room, apply_t(b->rotation, point.normal));
   return (PairClearance){point.gap, INFINITY, capped(time, path.lifetime)};

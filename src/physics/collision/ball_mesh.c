@@ -1,5 +1,5 @@
-// A sphere touches a mesh wherever the distance from its centre has a local minimum. So it makes one
-// contact with a flat surface, however that is cut into triangles, and two in a groove.
+// A sphere touches a mesh wherever the distance from its centre has a local minimum. So it makes
+// one contact with a flat surface, however that is cut into triangles, and two in a groove.
 #include "physics/collision/ball_mesh.h"
 
 #include <float.h>
@@ -27,8 +27,7 @@ static double allowed_drift(const BallOnMesh *ball) {
 }
 
 static double look_ahead(const BallOnMesh *ball) {
-  return fmax(LOOK_AHEAD * ball->radius,
-              ball->mesh->mean_edge * ball->scale / 4);
+  return fmax(LOOK_AHEAD * ball->radius, ball->mesh->mean_edge * ball->scale / 4);
 }
 
 KERNEL BallTouch ball_touch(const BallOnMesh *ball, size_t feature) {
@@ -64,8 +63,8 @@ KERNEL static double consider(void *survey, int index) {
   s->least = fmin(s->least, at.gap);
   if (at.gap <= survey_reach(s)) {
     const int kind = is_face(at.feature) ? 0 : at.feature % BALL_PARTS < PART_CORNER ? 1 : 2;
-    *LIST_PUSH(ball->arena, ball->candidates) = (NearTriangle){
-        at, point_of(ball, &at), at.gap + kind * PREFERENCE * ball->radius};
+    *LIST_PUSH(ball->arena, ball->candidates) =
+        (NearTriangle){at, point_of(ball, &at), at.gap + kind * PREFERENCE * ball->radius};
   }
   return (survey_reach(s) + ball->radius) / ball->scale;
 }
@@ -119,14 +118,13 @@ static double escape(const BallOnMesh *ball, const Vec3 *point, double gap, doub
   return farthest;
 }
 
-INLINE bool lies_behind(const BallOnMesh *ball, Vec3 point,
-                        const BallTouch *touch) {
+INLINE bool lies_behind(const BallOnMesh *ball, Vec3 point, const BallTouch *touch) {
   return dot(touch->normal, point - point_of(ball, touch)) <=
          BALL_FLATNESS * ball->radius + 4 * ball->tolerance->blur;
 }
 
-static bool is_separate(const BallOnMesh *ball, const NearTriangle *c,
-                        const BallTouch *others, size_t nothers) {
+static bool is_separate(const BallOnMesh *ball, const NearTriangle *c, const BallTouch *others,
+                        size_t nothers) {
   for (size_t i = 0; i < nothers; i++)
     if (lies_behind(ball, c->point, &others[i]))
       return false;
@@ -152,8 +150,8 @@ INLINE BallOnMesh *place(ShapePair *pair, const BodyMotion *a, const BodyMotion 
 INLINE PairPoint pair_point(const ShapePair *pair, const BodyMotion *a, const BodyMotion *b,
                             const BallTouch *touch, double weight) {
   const Vec3 normal = apply(b->rotation, touch->normal), arm = -pair->shapes[0]->radius * normal;
-  return (PairPoint){normal, {arm, origin_offset(a, b) + arm}, .gap = touch->gap, .weight = weight,
-                     .radius = pair->radius, .feature = touch->feature};
+  return (PairPoint){normal,           {arm, origin_offset(a, b) + arm}, .gap = touch->gap,
+                     .weight = weight, .radius = pair->radius,           .feature = touch->feature};
 }
 
 static void find(ShapePair *pair, const BodyMotion *a, const BodyMotion *b, double reach) {
@@ -246,9 +244,9 @@ static PairClearance clearance(ShapePair *pair, const BodyMotion *a, const BodyM
   BallOnMesh *ball = place(pair, a, b);
   const CentrePath path = centre_path(a, b, outlook);
   const GapQuery s = survey(ball, look_ahead(ball));
-  PairClearance least = {survey_reach(&s), INFINITY,
-                         time_to_meet(survey_reach(&s), -norm(path.velocity),
-                                      norm(path.acceleration) + path.unknown)};
+  PairClearance least = {
+      survey_reach(&s), INFINITY,
+      time_to_meet(survey_reach(&s), -norm(path.velocity), norm(path.acceleration) + path.unknown)};
   least.horizon = fmin(least.horizon, path.lifetime);
   BallTouch *touches = LIST_RESERVE(ball->arena, ball->touches, ball->nheld);
   for (size_t i = 0; i < ball->nheld; i++) {
@@ -293,5 +291,5 @@ static bool is_seated(ShapePair *pair, const BodyMotion *a, const BodyMotion *b)
   return ball_is_seated(place(pair, a, b));
 }
 
-const PairMethod ball_mesh_method = {find,        hold,       follow,   clearance, least_gap,
-                                     longest_way, find_terms, is_seated};
+const PairMethod ball_mesh_method = {find,      hold,        follow,     clearance,
+                                     least_gap, longest_way, find_terms, is_seated};

@@ -4,10 +4,11 @@
 #include "physics/collision/method.h"
 #include "physics/collision/shape_mesh.h"
 
-#define BALL_FLATNESS 1e-8 // In radii. A point that rises less above a contact's plane belongs to it.
+#define BALL_FLATNESS                                                                              \
+  1e-8 // In radii. A point that rises less above a contact's plane belongs to it.
 
-// Here a feature is a triangle and one of its parts. A face has two sides, so that the sphere cannot
-// slip through it within a step.
+// Here a feature is a triangle and one of its parts. A face has two sides, so that the sphere
+// cannot slip through it within a step.
 enum { BACK_OF_FACE = PARTS, BALL_PARTS };
 
 typedef struct {
@@ -60,8 +61,7 @@ INLINE Vec3 across_feature(Mat3 triangle, size_t feature, Vec3 offset) {
 }
 
 INLINE Mat3 triangle_of(const BallOnMesh *ball, size_t feature) {
-  return scaled(ball->scale,
-                mesh_triangle(&ball->mesh->mesh, feature / BALL_PARTS));
+  return scaled(ball->scale, mesh_triangle(&ball->mesh->mesh, feature / BALL_PARTS));
 }
 
 // The same for a part in each of its triangles.

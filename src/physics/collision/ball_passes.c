@@ -59,8 +59,8 @@ static int compare_edges(const void *first, const void *second) {
 static void add_shared_edges(BallPasses *map) {
   const BallOnMesh *ball = map->ball;
   const Vec3 centre = ball->centre / ball->scale;
-  boxes_visit(&ball->mesh->trees[FEATURE_FACE], &centre, ball->radius / ball->scale,
-              add_triangle, map);
+  boxes_visit(&ball->mesh->trees[FEATURE_FACE], &centre, ball->radius / ball->scale, add_triangle,
+              map);
   Pass *passes = map->passes.items;
   const size_t count = map->passes.count;
   if (count)

@@ -74,15 +74,16 @@ static bool sum_over_mesh(BallOnMesh *ball, double reach) {
   const Vec3 centre = ball->centre / ball->scale;
   PatchSearch search = {ball, reach, .sheet = -1};
   ball->terms.count = 0;
-  boxes_visit(&ball->mesh->trees[FEATURE_FACE], &centre,
-              (ball->radius + reach) / ball->scale, add_triangle, &search);
+  boxes_visit(&ball->mesh->trees[FEATURE_FACE], &centre, (ball->radius + reach) / ball->scale,
+              add_triangle, &search);
   return search.has_seam;
 }
 
 // The pieces less the holes, of the terms that are deeper than this.
 static int euler_number(const BallOnMesh *ball, double depth) {
   int count = 0;
-  for (const BallTerm *term = ball->terms.items; term < ball->terms.items + ball->terms.count; term++)
+  for (const BallTerm *term = ball->terms.items; term < ball->terms.items + ball->terms.count;
+       term++)
     if (term->weight < 0 || -term->touch.gap > depth)
       count += term->weight;
   return count;

@@ -8,7 +8,8 @@ enum { MOST_CELLS = 200000 };
 
 static SurfaceDistance from_point(Vec3 offset, double radius) {
   const double distance = norm(offset);
-  return (SurfaceDistance){vec3_if(distance > 0, offset / distance, vec3(1, 0, 0)), distance - radius};
+  return (SurfaceDistance){vec3_if(distance > 0, offset / distance, vec3(1, 0, 0)),
+                           distance - radius};
 }
 
 // From the intersection of half spaces whose normals, the rows, are at right angles.
@@ -58,7 +59,8 @@ SurfaceDistance shape_distance(const CollisionShape *shape, const Vec3 *point) {
   switch (shape->kind) {
   case SHAPE_SPHERE:
   case SHAPE_CAPSULE:
-    return from_point(p - vec3(0, 0, signs[2] * capped(fabs(p[2]), shape->half_length)), shape->radius);
+    return from_point(p - vec3(0, 0, signs[2] * capped(fabs(p[2]), shape->half_length)),
+                      shape->radius);
   case SHAPE_CYLINDER: {
     const SurfaceDistance side = from_point(p * vec3(1, 1, 0), shape->radius);
     return from_sides(mat3(side.normal, vec3(0, 0, signs[2]), vec3(0, 0, 0)),
@@ -95,7 +97,8 @@ static void search_cell(OverlapSearch *s, Vec3 middle, Vec3 half) {
     s->deepest = fmax(s->deepest, -fmin(own, other));
   else
     s->deepest = fmax(s->deepest, depth);
-  if (other > radius || depth + 2 * radius <= fmax(s->sought, 3 * s->deepest) || radius < s->sought / 4)
+  if (other > radius || depth + 2 * radius <= fmax(s->sought, 3 * s->deepest) ||
+      radius < s->sought / 4)
     return;
   const int k = half[2] > fmax(half[0], half[1]) ? 2 : half[1] > half[0];
   Vec3 step = {0};

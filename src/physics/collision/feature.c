@@ -23,7 +23,8 @@ static void place_on_mesh(Feature *f) {
     f->points[k] = place_point(f->owner, own.row[k]);
   }
   if (f->kind != FEATURE_CORNER) {
-    const Vec3 axis = vec3_if(f->kind == FEATURE_RIDGE, own.row[1] - own.row[0], triangle_normal(own));
+    const Vec3 axis =
+        vec3_if(f->kind == FEATURE_RIDGE, own.row[1] - own.row[0], triangle_normal(own));
     f->axis = apply(f->owner->rotation, axis / norm(axis));
   }
 }
@@ -39,7 +40,8 @@ void feature_place(const PlacedShape *owner, FeatureKind kind, int index, Featur
     return;
   }
   f->npoints = kind == FEATURE_RIDGE ? 2 : 1;
-  f->axis = apply(owner->rotation, vec3_if(shape->kind == SHAPE_PLANE, shape->normal, vec3(0, 0, index ? 1 : -1)));
+  f->axis = apply(owner->rotation,
+                  vec3_if(shape->kind == SHAPE_PLANE, shape->normal, vec3(0, 0, index ? 1 : -1)));
   const Vec3 end = shape->half_length * f->axis;
   f->points[0] = kind == FEATURE_RIDGE ? owner->origin - end : owner->origin + end;
   f->points[1] = owner->origin + end;
@@ -58,8 +60,9 @@ static double visit_scaled(void *context, int index) {
 
 void features_visit(const PlacedShape *owner, FeatureKind kind, Vec3 point, double reach,
                     BoxVisitor *visit, void *context) {
-  static const int counts[SHAPE_PLANE + 1][FEATURE_KINDS] = {
-      [SHAPE_CAPSULE] = {2, 0, 1, 0}, [SHAPE_CYLINDER] = {0, 2, 1, 2}, [SHAPE_PLANE] = {0, 0, 0, 1}};
+  static const int counts[SHAPE_PLANE + 1][FEATURE_KINDS] = {[SHAPE_CAPSULE] = {2, 0, 1, 0},
+                                                             [SHAPE_CYLINDER] = {0, 2, 1, 2},
+                                                             [SHAPE_PLANE] = {0, 0, 0, 1}};
   const CollisionShape *shape = owner->shape;
   for (int i = 0; i < counts[shape->kind][kind]; i++)
     visit(context, i);
@@ -110,7 +113,8 @@ Vec3 feature_nearest(const Feature *f, Vec3 point) {
 
 double feature_excess(const Feature *f, Vec3 point) {
   if (f->kind == FEATURE_RIDGE)
-    return floored(floored(dot(f->points[0] - point, f->axis), dot(point - f->points[1], f->axis)), 0);
+    return floored(floored(dot(f->points[0] - point, f->axis), dot(point - f->points[1], f->axis)),
+                   0);
   if (f->kind != FEATURE_FACE || f->owner->shape->kind == SHAPE_PLANE)
     return 0;
   if (f->npoints == 1)

@@ -9,7 +9,8 @@
 
 #include "physics/collision/shape_mesh.h"
 
-// Vectors are in the world's axes, and points are measured from the origin of the pair's first shape.
+// Vectors are in the world's axes, and points are measured from the origin of the pair's first
+// shape.
 typedef struct {
   const CollisionShape *shape;
   Mat3 rotation;
@@ -53,8 +54,8 @@ double feature_rise(const Feature *feature, Vec3 point, Vec3 direction);
 // That of a mesh's corner or ridge, and else 1.
 double feature_weight(const Feature *feature);
 
-// Of the unit vectors at right angles to the axis, the one that is nearest to this direction. If the
-// direction is along the axis, any of them serves.
+// Of the unit vectors at right angles to the axis, the one that is nearest to this direction. If
+// the direction is along the axis, any of them serves.
 INLINE Vec3 perpendicular_towards(Vec3 axis, Vec3 direction) {
   Vec3 across = cross(axis, cross(direction, axis));
   if (!(dot(across, across) > 0))

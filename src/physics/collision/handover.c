@@ -1,10 +1,10 @@
 // Carries the load of a pair from the contacts of one mode to those of the next.
 //
 // Within a mode the weights are constant, so the forces have the potential sum of w p^(M + 1), for
-// the depths p and the law's exponent M. A point that is born or dies at zero depth changes nothing.
-// But where a corner slides over an edge, or a face turns on a face, points come and go under load.
-// The new points then get the weights that keep the force and the torque as nearly as their places
-// allow, and keep the potential exactly.
+// the depths p and the law's exponent M. A point that is born or dies at zero depth changes
+// nothing. But where a corner slides over an edge, or a face turns on a face, points come and go
+// under load. The new points then get the weights that keep the force and the torque as nearly as
+// their places allow, and keep the potential exactly.
 #include "physics/collision/manifold.h"
 #include "physics/linalg/dense.h"
 
@@ -36,7 +36,8 @@ static int find_origin(const Manifold *m, const ManifoldPoint *p) {
 }
 
 // The force of unit size, and its torque about the pivot over the size of the shapes.
-static void unit_wrench(const Manifold *m, const ManifoldPoint *p, Vec3 pivot, double wrench[WRENCH]) {
+static void unit_wrench(const Manifold *m, const ManifoldPoint *p, Vec3 pivot,
+                        double wrench[WRENCH]) {
   vec3_store(p->at.normal, wrench);
   vec3_store(cross(p->at.points[0] - pivot, p->at.normal) / m->size, wrench + 3);
 }
@@ -46,7 +47,8 @@ static void fit_wrench(const Manifold *m, ShapePair *pair, Vec3 pivot, const dou
   double matrix[WRENCH * WRENCH] = {0}, lacking[WRENCH], row[WRENCH], pull[WRENCH] = {0}, load = 0;
   memcpy(lacking, wanted, sizeof lacking);
   for (size_t i = 0; i < pair->held.count; i++) {
-    const double force = pair->held.items[i].weight * pow(depth_of(new_point(m, i)), pair->tolerance->exponent);
+    const double force =
+        pair->held.items[i].weight * pow(depth_of(new_point(m, i)), pair->tolerance->exponent);
     unit_wrench(m, new_point(m, i), pivot, row);
     dense_add(WRENCH, -force, row, lacking);
     for (size_t k = 0; k < WRENCH; k++)
@@ -60,7 +62,8 @@ static void fit_wrench(const Manifold *m, ShapePair *pair, Vec3 pivot, const dou
   dense_multiply_add(WRENCH, WRENCH, matrix, lacking, pull);
   for (size_t i = 0; i < pair->held.count; i++) {
     unit_wrench(m, new_point(m, i), pivot, row);
-    const double change = dot(vec3_load(row), vec3_load(pull)) + dot(vec3_load(row + 3), vec3_load(pull + 3));
+    const double change =
+        dot(vec3_load(row), vec3_load(pull)) + dot(vec3_load(row + 3), vec3_load(pull + 3));
     if (depth_of(new_point(m, i)) > m->noise)
       pair->held.items[i].weight *= floored(capped(1 + change, 2), 0.5);
   }
@@ -69,7 +72,8 @@ static void fit_wrench(const Manifold *m, ShapePair *pair, Vec3 pivot, const dou
 static double new_potential(const Manifold *m, const ShapePair *pair) {
   double sum = 0;
   for (size_t i = 0; i < pair->held.count; i++)
-    sum += pair->held.items[i].weight * pow(depth_of(new_point(m, i)), pair->tolerance->exponent + 1);
+    sum +=
+        pair->held.items[i].weight * pow(depth_of(new_point(m, i)), pair->tolerance->exponent + 1);
   return sum;
 }
 
@@ -93,7 +97,8 @@ static void keep_load(const Manifold *m, ShapePair *pair) {
   for (size_t i = 0; i < pair->held.count; i++) {
     HeldPoint *held = &pair->held.items[i];
     const double nominal = m->stiffening * held->nominal_weight;
-    held->weight = floored(capped(factor * held->weight, WEIGHT_RANGE * nominal), nominal / WEIGHT_RANGE);
+    held->weight =
+        floored(capped(factor * held->weight, WEIGHT_RANGE * nominal), nominal / WEIGHT_RANGE);
   }
 }
 
@@ -113,7 +118,8 @@ void manifold_hand_over(const Manifold *m, ShapePair *pair) {
     held->radial = p->at.radial;
     held->nominal_weight = p->held < 0 ? p->weight : m->held[p->held].nominal_weight;
     const HeldPoint *from = held->origin < 0 ? NULL : &m->held[held->origin];
-    held->weight = from ? from->weight * (held->nominal_weight / from->nominal_weight) : m->stiffening * p->weight;
+    held->weight = from ? from->weight * (held->nominal_weight / from->nominal_weight)
+                        : m->stiffening * p->weight;
     lost -= p->held >= 0 && depth_of(p) > m->noise;
     gains |= p->held < 0 && depth_of(p) > m->noise;
   }

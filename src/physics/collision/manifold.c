@@ -81,8 +81,8 @@ static PairPoint pair_point(const Manifold *m, const ManifoldPoint *p, double we
   const Meeting *at = &p->at;
   const bool meets_obstacle = m->placed[1].shape->kind >= SHAPE_SHEET;
   const Vec3 arm = at->points[0] + (meets_obstacle ? 0 : 0.5) * (at->points[1] - at->points[0]);
-  return (PairPoint){at->normal, {arm, arm - m->placed[1].origin}, .gap = at->gap, .weight = weight,
-                     .radius = m->pair->radius, .feature = p->name};
+  return (PairPoint){at->normal,       {arm, arm - m->placed[1].origin}, .gap = at->gap,
+                     .weight = weight, .radius = m->pair->radius,        .feature = p->name};
 }
 
 static void find(ShapePair *pair, const BodyMotion *a, const BodyMotion *b, double reach) {
@@ -113,7 +113,8 @@ static bool holds_all(const Manifold *m) {
 // The second shape as the first one sees it.
 static PlacedShape relative_place(const Manifold *m) {
   const Mat3 own = m->placed[0].rotation;
-  return (PlacedShape){m->placed[1].shape, mul_tn(own, m->placed[1].rotation), apply_t(own, m->placed[1].origin)};
+  return (PlacedShape){m->placed[1].shape, mul_tn(own, m->placed[1].rotation),
+                       apply_t(own, m->placed[1].origin)};
 }
 
 static void hold(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
@@ -125,8 +126,8 @@ static void hold(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
   m->order.count = 0;
   for (size_t i = 0; i < pair->held.count; i++) {
     size_t at = 0;
-    while (at + 1 < m->points.count &&
-           !(is_contact(&m->points.items[at]) && m->points.items[at].name == pair->held.items[i].feature))
+    while (at + 1 < m->points.count && !(is_contact(&m->points.items[at]) &&
+                                         m->points.items[at].name == pair->held.items[i].feature))
       at++;
     *LIST_PUSH(pair->arena, m->order) = (KeyedIndex){.index = (int)at};
   }
@@ -156,18 +157,20 @@ static bool is_in_grace(const Manifold *m) {
 typedef struct {
   Vec3 spins[2];
   double speed, acceleration;
-  double wobble; // m s-2: what the angular accelerations add.
+  double wobble;  // m s-2: what the angular accelerations add.
   double turning; // rad/s
 } Pace;
 
-static Pace pace_of(const Manifold *m, const BodyMotion *const motions[2], const PairOutlook *outlook) {
+static Pace pace_of(const Manifold *m, const BodyMotion *const motions[2],
+                    const PairOutlook *outlook) {
   Pace pace = {.speed = norm(motions[0]->velocity - motions[1]->velocity)};
   for (int s = 0; s < 2; s++) {
     const CollisionShape *shape = m->placed[s].shape;
     const Vec3 axis = column(motions[s]->rotation, 2), spin = motions[s]->spin;
     pace.spins[s] = spin - (shape->radius > 0 ? dot(spin, axis) : 0) * axis;
     // The axis of a spinning top turns about the angular momentum, as fast as the top spins.
-    const double rate = norm(pace.spins[s]), wobble = outlook->wobble[s] + 2 * rate * norm(spin - pace.spins[s]);
+    const double rate = norm(pace.spins[s]),
+                 wobble = outlook->wobble[s] + 2 * rate * norm(spin - pace.spins[s]);
     pace.speed += rate * shape->size;
     pace.wobble += 3 * wobble * shape->size;
     pace.turning += rate + sqrt(wobble);
@@ -179,16 +182,21 @@ static Pace pace_of(const Manifold *m, const BodyMotion *const motions[2], const
 // A meeting cannot touch sooner than its points could cover the distance between them. Nor can it
 // touch sooner than its gap could close, which curves the more sharply the nearer to parallel its
 // curves are.
-static double time_to_touch(const Manifold *m, const Meeting *at, const BodyMotion *const motions[2],
-                            const Pace *pace, const PairOutlook *outlook) {
+static double time_to_touch(const Manifold *m, const Meeting *at,
+                            const BodyMotion *const motions[2], const Pace *pace,
+                            const PairOutlook *outlook) {
   const double room = room_left(m->pair, outlook, at->gap);
-  const Vec3 velocity = motions[0]->velocity + cross(motions[0]->spin, at->points[0]) - motions[1]->velocity -
+  const Vec3 velocity = motions[0]->velocity + cross(motions[0]->spin, at->points[0]) -
+                        motions[1]->velocity -
                         cross(motions[1]->spin, at->points[1] - m->placed[1].origin);
-  const double tilting = norm(cross(pace->spins[0], at->normal)) + norm(cross(pace->spins[1], at->normal));
+  const double tilting =
+      norm(cross(pace->spins[0], at->normal)) + norm(cross(pace->spins[1], at->normal));
   const double curving = tilting > 0 ? 3 * tilting * pace->speed / at->sine : 0;
-  const double pull = curving + pace->wobble + outlook->unknown - dot(at->normal, outlook->acceleration);
+  const double pull =
+      curving + pace->wobble + outlook->unknown - dot(at->normal, outlook->acceleration);
   const double way = floored(at->excess * at->sine, room);
-  return floored(time_to_meet(room, dot(at->normal, velocity), pull), time_to_meet(way, -pace->speed, pace->acceleration));
+  return floored(time_to_meet(room, dot(at->normal, velocity), pull),
+                 time_to_meet(way, -pace->speed, pace->acceleration));
 }
 
 static PairClearance clearance(ShapePair *pair, const BodyMotion *a, const BodyMotion *b,
@@ -201,7 +209,8 @@ static PairClearance clearance(ShapePair *pair, const BodyMotion *a, const BodyM
     return (PairClearance){rough, INFINITY, time_to_meet(rough, -pace.speed, pace.acceleration)};
   manifold_survey(m, window, false);
   manifold_sift(m);
-  PairClearance least = {window, holds_all(m) || is_in_grace(m) ? m->size : -m->size, LONGEST_TURN / pace.turning};
+  PairClearance least = {window, holds_all(m) || is_in_grace(m) ? m->size : -m->size,
+                         LONGEST_TURN / pace.turning};
   if (isfinite(window))
     least.horizon = capped(time_to_meet(window, -pace.speed, pace.acceleration), least.horizon);
   for (size_t i = m->nheld; i < m->points.count; i++) {

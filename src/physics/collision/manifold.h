@@ -8,18 +8,18 @@
 #include "physics/collision/method.h"
 #include "physics/linalg/compare.h"
 
-// The corners of a tilted face overlap although their neighbours lie deeper. So a point counts while
-// the surfaces rise from it with up to this sine.
+// The corners of a tilted face overlap although their neighbours lie deeper. So a point counts
+// while the surfaces rise from it with up to this sine.
 #define LENIENT_RISE 0.6
 // With less than this, the point is the deepest of its neighbourhood.
 #define STRICT_RISE 0.02
 
 typedef struct {
   Meeting at;
-  int held;        // Its index among the held points, or -1.
-  bool is_valid;   // It lies on its features, and is not hidden by another or the same as another.
-  uint64_t name;   // PairPoint.feature.
-  double weight;   // The nominal one.
+  int held;      // Its index among the held points, or -1.
+  bool is_valid; // It lies on its features, and is not hidden by another or the same as another.
+  uint64_t name; // PairPoint.feature.
+  double weight; // The nominal one.
 } ManifoldPoint;
 
 typedef struct Manifold {
@@ -36,8 +36,8 @@ typedef struct Manifold {
   LIST(ManifoldPoint) points; // The held ones come first.
   bool is_as_found;           // They are still those of the latest pair_find.
   LIST(KeyedIndex) order;
-  double stiffening;       // The correction to Hertz's stiffness, as at the first touch.
-  PlacedShape anchor;      // The second shape as the first one saw it when the mode began.
+  double stiffening;  // The correction to Hertz's stiffness, as at the first touch.
+  PlacedShape anchor; // The second shape as the first one saw it when the mode began.
 } Manifold;
 
 // Follows one held point. Its validity is left open.

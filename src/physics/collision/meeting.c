@@ -22,16 +22,19 @@ static void meet_face(Meeting *m, const MeetingQuery *query, Cores *c) {
   const int point = m->variant / 2;
   if (c->f->kind == FEATURE_RIM && point >= RIM_FIXED) {
     const double angle = 2 * M_PI * (point - RIM_FIXED) / query->nfixed;
-    c->x += c->f->owner->shape->radius * apply(c->f->owner->rotation, vec3(cos(angle), sin(angle), 0));
+    c->x +=
+        c->f->owner->shape->radius * apply(c->f->owner->rotation, vec3(cos(angle), sin(angle), 0));
   } else if (c->f->kind == FEATURE_RIM && point != RIM_CENTRE) {
     m->sine = norm(cross(c->normal, c->f->axis));
-    c->x += c->f->owner->shape->radius * perpendicular_towards(c->f->axis, point == RIM_LOWEST ? -c->normal : c->normal);
+    c->x += c->f->owner->shape->radius *
+            perpendicular_towards(c->f->axis, point == RIM_LOWEST ? -c->normal : c->normal);
   }
   c->y = feature_nearest(c->g, c->x);
   m->kind = MEETING_FACE;
 }
 
-// A ball that is centred on a rim's axis is equally far from all of the rim, and may take any point.
+// A ball that is centred on a rim's axis is equally far from all of the rim, and may take any
+// point.
 static void meet_corner(Meeting *m, Cores *c) {
   c->x = c->f->points[0];
   c->y = feature_nearest(c->g, c->x);
@@ -40,15 +43,16 @@ static void meet_corner(Meeting *m, Cores *c) {
 
 static Vec3 tangent_at(const Feature *curve, Vec3 point) {
   if (curve->kind == FEATURE_RIDGE)
- return curve->axis;
- return cross(curve->axis, point - curve->points[0]) / curve->owner->shape->radius;
+    return curve->axis;
+  return cross(curve->axis, point - curve->points[0]) / curve->owner->shape->radius;
 }
 
 // One of the two radial directions u with u . direction = level, or the one that comes nearest.
 static Vec3 radial_at_level(const Feature *rim, Vec3 direction, double level, int which) {
   const Vec3 towards = perpendicular_towards(rim->axis, direction);
   const double cosine = floored(capped(level / dot(towards, direction), 1), -1);
-  return cosine * towards + (which ? -1 : 1) * sqrt(1 - cosine * cosine) * cross(rim->axis, towards);
+  return cosine * towards +
+         (which ? -1 : 1) * sqrt(1 - cosine * cosine) * cross(rim->axis, towards);
 }
 
 // The other curve is where two surfaces cross at right angles: two planes, or a plane and a sphere.
@@ -58,7 +62,9 @@ static Vec3 rim_seed(const Feature *rim, const Feature *curve, int variant) {
   const double radius = rim->owner->shape->radius, other = curve->owner->shape->radius;
   const Vec3 offset = curve->points[0] - rim->points[0];
   if (curve->kind == FEATURE_RIM && variant / 2)
-    return radial_at_level(rim, offset, (dot(offset, offset) + radius * radius - other * other) / (2 * radius), variant % 2);
+    return radial_at_level(rim, offset,
+                           (dot(offset, offset) + radius * radius - other * other) / (2 * radius),
+                           variant % 2);
   Vec3 normal = curve->axis;
   if (curve->kind == FEATURE_RIDGE) {
     normal = perpendicular_towards(curve->axis, rim->axis);
@@ -72,7 +78,8 @@ static Vec3 rim_seed(const Feature *rim, const Feature *curve, int variant) {
 static void search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
   const Feature *rim = c->f, *curve = c->g;
   const double radius = rim->owner->shape->radius;
-  Vec3 u = query->radial ? apply(rim->owner->rotation, *query->radial) : rim_seed(rim, curve, m->variant);
+  Vec3 u = query->radial ? apply(rim->owner->rotation, *query->radial)
+                         : rim_seed(rim, curve, m->variant);
   double step = INFINITY;
   for (int round = 0;; round++) {
     c->x = rim->points[0] + radius * u;
@@ -82,13 +89,16 @@ static void search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
     const Vec3 offset = c->x - c->y, t = cross(rim->axis, u);
     const double along = dot(t, tangent_at(curve, c->y));
     // The nearest point of a circle moves faster than a point that lies within the circle.
-    const double gearing = curve->kind == FEATURE_RIDGE
-                               ? 1
-                               : curve->owner->shape->radius / norm(cross(c->x - curve->points[0], curve->axis));
-    const double slope = dot(offset, t), bending = radius * (1 - gearing * along * along) - dot(offset, u);
+    const double gearing =
+        curve->kind == FEATURE_RIDGE
+            ? 1
+            : curve->owner->shape->radius / norm(cross(c->x - curve->points[0], curve->axis));
+    const double slope = dot(offset, t),
+                 bending = radius * (1 - gearing * along * along) - dot(offset, u);
     if (fabs(slope) <= 2 * DBL_EPSILON * radius && bending > -PARALLEL * radius)
       break;
-    step = bending * LONGEST_STEP > fabs(slope) ? -slope / bending : -copysign(LONGEST_STEP, slope) / (1 + round);
+    step = bending * LONGEST_STEP > fabs(slope) ? -slope / bending
+                                                : -copysign(LONGEST_STEP, slope) / (1 + round);
     u = perpendicular_towards(rim->axis, u + step * t);
   }
   m->radial = apply_t(rim->owner->rotation, u);
@@ -98,7 +108,8 @@ static void search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
 static void cross_ridges(Cores *c) {
   const Vec3 across = cross(c->f->axis, c->g->axis);
   const double length = dot(c->f->points[1] - c->f->points[0], c->f->axis);
-  const double along = dot(cross(c->g->points[0] - c->f->points[0], c->g->axis), across) / dot(across, across);
+  const double along =
+      dot(cross(c->g->points[0] - c->f->points[0], c->g->axis), across) / dot(across, across);
   c->x = c->f->points[0] + floored(capped(along, 2 * length), -length) * c->f->axis;
   c->y = feature_nearest(c->g, c->x);
 }

@@ -87,8 +87,10 @@ PairClearance pair_clearance(ShapePair *pair, const BodyMotion *a, const BodyMot
                              const PairOutlook *outlook) {
   if (!pair->is_flipped)
     return pair->method->clearance(pair, a, b, outlook);
-  const PairOutlook flipped = {-outlook->acceleration, outlook->unknown,
-                               {outlook->wobble[1], outlook->wobble[0]}, outlook->floor};
+  const PairOutlook flipped = {-outlook->acceleration,
+                               outlook->unknown,
+                               {outlook->wobble[1], outlook->wobble[0]},
+                               outlook->floor};
   return pair->method->clearance(pair, b, a, &flipped);
 }
 
@@ -101,8 +103,8 @@ double pair_overlap(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
   const double overlap = -pair_gap(pair, a, b);
   if (pair->shapes[1]->kind == SHAPE_PLANE || pair->method == &ball_method)
     return overlap;
-  const double deep = shapes_deep_overlap(pair->shapes[pair->is_flipped], a,
-                                          pair->shapes[!pair->is_flipped], b);
+  const double deep =
+      shapes_deep_overlap(pair->shapes[pair->is_flipped], a, pair->shapes[!pair->is_flipped], b);
   return deep > pair->tolerance->graze + pair->tolerance->blur ? fmax(deep, overlap) : overlap;
 }
 

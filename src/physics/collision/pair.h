@@ -19,10 +19,10 @@ typedef struct {
 // A force along the normal acts on the first shape at arm[0], and the opposite force on the second
 // at arm[1]. Both arms end at one point, so angular momentum is conserved.
 typedef struct {
-  Vec3 normal; // From the second shape to the first.
-  Vec3 arm[2]; // m, from the origin of each shape.
-  Vec3 couple; // m. It is 0.
-  double gap;  // m; negative in an overlap.
+  Vec3 normal;   // From the second shape to the first.
+  Vec3 arm[2];   // m, from the origin of each shape.
+  Vec3 couple;   // m. It is 0.
+  double gap;    // m; negative in an overlap.
   double weight; // The law's force and friction count this many times.
   // m: the R of Hertz's stiffness, 4/3 E* sqrt(R). It depends on the two shapes alone.
   double radius;
@@ -79,9 +79,10 @@ void pair_reuse(ShapePair *pair, const CollisionShape *first, const CollisionSha
 const PairPoints *pair_find(ShapePair *pair, const BodyMotion *a, const BodyMotion *b,
                             double reach);
 
-// Makes these points, which pair_find has given for the same motions and in this order, the contacts of a new mode.
-// If `origins` is not NULL, it gets the index of the contact of the last mode from which each goes
-// on, or -1 if it is new. A contact keeps its friction as it moves from feature to feature.
+// Makes these points, which pair_find has given for the same motions and in this order, the
+// contacts of a new mode. If `origins` is not NULL, it gets the index of the contact of the last
+// mode from which each goes on, or -1 if it is new. A contact keeps its friction as it moves from
+// feature to feature.
 void pair_hold(ShapePair *pair, const BodyMotion *a, const BodyMotion *b, const PairPoint *points,
                size_t count, int *origins);
 

@@ -14,7 +14,8 @@ typedef struct {
 
 // The triangle, as seen from the point of z = 0 under the sphere.
 static Mat3 triangle_from(const CollisionShape *sheet, size_t index, Vec3 foot) {
-  return sub(scaled(sheet->scale, mesh_triangle(&sheet->mesh->mesh, index)), mat3(foot, foot, foot));
+  return sub(scaled(sheet->scale, mesh_triangle(&sheet->mesh->mesh, index)),
+             mat3(foot, foot, foot));
 }
 
 static bool is_beside_axis(Mat3 triangle, double radius) {
@@ -62,8 +63,8 @@ static bool is_level(const Piercing *surface) {
 }
 
 // The nearest surfaces below and above a point. The line runs a little beside it, to miss edges.
-static void find_floor_and_roof(const CollisionShape *sheet, double radius, Vec3 centre, Piercing *floor,
-                                Piercing *roof) {
+static void find_floor_and_roof(const CollisionShape *sheet, double radius, Vec3 centre,
+                                Piercing *floor, Piercing *roof) {
   const Vec3 foot = centre * vec3(1, 1, 0) + radius * vec3(0.0123, 0.0071, 0);
   *floor = (Piercing){.height = -INFINITY};
   *roof = (Piercing){.height = INFINITY};
@@ -98,7 +99,8 @@ static bool is_buried(const CollisionShape *sheet, double radius, Vec3 centre, b
 }
 
 // From z = 0 the sphere falls if it can, and else it rises to the first place where it fits.
-double sheet_touching_height(const CollisionShape *sheet, double radius, double x, double y, bool *is_enclosed) {
+double sheet_touching_height(const CollisionShape *sheet, double radius, double x, double y,
+                             bool *is_enclosed) {
   const Vec3 foot = vec3(x, y, 0);
   SCOPED Arena scratch = {0};
   LIST(HeightRange) ranges = {0};
@@ -112,7 +114,8 @@ double sheet_touching_height(const CollisionShape *sheet, double radius, double 
   qsort(ranges.items, ranges.count, sizeof *ranges.items, compare_lows);
   double height = ranges.items[0].high;
   for (const HeightRange *next = ranges.items + 1; next < ranges.items + ranges.count; next++) {
-    if (next->low >= fmax(height, radius) && !is_buried(sheet, radius, foot + vec3(0, 0, height), is_enclosed))
+    if (next->low >= fmax(height, radius) &&
+        !is_buried(sheet, radius, foot + vec3(0, 0, height), is_enclosed))
       break;
     height = fmax(height, next->high);
   }
@@ -120,5 +123,6 @@ double sheet_touching_height(const CollisionShape *sheet, double radius, double 
 }
 
 BoundingBox sheet_bounds(const CollisionShape *sheet) {
-  return (BoundingBox){sheet->scale * sheet->mesh->bounds.low, sheet->scale * sheet->mesh->bounds.high};
+  return (BoundingBox){sheet->scale * sheet->mesh->bounds.low,
+                       sheet->scale * sheet->mesh->bounds.high};
 }

@@ -22,9 +22,12 @@ INLINE PairPoint point_at(const ShapePair *pair, const BodyMotion *a, const Body
                           const Ground *ground, size_t feature) {
   const HullCorner *corner = &pair->shapes[0]->corners.items[feature];
   const Vec3 arm = apply(a->rotation, corner->point) - pair->shapes[0]->radius * ground->normal;
-  return (PairPoint){ground->normal, {arm, origin_offset(a, b) + arm},
-                     .gap = gap_below(ground, corner->point), .weight = corner->weight,
-                     .radius = pair->radius, .feature = feature};
+  return (PairPoint){ground->normal,
+                     {arm, origin_offset(a, b) + arm},
+                     .gap = gap_below(ground, corner->point),
+                     .weight = corner->weight,
+                     .radius = pair->radius,
+                     .feature = feature};
 }
 
 // In the order of the corners, which `hold` and `clearance` rely on.
@@ -78,8 +81,9 @@ KERNEL static PairClearance clearance(ShapePair *pair, const BodyMotion *a, cons
     const Vec3 corner = shape->corners.items[i].point;
     const double gap = gap_below(&ground, corner);
     least.gap = capped(gap, least.gap);
-    least.horizon = capped(
-        time_to_meet(room_left(pair, outlook, gap), speed + dot(rising, corner), pull), least.horizon);
+    least.horizon =
+        capped(time_to_meet(room_left(pair, outlook, gap), speed + dot(rising, corner), pull),
+               least.horizon);
   }
   return least;
 }

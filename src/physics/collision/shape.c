@@ -80,15 +80,25 @@ static Mat3 gyration_of(Mat3 second) {
 
 CollisionShape shape_sphere(double radius) {
   static HullCorner centre = {.weight = 1};
-  return (CollisionShape){SHAPE_SPHERE, radius, .half_sides = radius * vec3(1, 1, 1), .size = radius,
-                          .thickness = 2 * radius / 3, .volume = 4 * M_PI / 3 * radius * radius * radius,
-                          .gyration = isotropic(0.4 * radius * radius), .corners = {1, &centre}};
+  return (CollisionShape){SHAPE_SPHERE,
+                          radius,
+                          .half_sides = radius * vec3(1, 1, 1),
+                          .size = radius,
+                          .thickness = 2 * radius / 3,
+                          .volume = 4 * M_PI / 3 * radius * radius * radius,
+                          .gyration = isotropic(0.4 * radius * radius),
+                          .corners = {1, &centre}};
 }
 
 CollisionShape shape_cylinder(double radius, double length) {
   const double r = radius, h = length / 2;
-  return (CollisionShape){SHAPE_CYLINDER, r, h, .half_sides = vec3(r, r, h), .size = hypot(r, h),
-                          .thickness = r * length / (r + length), .volume = M_PI * r * r * length,
+  return (CollisionShape){SHAPE_CYLINDER,
+                          r,
+                          h,
+                          .half_sides = vec3(r, r, h),
+                          .size = hypot(r, h),
+                          .thickness = r * length / (r + length),
+                          .volume = M_PI * r * r * length,
                           .gyration = gyration_of(diagonal(vec3(r * r / 4, r * r / 4, h * h / 3)))};
 }
 
@@ -103,8 +113,13 @@ CollisionShape shape_capsule(double radius, double length, Arena *arena) {
   HullCorner *ends = ARENA_NEW(arena, HullCorner, 2);
   ends[0] = (HullCorner){vec3(0, 0, -h), 1};
   ends[1] = (HullCorner){vec3(0, 0, h), 1};
-  return (CollisionShape){SHAPE_CAPSULE, r, h, .half_sides = vec3(r, r, h + r), .size = h + r,
-                          .thickness = volume / (M_PI * r * (length + 2 * r)), .volume = volume,
+  return (CollisionShape){SHAPE_CAPSULE,
+                          r,
+                          h,
+                          .half_sides = vec3(r, r, h + r),
+                          .size = h + r,
+                          .thickness = volume / (M_PI * r * (length + 2 * r)),
+                          .volume = volume,
                           .gyration = gyration_of(diagonal(vec3(across, across, along) / volume)),
                           .corners = {2, ends}};
 }
@@ -121,21 +136,26 @@ CollisionShape shape_box(const double edges[3], Arena *arena) {
   }
   shape_mesh_prepare(solid, (const double[]){1, 1, 1, 1, 1, 1, 1, 1}, arena);
   const double volume = e[0] * e[1] * e[2];
-  return (CollisionShape){SHAPE_BOX, .half_sides = e / 2, .size = norm(e / 2),
-                          .thickness = volume / dot(e, vec3_cycle(e)), .volume = volume,
-                          .gyration = gyration_of(diagonal(e * e / 12)), .corners = corners,
-                          .mesh = solid, .scale = 1};
+  return (CollisionShape){SHAPE_BOX,           .half_sides = e / 2,
+                          .size = norm(e / 2), .thickness = volume / dot(e, vec3_cycle(e)),
+                          .volume = volume,    .gyration = gyration_of(diagonal(e * e / 12)),
+                          .corners = corners,  .mesh = solid,
+                          .scale = 1};
 }
 
 CollisionShape shape_plane(const double normal[3]) {
   const Vec3 direction = vec3_load(normal);
-  return (CollisionShape){SHAPE_PLANE, .normal = direction / norm(direction), .thickness = INFINITY};
+  return (CollisionShape){SHAPE_PLANE, .normal = direction / norm(direction),
+                          .thickness = INFINITY};
 }
 
 CollisionShape shape_sheet(const ShapeMesh *mesh, double scale) {
   return (CollisionShape){SHAPE_SHEET,
                           .half_sides = scale * lanes_max(-mesh->bounds.low, mesh->bounds.high),
-                          .size = scale * mesh->extent, .thickness = INFINITY, .mesh = mesh, .scale = scale};
+                          .size = scale * mesh->extent,
+                          .thickness = INFINITY,
+                          .mesh = mesh,
+                          .scale = scale};
 }
 
 CollisionShape shape_mesh(const ShapeMesh *mesh, double scale, bool keeps_detail, Arena *arena) {
@@ -207,7 +227,8 @@ Mesh shape_surface(const CollisionShape *shape, Arena *arena) {
     const double across = hypot(point[0], point[1]), end = copysign(1, point[2]);
     if (shape->kind != SHAPE_SPHERE && across > 0) {
       const double latitude = atan2(fabs(point[2]), across) - step / 2;
-      point = cos(latitude) / across * vec3(point[0], point[1], 0) + vec3(0, 0, end * sin(latitude));
+      point =
+          cos(latitude) / across * vec3(point[0], point[1], 0) + vec3(0, 0, end * sin(latitude));
     }
     point[2] = shape->kind == SHAPE_CYLINDER ? 0 : point[2];
     vec3_store(shape->radius * point + vec3(0, 0, end * shape->half_length), mesh.vertices[v]);

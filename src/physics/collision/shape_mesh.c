@@ -152,7 +152,8 @@ static void find_corners(ShapeMesh *m, const double *hull_weights, Arena *arena,
     for (size_t link = heads[v]; link && !is_on_seam[v]; link = links[link])
       add_wedges(m, &fan, (int)((link - 1) / 3), point, 0, arena);
     const bool is_on_hull = hull_weights && hull_weights[v] > 0 && norm(fan.inward) > 0;
-    const double weight = is_on_hull ? hull_weights[v] : corner_weight(m, &fan, first, is_on_seam[v]);
+    const double weight =
+        is_on_hull ? hull_weights[v] : corner_weight(m, &fan, first, is_on_seam[v]);
     if (weight > 0) {
       *LIST_PUSH(arena, m->slopes) = fan.inward / norm(fan.inward);
       *LIST_PUSH(arena, m->corners) = (SharpCorner){(int)v, weight, first, m->slopes.count - first};
@@ -166,7 +167,8 @@ static void plant_trees(ShapeMesh *m, Arena *arena) {
   double(*vertices)[3] = m->mesh.vertices;
   BoxTree *corners = &m->trees[FEATURE_CORNER], *ridges = &m->trees[FEATURE_RIDGE];
   for (size_t i = 0; i < m->corners.count; i++)
-    *LIST_PUSH(arena, corners->boxes) = box_around(vec3_load(vertices[m->corners.items[i].vertex]), 0);
+    *LIST_PUSH(arena, corners->boxes) =
+        box_around(vec3_load(vertices[m->corners.items[i].vertex]), 0);
   for (size_t i = 0; i < m->ridges.count; i++) {
     const int *ends = m->ridges.items[i].ends;
     *LIST_PUSH(arena, ridges->boxes) =
@@ -187,7 +189,8 @@ void shape_mesh_prepare(ShapeMesh *m, const double *hull_weights, Arena *arena) 
   for (size_t t = 0; t < mesh->ntriangles; t++)
     for (int k = 0; k < 3; k++) {
       const Vec3 corner = mesh_corner(mesh, t, k);
-      m->mean_edge += norm(mesh_corner(mesh, t, (k + 1) % 3) - corner) / (3 * (double)mesh->ntriangles);
+      m->mean_edge +=
+          norm(mesh_corner(mesh, t, (k + 1) % 3) - corner) / (3 * (double)mesh->ntriangles);
       m->bounds = box_with(m->bounds, corner);
       m->extent = fmax(m->extent, norm(corner));
     }

@@ -7,7 +7,13 @@
 #include "physics/mesh/weights.h"
 
 // The parts of a surface that can touch. Only a cylinder has rims.
-typedef enum { FEATURE_CORNER, FEATURE_RIM, FEATURE_RIDGE, FEATURE_FACE, FEATURE_KINDS } FeatureKind;
+typedef enum {
+  FEATURE_CORNER,
+  FEATURE_RIM,
+  FEATURE_RIDGE,
+  FEATURE_FACE,
+  FEATURE_KINDS
+} FeatureKind;
 
 // A vertex that stands out in some direction. Its slopes are unit vectors along its edges, and one
 // that points into the material between them.
@@ -51,6 +57,6 @@ typedef struct ShapeMesh {
 // weight of each vertex that is a corner of the convex hull, and 0 for the others.
 void shape_mesh_prepare(ShapeMesh *mesh, const double *hull_weights, Arena *arena);
 
-// Gives a seam the slopes that it has at this point, with all the triangles that meet there. Returns
-// false if it is then no ridge, as where two patches of one floor meet.
+// Gives a seam the slopes that it has at this point, with all the triangles that meet there.
+// Returns false if it is then no ridge, as where two patches of one floor meet.
 bool seam_is_sharp_at(const ShapeMesh *mesh, const Vec3 *point, SharpRidge *seam);

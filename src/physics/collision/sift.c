@@ -1,14 +1,15 @@
 // Chooses the contacts among the meetings of two shapes' features.
 //
 // A meeting must lie on its features. Where one overlap could be undone in several directions, the
-// shortest way counts, and hides the others. Meetings at one place are one contact. In each of these
-// tests a held point has some advantage, so that no choice flickers.
+// shortest way counts, and hides the others. Meetings at one place are one contact. In each of
+// these tests a held point has some advantage, so that no choice flickers.
 #include "physics/collision/manifold.h"
 
-#define ALIKE 0.955      // The cosine of 0.3 rad, within which normals belong to one patch.
-#define ADVANTAGE 0.02   // Of its depth, by which a held point may be deeper than another way out.
-#define LEAST_SINE 1e-6  // Between sharp curves that cross.
-#define RIM_TRAVEL 0.955 // The cosine of the angle that a crossing may travel round a rim in a mode.
+#define ALIKE 0.955     // The cosine of 0.3 rad, within which normals belong to one patch.
+#define ADVANTAGE 0.02  // Of its depth, by which a held point may be deeper than another way out.
+#define LEAST_SINE 1e-6 // Between sharp curves that cross.
+#define RIM_TRAVEL                                                                                 \
+  0.955 // The cosine of the angle that a crossing may travel round a rim in a mode.
 
 INLINE double greatest_rise(const Meeting *at) {
   return floored(at->rise[0], at->rise[1]);
@@ -19,8 +20,10 @@ static bool is_behind(const Manifold *m, const Meeting *at, const Meeting *other
   const Feature *f = &other->features[side];
   const Vec3 outward = side ? at->normal : -at->normal;
   const double height = feature_extent(f, outward) - dot(outward, at->points[side]) - m->play;
-  return height <= 0 || (at->rise[side] > 0 &&
-                         height <= 2 * at->rise[side] * (norm(feature_middle(f) - at->points[side]) + feature_span(f)));
+  return height <= 0 ||
+         (at->rise[side] > 0 &&
+          height <=
+              2 * at->rise[side] * (norm(feature_middle(f) - at->points[side]) + feature_span(f)));
 }
 
 // Whether undoing the first overlap would undo the second. On convex shapes it always would.
@@ -39,7 +42,8 @@ static bool goes_on_behind(const Manifold *m, const Meeting *at, const Meeting *
     const Vec3 outward = side ? other->normal : -other->normal;
     const double depth = dot(outward, other->points[side] - at->points[!side]);
     if (depth > 0 && depth < -3 * other->gap &&
-        at->excess * opening <= 2 * (depth + floored(-at->gap, 0)) && !is_behind(m, other, at, side))
+        at->excess * opening <= 2 * (depth + floored(-at->gap, 0)) &&
+        !is_behind(m, other, at, side))
       return true;
   }
   return false;
@@ -56,7 +60,8 @@ static bool is_on_features(const Manifold *m, const ManifoldPoint *p) {
     return false;
   for (size_t i = 0; i < m->points.count; i++) {
     const ManifoldPoint *other = &m->points.items[i];
-    if (other->at.excess <= 4 * (depth_of(other) + depth_of(p)) + m->play && goes_on_behind(m, at, &other->at))
+    if (other->at.excess <= 4 * (depth_of(other) + depth_of(p)) + m->play &&
+        goes_on_behind(m, at, &other->at))
       return true;
   }
   return false;
@@ -70,15 +75,17 @@ static bool faces_rightly(const Manifold *m, const ManifoldPoint *p) {
   for (int s = 0; s < 2; s++) {
     const Feature *other = &at->features[!s];
     const bool meets_ball = other->kind == FEATURE_CORNER && other->radius > 0;
-    const double limit = meets_ball ? m->play / other->radius : is_strict ? STRICT_RISE : LENIENT_RISE;
+    const double limit = meets_ball  ? m->play / other->radius
+                         : is_strict ? STRICT_RISE
+                                     : LENIENT_RISE;
     if (!(at->rise[s] <= favour * limit))
       return false;
   }
   return true;
 }
 
-// Round ridges that are nearly parallel rest on their ends. Their crossing counts once it stands out
-// from those by a good part of its depth.
+// Round ridges that are nearly parallel rest on their ends. Their crossing counts once it stands
+// out from those by a good part of its depth.
 static bool crosses_clearly(const Manifold *m, const ManifoldPoint *p) {
   const Feature *f = p->at.features;
   const double radii = f[0].radius + f[1].radius;
@@ -114,16 +121,16 @@ static void sort_order(Manifold *m) {
     qsort(m->order.items, m->order.count, sizeof *m->order.items, compare_keyed);
 }
 
-// Invalidates the points that this one covers, if their normals differ from its own by more than the
-// angle with that cosine.
+// Invalidates the points that this one covers, if their normals differ from its own by more than
+// the angle with that cosine.
 static void hide_behind(Manifold *m, const Meeting *at, size_t first, double cosine) {
   for (ManifoldPoint *p = m->points.items + first; p < m->points.items + m->points.count; p++)
     if (p->is_valid && dot(p->at.normal, at->normal) < cosine && covers(m, at, &p->at))
       p->is_valid = false;
 }
 
-// A gap that is positive hides all behind it too, so a shape is never taken to have passed through a
-// thin one that it lies beside. Once it does press on one, the far side is hidden at any depth.
+// A gap that is positive hides all behind it too, so a shape is never taken to have passed through
+// a thin one that it lies beside. Once it does press on one, the far side is hidden at any depth.
 static void hide_longer_ways(Manifold *m) {
   for (size_t i = 0; i < m->nheld; i++)
     hide_behind(m, &m->points.items[i].at, m->nheld, -0.5);
@@ -132,7 +139,8 @@ static void hide_longer_ways(Manifold *m) {
     const ManifoldPoint *p = &m->points.items[i];
     if (!p->is_valid || greatest_rise(&p->at) > STRICT_RISE)
       continue;
-    const double way = 2 * m->size * (floored(p->at.rise[0], 0) + floored(p->at.rise[1], 0)) - p->at.gap;
+    const double way =
+        2 * m->size * (floored(p->at.rise[0], 0) + floored(p->at.rise[1], 0)) - p->at.gap;
     const double advantage = p->held < 0 ? 0 : ADVANTAGE * depth_of(p) + m->noise;
     *LIST_PUSH(m->pair->arena, m->order) = (KeyedIndex){way - advantage, (int)i};
   }
@@ -175,7 +183,8 @@ static void merge_repeats(Manifold *m) {
       const ManifoldPoint *kept = &m->points.items[m->order.items[j].index];
       p->is_valid = !is_same_contact(m, kept, p);
     }
-    // A held crossing may have left the seed after which it is named, and another may lie there now.
+    // A held crossing may have left the seed after which it is named, and another may lie there
+    // now.
     for (size_t j = 0; j < nkept && p->is_valid && is_rim_crossing(&p->at);) {
       const bool is_taken = m->points.items[m->order.items[j].index].name == p->name;
       p->name += is_taken;

@@ -1,8 +1,8 @@
 // Lists the meetings of two shapes' features that are near to touching.
 #include "physics/collision/manifold.h"
 
-// The fixed points of a rim that lies flat. Under impulses they bound the support, so that a cylinder
-// tips at most 0.5% too soon.
+// The fixed points of a rim that lies flat. Under impulses they bound the support, so that a
+// cylinder tips at most 0.5% too soon.
 enum { FIXED_UNDER_FORCES = 8, FIXED_UNDER_IMPULSES = 32 };
 // A point's name holds its variant, and the kind and index of each feature.
 enum { VARIANT_BITS = 8, FEATURE_BITS = 28 };
@@ -19,12 +19,14 @@ static int count_fixed(const Manifold *m) {
 }
 
 // A face weighs 4 in all, like that of a box. A rim that is tilted has 1 at its lowest and highest
-// points and 2 at its centre, which gives it the same stiffness against tilting as one that is flat.
-// Sharp curves count less as they become parallel, since their crossing then runs about.
+// points and 2 at its centre, which gives it the same stiffness against tilting as one that is
+// flat. Sharp curves count less as they become parallel, since their crossing then runs about.
 static double nominal_weight(const Manifold *m, const Meeting *at) {
   const Feature *f = at->features;
   if (is_rim_on_face(at))
-    return at->variant / 2 >= RIM_FIXED ? 4.0 / count_fixed(m) : at->variant / 2 == RIM_CENTRE ? 2 : 1;
+    return at->variant / 2 >= RIM_FIXED    ? 4.0 / count_fixed(m)
+           : at->variant / 2 == RIM_CENTRE ? 2
+                                           : 1;
   if (f[0].radius + f[1].radius > 0)
     return 1;
   return feature_weight(&f[0]) * feature_weight(&f[1]) * at->sine;
@@ -35,7 +37,8 @@ void manifold_follow(const Manifold *m, size_t held, ManifoldPoint *point) {
   Meeting *at = &point->at;
   at->variant = (int)(h->feature % (1 << VARIANT_BITS));
   for (int s = 0; s < 2; s++) {
-    const uint64_t feature = (h->feature >> (VARIANT_BITS + s * FEATURE_BITS)) % (1 << FEATURE_BITS);
+    const uint64_t feature =
+        (h->feature >> (VARIANT_BITS + s * FEATURE_BITS)) % (1 << FEATURE_BITS);
     feature_place(&m->placed[s], (FeatureKind)(feature % 4), (int)(feature / 4), &at->features[s]);
   }
   meeting_solve(at, &(MeetingQuery){count_fixed(m), INFINITY, INFINITY, &h->radial, &h->normal});
@@ -44,14 +47,16 @@ void manifold_follow(const Manifold *m, size_t held, ManifoldPoint *point) {
   point->weight = nominal_weight(m, at);
 }
 
-// The lowest point of a rim runs about as the rim comes to lie flat, so points that are fixed in the
-// cylinder take over: once the rim is pressed in all round, and for as long as it touches all round.
+// The lowest point of a rim runs about as the rim comes to lie flat, so points that are fixed in
+// the cylinder take over: once the rim is pressed in all round, and for as long as it touches all
+// round.
 bool manifold_rim_is_flat(const Manifold *m, const Meeting *at) {
   const int low = meeting_lower(at);
   const Feature *rim = &at->features[low], *face = &at->features[!low];
   const Vec3 normal = at->variant % 2 ? -face->axis : face->axis;
   const double tilt = rim->owner->shape->radius * norm(cross(normal, rim->axis));
-  const double depth = uses_impulses(m) ? m->reach / 4 : dot(normal, face->points[0] - rim->points[0]);
+  const double depth =
+      uses_impulses(m) ? m->reach / 4 : dot(normal, face->points[0] - rim->points[0]);
   double limit = floored(depth, 0) / 2 + m->noise / 2;
   for (size_t i = 0; i < m->nheld && tilt > limit && tilt <= 2 * limit; i++) {
     const Meeting *held = &m->points.items[i].at;
@@ -127,7 +132,8 @@ static double visit_lower(void *survey, int index) {
   const FeatureKind last = s->kinds[0] == FEATURE_RIDGE ? FEATURE_RIDGE : FEATURE_FACE;
   for (int kind = (int)last; kind >= (int)s->kinds[0] + s->side; kind--) {
     s->kinds[1] = (FeatureKind)kind;
-    features_visit(&s->m->placed[!s->side], s->kinds[1], middle, s->span + s->m->window, visit_higher, s);
+    features_visit(&s->m->placed[!s->side], s->kinds[1], middle, s->span + s->m->window,
+                   visit_higher, s);
   }
   return outer_reach(s);
 }
@@ -144,5 +150,6 @@ void manifold_survey(Manifold *m, double window, bool seeks_distance) {
   Survey s = {.m = m, .seeks_distance = seeks_distance};
   for (s.kinds[0] = FEATURE_CORNER; s.kinds[0] < FEATURE_FACE; s.kinds[0]++)
     for (s.side = 0; s.side < (s.kinds[0] == FEATURE_RIDGE ? 1 : 2); s.side++)
-      features_visit(&m->placed[s.side], s.kinds[0], m->placed[!s.side].origin, outer_reach(&s), visit_lower, &s);
+      features_visit(&m->placed[s.side], s.kinds[0], m->placed[!s.side].origin, outer_reach(&s),
+                     visit_lower, &s);
 }
