@@ -153,7 +153,9 @@ def wrap(text: str, inches: float, size: str | float) -> str:
     """Breaks each line so that it fits a width, in a font of this size."""
     width = max(8, int(72 * inches / (CHARACTER_WIDTH * in_points(size))))
     wrapper = textwrap.TextWrapper(width, break_on_hyphens=False, break_long_words=False)
-    return "\n".join(wrapper.fill(visible(line)) for line in text.split("\n") if line)
+    # Units, which end a label in brackets, stay on one line.
+    tied = re.sub(r"\([^()]{,16}\)$", lambda match: match[0].replace(" ", "\0"), visible(text))
+    return "\n".join(wrapper.fill(line) for line in tied.split("\n") if line).replace("\0", " ")
 
 
 def inches_of(text: str, size: str | float) -> float:

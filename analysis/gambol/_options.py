@@ -4,7 +4,7 @@ import contextlib
 import math
 import re
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
@@ -79,7 +79,10 @@ def drawing(
     panels: Sequence[int] = (),
 ) -> Iterator[None]:
     """Puts the options in force, and afterwards warns of labels that name nothing."""
-    convert: Callable[[str], str] = with_mathematics if has_mathematics else str
+
+    def convert(text: str) -> str:
+        return with_mathematics(text) if has_mathematics else text
+
     styled = rcParams["figure.figsize"] if is_styled("figure.figsize") else (None, None)
     width, height = styled if size is None else read_size(size)
     own = {str(name): convert(text) for name, text in (labels or {}).items()}

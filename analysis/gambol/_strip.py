@@ -7,9 +7,10 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
 
 from ._errors import InputError
-from ._labels import annotate, time_labels
+from ._labels import annotate, inches_of, time_labels
 from ._motion import find_motion
 from ._options import Size, drawing, options
 from ._result import Array, check_layout, select_case
@@ -102,8 +103,17 @@ def add_colour_bar(figure: Figure, scene: Scene) -> None:
     width, height = figure.get_size_inches()
     share = min(1.1 * relative("font.size") / width, 0.4)
     figure.get_layout_engine().set(rect=(0, 0, 1 - share, 1))
-    edges = (1 - 0.9 * share, 0.22, 0.12 / width, 0.56)
-    bar = figure.axes[0].inset_axes(edges, transform=figure.transFigure)
+
+    def between_heading_and_caption(*_: object) -> Bbox:
+        ends = [0.1, 0.3]  # In inches, below and above.
+        for text in figure.texts:
+            side = int(text.get_position()[1] > 0.5)
+            ends[side] += inches_of(text.get_text(), text.get_fontsize())
+        low, high = np.array(ends) / figure.get_figheight()
+        return Bbox.from_bounds(1 - 0.9 * share, low, 0.12 / width, max(1 - low - high, 0.1))
+
+    bar = figure.axes[0].inset_axes((0, 0, 1, 1))
+    bar.set_axes_locator(between_heading_and_caption)
     bar.set_in_layout(False)
     scene.add_colour_bar(bar, 0.9 * height)
 
