@@ -67,3 +67,12 @@ def test_the_names_yield_to_a_studys_own(gambol):
     study = {**STUDY, "variables": {"scene_obstacle_radius": 7}, "scene": {"obstacles": {"a": {}}}}
     study["scene"]["obstacles"]["a"]["center_z"] = -3
     assert gambol.solve(study).scene_obstacle_radius == 7
+
+
+@pytest.mark.parametrize("model", ["springs", "solid"])
+def test_an_obstacle_follows_its_drive(gambol, model):
+    table = {"center_z": {"formula": "-3 + size * sin(1000 * time)"}, "velocity_x": 2}
+    coarse = STUDY["parameters"] if model == "springs" else {"resolution": 1}
+    study = {**STUDY, "model": model, "parameters": coarse, "scene": {"obstacles": {"a": table}}}
+    x, _, z = gambol.solve(study).scene_obstacle_center[1, :, 0].T
+    np.testing.assert_allclose([x, z], [2 * TIMES, 0.2 * np.sin(1000 * TIMES) - 3])
