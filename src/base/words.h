@@ -23,6 +23,11 @@ bool is_among(const char *word, const char *const *list);
 // The word's index in an array that ARENA_PUSH has grown. A copy is appended if it is not there.
 size_t word_find_or_add(const char *word, const char ***items, size_t *count, Arena *arena);
 
+// The ending of a noun that follows this number.
+static inline const char *plural(size_t count) {
+  return count == 1 ? "" : "s";
+}
+
 static inline bool starts_with(const char *text, const char *start) {
   return strncmp(text, start, strlen(start)) == 0;
 }

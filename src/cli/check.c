@@ -1,21 +1,23 @@
 #include "base/answer.h"
 #include "base/number.h"
 #include "base/text/json.h"
+#include "base/words.h"
 #include "cli/command.h"
 #include "methods/chain.h"
 #include "methods/pilot.h"
 #include "study/method.h"
 
 static void print_shape(const char *path, const Study *study) {
-  printf("%s is valid: %zu case%s of the model %s", path, study->ncases,
-         study->ncases == 1 ? "" : "s", study->model->name);
+  printf("%s is valid: %zu case%s of the model %s", path, study->ncases, plural(study->ncases),
+         study->model->name);
   const char *before = " (";
   for (size_t a = 0; a < study->naxes; a++, before = " x ")
     printf("%s%zu %s", before, study->axes[a]->count, study->axes[a]->name);
   if (study->design != DESIGN_GRID)
     printf("%s%zu %s samples", before, study->nsamples, study->design_name);
-  printf("%s, %zu outputs, %zu times\n", study->naxes || study->design != DESIGN_GRID ? ")" : "",
-         study_count_results(study), study->ntimes);
+  printf("%s, %zu output%s, %zu time%s\n", study->naxes || study->design != DESIGN_GRID ? ")" : "",
+         study_count_results(study), plural(study_count_results(study)), study->ntimes,
+         plural(study->ntimes));
 }
 
 static void answer_shape(const Study *study) {
@@ -69,11 +71,12 @@ static gambol_exit run(const Arguments *a) {
   answer_shape(&study);
   answer_estimate(&e);
   if (e.ncases) {
-    printf("pilot: %zu cases took %.3g s each, the longest %.3g s\n", e.ncases, e.mean_seconds,
-           e.longest_seconds);
+    printf("pilot: %zu case%s took %.3g s each, the longest %.3g s\n", e.ncases, plural(e.ncases),
+           e.mean_seconds, e.longest_seconds);
     if (e.nfailed)
       printf("  %zu failed; the first because %s\n", e.nfailed, e.first_reason);
-    printf("time: about %.3g core-hours (standard error %.2g)\n", e.core_hours, e.core_hours_error);
+    printf("time: about %.3g core-hours (standard error %.2g), or %s on one core\n", e.core_hours,
+           e.core_hours_error, duration_text(fmax(1, 3600 * e.core_hours)).text);
   }
   printf("disk: about %s for the result and %s for its journals", bytes_text(e.file_bytes).text,
          bytes_text(e.journal_bytes).text);

@@ -152,6 +152,6 @@ def test_the_python_package_installs_with_pip(tmp_path):
 def test_the_man_page_names_every_command_and_option(gambol):
     page = (ROOT / "docs" / "gambol.1").read_text().replace("\\-", "-")
     for command in re.findall(r"^  gambol (\w+)", gambol("--help").out, re.M):
-        section = page.split(f'.SS "{command} ')[1].split(".SS")[0]
+        section = re.split(f'.SS "{command}[ "]', page)[1].split(".SS")[0]
         for option in set(re.findall(r"--[a-z-]+", gambol(command, "--help").out)) - {"--help"}:
             assert option in section, command

@@ -93,8 +93,9 @@ static int add_warnings(const Result *result, Summary *s, Error *err) {
     s->needs_attention |= counts[bit] > 0;
     if (counts[bit])
       summary_warn(s, WARNING_LEAD, (WarningCode){scan.variable->words[bit]},
-                   "%zu of the cases left the model's range of validity (%s)", counts[bit],
-                   scan.variable->words[bit]);
+                   "%zu of the cases left the model's range of validity (%s); its page in the "
+                   "manual says what that means",
+                   counts[bit], scan.variable->words[bit]);
   }
   return scan.failed ? -1 : 0;
 }

@@ -21,10 +21,6 @@ static void search(UNUSED const Study *study, Evaluator *evaluator, Outcome *out
   outcome->records = fit_records(&inference->starts, outcome->arena);
 }
 
-static const char *plural(size_t count) {
-  return count == 1 ? "" : "s";
-}
-
 // How many trial points a search takes cannot be known beforehand, so this is for a typical one.
 // The pilot runs its cases of each experiment, at random points.
 static void check(const Study *study, const char *path, size_t npilot, Arena *arena) {
