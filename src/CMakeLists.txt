@@ -35,6 +35,7 @@ embed(routine_stdafx_h base/usercode/include/stdafx.h)
 embed(routine_dllfunc_h base/usercode/include/DllFunc.h)
 embed(routine_short_names_c base/usercode/include/short_names.c)
 embed(schema_forms_json study/schema/forms.json)
+embed(python_host_py base/usercode/python_host.py)
 embed(slurm_run_sh ../slurm/run.sh)
 embed(slurm_gather_sh ../slurm/gather.sh)
 

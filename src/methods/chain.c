@@ -5,6 +5,7 @@
 #include "engine/netcdf/result.h"
 #include "engine/resume/contents.h"
 #include "engine/resume/ledger.h"
+#include "methods/trial.h"
 #include "study/method.h"
 
 #include <csv.h>
@@ -252,5 +253,6 @@ static const char *read_rows(const StudySource *source, const Study *study, cons
 }
 
 StudySource chain_source(const char *study_path, const char *result_path) {
-  return (StudySource){study_path, .read_rows = read_rows, .result_path = result_path};
+  return (StudySource){study_path, .read_rows = read_rows, .find_series = trial_find_series,
+                       .result_path = result_path};
 }

@@ -47,7 +47,7 @@ static gambol_exit make_plan(Run *run, Arena *arena) {
   if (study_read(source, arena, &run->study, &log)) {
     if (file_check_writable(request->result_path, &err))
       diagnose_error(&log, (Place){0}, "%s", err.text);
-    return GAMBOL_EXIT_BAD_INPUT;
+    return signals_stop_requested() ? GAMBOL_EXIT_STOPPED : GAMBOL_EXIT_BAD_INPUT;
   }
   const Admission admission = {request->study_path, request->result_path, request->fresh,
                                request->nparts > 0, false};

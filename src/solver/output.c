@@ -89,12 +89,23 @@ const char *output_suffix(OutputKind kind) {
   return kinds[kind].suffix;
 }
 
+OutputKind output_reduction(const char *name) {
+  const char *suffix = strrchr(name, '_');
+  for (OutputKind kind = OUTPUT_MAX; suffix && suffix > name && kind <= OUTPUT_FINAL; kind++)
+    if (strcmp(suffix, kinds[kind].suffix) == 0)
+      return kind;
+  return OUTPUT_SERIES;
+}
+
+const char *output_stem(const char *name, Arena *arena) {
+  return output_reduction(name) ? arena_text(arena, name, (size_t)(strrchr(name, '_') - name))
+                                : NULL;
+}
+
 bool output_is_reduction(const char *name, const char *series) {
-  bool is = false;
-  for (OutputKind kind = OUTPUT_MAX; kind <= OUTPUT_FINAL; kind++)
-    is |= strncmp(name, series, strlen(series)) == 0 &&
-          strcmp(name + strlen(series), kinds[kind].suffix) == 0;
-  return is;
+  const size_t length = strlen(series);
+  return output_reduction(name) && strncmp(name, series, length) == 0 &&
+         strrchr(name, '_') == name + length;
 }
 
 // What follows the item's name and an underscore, or NULL.

@@ -61,6 +61,11 @@ const char *output_suffix(OutputKind kind);
 // Whether the name starts with that of an item, as "notch_stress_yy" does.
 bool output_names_item(const Model *model, const char *name);
 
+// The reduction of a series that the name's suffix stands for; OUTPUT_SERIES if it has none.
+OutputKind output_reduction(const char *name);
+const char *output_stem(const char *name,
+                        Arena *arena); // Without that suffix; NULL if it has none.
+
 // As "gap_max" is of "gap".
 bool output_is_reduction(const char *name, const char *series);
 

@@ -28,7 +28,7 @@ static Binding bind_fixed(const Study *study, Arena *arena) {
   for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++)
     if (s->fill == FILL_FIXED)
       bind(&binding, study, s, s->values[0]);
-  if (study->own && !study_has_command(study))
+  if (study->own && !study_is_external(study))
     *(PluginParams *)binding.params =
         (PluginParams){&study->own->library, study->ntimes ? study->times[study->ntimes - 1] : 0};
   scene_create(&binding, study, arena);

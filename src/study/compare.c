@@ -95,9 +95,11 @@ static Facts list_facts(const Study *study, size_t ndraws, Arena *arena) {
   if (study->table_path && study->draws)
     design = arena_printf(arena, "%s for each row", design);
   add_fact(&facts, "model", study->own ? study->own->text : study->model->name, study->model_place);
-  if (study_has_command(study))
-    add_fact(&facts, "the list of files that model.command names", list_files(study->own, arena),
-             study->model_place);
+  if (study_is_external(study))
+    add_fact(&facts,
+             study->own->function ? "the list of modules that model.python imports"
+                                  : "the list of files that model.command names",
+             list_files(study->own, arena), study->model_place);
   for (size_t i = 0; i < study->nmethod_facts; i++)
     *ARENA_PUSH(arena, facts.items, facts.count) = study->method_facts[i];
   if (study->design != DESIGN_OWN || !study->nmethod_facts)

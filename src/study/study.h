@@ -103,7 +103,7 @@ typedef struct {
   bool is_stepped;    // Whether the design steps it from values[0] to values[1].
   double reference; // In a fit or a derivative, its value in the case that lays out meshes; or NaN.
   bool is_in_formula; // Whether a formula names it.
-  bool is_in_command; // Whether an argument of the command does.
+  bool is_in_command; // Whether the command or the Python function takes it.
   bool is_unused;     // Whether neither a case nor a formula reads it.
   PlacedFormula formula;
   unsigned follows; // Whether its formula or history follows time or the motion, as tape.h has it.
@@ -219,7 +219,7 @@ typedef struct {
     size_t ntimes;
     double rtol;
   } replayed;
-  OwnModel *own; // NULL unless the model is a plug-in or a command
+  OwnModel *own; // NULL unless the model is a plug-in, a command or a Python function
 
   NameIndex setting_names; // the first setting of each name
 } Study;
@@ -256,7 +256,11 @@ struct StudySource {
   // at `path`, as a stored table. It returns NULL after an error.
   const char *(*read_rows)(const StudySource *source, const Study *study, const char *path,
                            Arena *arena, Error *err);
-  const char *result_path; // For that function: of the study's own run.
+  // So do cases, so this gives the names that an external model has for series, with blanks between
+  // them. It returns NULL if it was interrupted.
+  const char *(*find_series)(const StudySource *source, const Study *study, Arena *arena,
+                             Diagnostics *log);
+  const char *result_path; // For those functions: of the study's own run.
 };
 
 // All of these report every error that they find.

@@ -36,8 +36,12 @@ static void add_model(UserCode *code, const OwnModel *own, Arena *arena) {
     words[i] = argument_text(&own->arguments[i], arena);
   if (own->arguments)
     add_item(code, "the command", words, own->narguments);
+  else if (own->function)
+    add_item(code, "the Python file", &own->files->word, 1);
   else if (own->nfiles)
     add_item(code, "the plug-in", &own->files->word, 1);
+  for (size_t i = 0; i < own->ntemplates; i++) // A deck may be a script.
+    add_item(code, "a deck from the template", &own->templates[i].word, 1);
 }
 
 static void add_routines(UserCode *code, const Study *study, Arena *arena) {
@@ -66,7 +70,7 @@ static void announce(UserCode code, const char *verb, Diagnostics *log) {
 void user_code_announce_model(const Study *study, Arena *arena, Diagnostics *log) {
   UserCode code = {.arena = arena};
   add_model(&code, study->own, arena);
-  announce(code, study_has_command(study) ? "each case runs" : LOADING, log);
+  announce(code, study->own->kind == OWN_COMMAND ? "each case runs" : LOADING, log);
 }
 
 void user_code_announce_routines(const Study *study, Arena *arena, Diagnostics *log) {

@@ -1,4 +1,4 @@
-// The command, plug-in or contact routines that a study would run.
+// The command, Python file, plug-in or contact routines that a study would run.
 #pragma once
 
 #include "base/words.h"

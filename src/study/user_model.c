@@ -1,5 +1,6 @@
 #include "study/user_model.h"
 
+#include "base/encoding.h"
 #include "base/process.h"
 #include "base/usercode/routine.h"
 #include "study/user_code.h"
@@ -44,8 +45,22 @@ static int check_script(Bytes content, const char *path, Error *err) {
              : 0;
 }
 
+int own_read_template(const Study *study, const char *word, Arena *arena, const char **text,
+                      Error *err) {
+  Bytes content;
+  if (file_load(path_join(study->directory, word, arena), MAX_INPUT_BYTES, arena, &content, err))
+    return -1;
+  *text = content.data;
+  return strlen(content.data) == content.size
+             ? 0
+             : error_set(err,
+                         "the template '%s' is not plain text; if it is UTF-16, save it as UTF-8",
+                         word);
+}
+
 static int load_file(const Study *study, OwnFile *file, Arena *arena, Arena *scratch, Error *err) {
   OwnModel *own = study->own;
+  const bool is_library = own->kind == OWN_LIBRARY;
   const bool is_program = own->arguments && strcmp(file->word, own->arguments->pieces->text) == 0;
   const char *path = is_program ? own->program : path_join(study->directory, file->word, scratch);
   Bytes content;
@@ -53,10 +68,35 @@ static int load_file(const Study *study, OwnFile *file, Arena *arena, Arena *scr
   file->stamp = file_stamp(path);
   if (file_load(path, MAX_INPUT_BYTES, scratch, &content, err))
     return -1;
-  file->hash = input_hash(own->arguments ? NULL : routine_companion, path, content);
+  file->hash = input_hash(is_library ? routine_companion : NULL, path, content);
+  for (size_t i = 0; i < own->ntemplates; i++)
+    if (strcmp(own->templates[i].word, file->word) == 0)
+      own->templates[i].text = arena_text(arena, content.data, content.size);
   if (is_program)
     return check_script(content, path, err);
-  return own->arguments ? 0 : plugin_load(content, path, arena, &own->library, err);
+  return is_library ? plugin_load(content, path, arena, &own->library, err) : 0;
+}
+
+PythonFunction own_function(const Study *study, Arena *arena) {
+  const OwnModel *own = study->own;
+  return (PythonFunction){own->program, path_absolute(study->directory, arena), own->files->word,
+                          own->function};
+}
+
+// The import shows the function's parameters, and the user's other modules.
+static int prepare_function(const Study *study, Arena *arena, Error *err) {
+  OwnModel *own = study->own;
+  if (!(own->program = python_locate(arena, err)))
+    return -1;
+  if (own->is_examined)
+    return 0;
+  SCOPED Arena scratch = {0};
+  const char *findings;
+  if (load_file(study, own->files, arena, &scratch, err) ||
+      python_examine(own_function(study, arena), arena, &findings, err))
+    return -1;
+  own_read_description(own, findings, arena);
+  return 0;
 }
 
 int own_load(const Study *study, Arena *arena, Diagnostics *log) {
@@ -65,7 +105,9 @@ int own_load(const Study *study, Arena *arena, Diagnostics *log) {
     return 0;
   user_code_announce_model(study, arena, log);
   Error err;
-  int status = own->arguments ? find_program(study, arena, &err) : 0;
+  int status = own->kind == OWN_COMMAND    ? find_program(study, arena, &err)
+               : own->kind == OWN_FUNCTION ? prepare_function(study, arena, &err)
+                                           : 0;
   for (size_t i = 0; !status && i < own->nfiles; i++) {
     SCOPED Arena scratch = {0};
     status = load_file(study, &own->files[i], arena, &scratch, &err);
@@ -73,13 +115,41 @@ int own_load(const Study *study, Arena *arena, Diagnostics *log) {
   return status ? refuse(log, own->place, "%s: %s", own->key, err.text) : 0;
 }
 
+// That of an external model is its kind, and then lines of a word, a tab and a value.
 const char *own_description(const Study *study, Arena *arena) {
-  if (!study_has_command(study))
-    return study->own ? study->own->description : "";
-  const char *text = "command\n";
-  for (size_t i = 0; i < study->own->nfiles; i++)
-    text = arena_printf(arena, "%sfile\t%s\n", text, study->own->files[i].word);
-  return text;
+  const OwnModel *own = study->own;
+  if (!study_is_external(study))
+    return own ? own->description : "";
+  Text text;
+  FILE *out = text_open(&text);
+  fprintf(out, "%s\n", study->model->name);
+  for (size_t i = 0; i < own->nfiles; i++)
+    fprintf(out, "file\t%s\n", own->files[i].word);
+  for (size_t i = 0; i < own->ninputs; i++)
+    fprintf(out, "%s\t%s\n", own->inputs[i].is_needed ? "needs" : "accepts", own->inputs[i].name);
+  if (own->series)
+    fprintf(out, "series\t%s\n", own->series);
+  return text_close(&text, arena);
+}
+
+const char *own_described_series(const char *description, Arena *arena) {
+  OwnModel own = {.kind = OWN_COMMAND};
+  own_read_description(&own, description, arena);
+  return own.series;
+}
+
+void own_read_description(OwnModel *own, const char *description, Arena *arena) {
+  char *rest = arena_printf(arena, "%s", description);
+  for (char *line; (line = text_next_line(&rest));) {
+    const char *tab = strchr(line, '\t'), *value = tab ? tab + 1 : "";
+    if (starts_with(line, "file\t") && own->kind == OWN_FUNCTION)
+      own_add_file(own, value, arena);
+    else if (starts_with(line, "needs\t") || starts_with(line, "accepts\t"))
+      own_add_input(own, (OwnInput){value, *line == 'n', own->place}, arena);
+    else if (starts_with(line, "series\t"))
+      own->series = value;
+  }
+  own->is_examined = true;
 }
 
 size_t own_find_file(const OwnModel *own, const char *word) {
@@ -89,9 +159,33 @@ size_t own_find_file(const OwnModel *own, const char *word) {
   return index;
 }
 
+void own_add_file(OwnModel *own, const char *word, Arena *arena) {
+  if (own_find_file(own, word) == own->nfiles)
+    ARENA_PUSH(arena, own->files, own->nfiles)->word = word;
+}
+
+const OwnInput *own_find_input(const OwnModel *own, const char *name) {
+  for (size_t i = 0; i < own->ninputs; i++)
+    if (strcmp(own->inputs[i].name, name) == 0)
+      return &own->inputs[i];
+  return NULL;
+}
+
+void own_add_input(OwnModel *own, OwnInput input, Arena *arena) {
+  if (!own_find_input(own, input.name))
+    *ARENA_PUSH(arena, own->inputs, own->ninputs) = input;
+}
+
+bool own_takes(const Study *study, const Setting *s) {
+  return s->section == SECTION_VARIABLES &&
+         (s->is_in_command || own_find_input(study->own, s->name) ||
+          (own_find_input(study->own, "*") && !setting_is_row(study, s)));
+}
+
 void own_keep_files(const Study *study, const Study *earlier) {
   OwnModel *own = study->own;
-  if (!study_has_command(study) || !earlier->own || strcmp(own->text, earlier->own->text) != 0)
+  if (!own || own->kind != OWN_COMMAND || !earlier->own ||
+      strcmp(own->text, earlier->own->text) != 0)
     return;
   size_t kept = 0;
   for (const OwnFile *file = own->files; file < own->files + own->nfiles; file++)

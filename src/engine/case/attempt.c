@@ -1,6 +1,6 @@
 #include "engine/case/attempt.h"
 
-#include "engine/case/command.h"
+#include "engine/case/external/external.h"
 #include "engine/case/runner.h"
 #include "study/user_model.h"
 
@@ -61,8 +61,8 @@ static void begin_try(Runner *runner, SolverOptions options, bool keeps_trace) {
       a->problem.layout.needs |= study->outputs.items[i].needs;
     a->problem.self = model->create(a->params, options.rtol, arena, &a->problem.layout);
     runner->effort.run = solve_begin(&a->problem, arena);
-  } else if (study_has_command(study)) {
-    a->solution = command_run(runner, options.timeout);
+  } else if (study_is_external(study)) {
+    a->solution = external_run(runner, options.timeout);
   } else {
     a->solution =
         (Solution){.reason = "",

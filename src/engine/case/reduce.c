@@ -36,6 +36,13 @@ static double result_of(const Running *r, OutputKind kind) {
                                    : r->value;
 }
 
+double reduce_rows(OutputKind kind, const double *times, const double *values, size_t count) {
+  Running all = {0};
+  for (size_t k = 0; k < count; k++)
+    take_value(&all, times[k], values[k]);
+  return result_of(&all, kind);
+}
+
 // Takes in all the times, and every other one from the first and from the second.
 static Running run_through(const Study *study, const double *series, Running halves[2]) {
   // A replay has more times, but takes the study's own, and so gives the stored value.

@@ -1,4 +1,5 @@
-// Reductions of a derived series, which is known at the output times alone.
+// Reductions of a series that is known at some times alone, as a derived one is at the output
+// times.
 #pragma once
 
 #include "study/study.h"
@@ -17,6 +18,9 @@ typedef struct {
 // `kind` is one of OUTPUT_MAX to OUTPUT_FINAL. `error` bounds that of the series' values.
 Reduced reduce_series(const Study *study, OutputKind kind, const double *series, double error,
                       MissedPeaks missed);
+
+// The same for the rows of an external model, which are all that is known of its series.
+double reduce_rows(OutputKind kind, const double *times, const double *values, size_t count);
 
 // By the peaks that the solver found, if they are stored. `sources` gives the values of each slot.
 MissedPeaks missed_peaks(const Study *study, size_t output, double *const *sources);

@@ -16,7 +16,7 @@ typedef struct {
   bool (*interrupted)(void *context); // as in Problem
   void *context;
   bool keeps_steps;
-  bool shows_errors; // passes on all that a command writes to its standard error
+  bool shows_errors; // Whether all that an external model prints is passed on.
 } RunnerSetup;
 
 struct Runner {

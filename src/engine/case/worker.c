@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/fork_server.h"
 #include "engine/case/briefing.h"
-#include "engine/case/command.h"
+#include "engine/case/external/external.h"
 #include "engine/case/worker_link.h"
 #include "study/user_model.h"
 
@@ -19,8 +19,9 @@
 
 #define TICK 0.05            // s, between looks at the child and for interruptions
 #define LONGEST_SILENCE 20.0 // s without a step, where the study sets no timeout
-#define TIME_TO_CLEAN_UP 5.0 // s, for a command's worker
-// A child is replaced once it is past both, which bounds what a user's code can leak.
+#define TIME_TO_CLEAN_UP 5.0 // s, for the worker of an external model
+// A child is replaced once it is past both, which bounds what a user's code can leak. An external
+// model runs in another process, whose import of a Python file may be slow, so its child stays.
 #define SECONDS_PER_CHILD 0.25
 enum { CASES_PER_CHILD = 500 };
 
@@ -43,6 +44,7 @@ static void *server_study; // An address in the fork server.
 
 void workers_brief(const char *briefing) {
   server_briefing = briefing;
+  server_study = NULL;
 }
 
 // This runs in the fork server.
@@ -54,8 +56,12 @@ static void *load_study(const char *briefing, Arena *arena) {
 static void brief_server(void) {
   Error err = {"the study's input files have changed during the run. Put them back and run without "
                "--fresh to resume, or use --fresh to begin again"};
-  if (fork_server_call(load_study, server_briefing, &server_study, &err) || !server_study)
+  static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+  pthread_mutex_lock(&mutex);
+  if (!server_study &&
+      (fork_server_call(load_study, server_briefing, &server_study, &err) || !server_study))
     worker_give_up(err.text);
+  pthread_mutex_unlock(&mutex);
 }
 
 static Worker *worker_of(Runner *runner) {
@@ -74,11 +80,10 @@ static Worker *worker_of(Runner *runner) {
 // A case may use several threads if it has them to itself, but only in a child of the server: a
 // child of this process cannot use the team that this one has started.
 static void start_child(Runner *runner) {
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
   Worker *worker = runner->worker;
   const bool is_served = fork_server_is_running();
   if (is_served)
-    pthread_once(&once, brief_server);
+    brief_server();
   Error err;
   if (fork_server_start_child(&worker->child, worker_serve,
                               is_served ? server_study : (void *)runner->study, &err))
@@ -99,14 +104,14 @@ static void start_child(Runner *runner) {
     socket_send_file(worker->child.socket, worker->mailbox_file);
 }
 
-// A command's worker is first let to end the command's processes, and to remove its folder. If it
-// is stuck or has been killed, that is done here. Returns the status from `wait`.
+// An external model's worker is first let to end its program's processes, and to remove its folder.
+// If it is stuck or has been killed, that is done here. Returns the status from `wait`.
 static int dismiss(Runner *runner) {
   Worker *worker = runner->worker;
   Child *child = &worker->child;
-  const bool had_command = child->id && study_has_command(runner->study);
+  const bool had_program = child->id && study_is_external(runner->study);
   worker->nawaited = 0;
-  if (had_command && shutdown(child->socket, SHUT_WR) == 0)
+  if (had_program && shutdown(child->socket, SHUT_WR) == 0)
     for (const double until = clock_now() + TIME_TO_CLEAN_UP; clock_now() < until;)
       if (socket_is_ready(child->socket, TICK) && !socket_receive(child->socket, &(char){0}, 1))
         break;
@@ -114,11 +119,11 @@ static int dismiss(Runner *runner) {
   Error err;
   if (fork_server_end_child(child, &status, &err))
     worker_give_up(err.text);
-  if (had_command && worker->mailbox->command_group > 0)
-    kill(-worker->mailbox->command_group, SIGKILL);
-  worker->mailbox->command_group = 0;
-  if (had_command)
-    command_clear_abandoned_folders();
+  if (had_program && worker->mailbox->program_group > 0)
+    kill(-worker->mailbox->program_group, SIGKILL);
+  worker->mailbox->program_group = 0;
+  if (had_program)
+    external_clear_abandoned_folders();
   return status;
 }
 
@@ -142,7 +147,8 @@ static void send_order(Runner *runner, CaseJob job, const double *values) {
   Worker *worker = runner->worker;
   if (!worker->order.ncases)
     worker_announce(runner, job, values);
-  if (worker->cases >= CASES_PER_CHILD && clock_now() - worker->born > SECONDS_PER_CHILD)
+  if (!study_is_external(runner->study) && worker->cases >= CASES_PER_CHILD &&
+      clock_now() - worker->born > SECONDS_PER_CHILD)
     dismiss(runner);
   if (!worker->child.id)
     start_child(runner);
@@ -158,17 +164,20 @@ static bool has_mail(const Worker *worker) {
 }
 
 static const char *culprit(const Runner *runner) {
-  return study_has_command(runner->study) ? "the command's worker"
-         : runner->study->own             ? "the plug-in"
-         : runner_runs_user_code(runner)  ? "the routine"
-                                          : "its process";
+  const OwnModel *own = runner->study->own;
+  return own && own->function               ? "the function's worker"
+         : study_is_external(runner->study) ? "the command's worker"
+         : own                              ? "the plug-in"
+         : runner_runs_user_code(runner)    ? "the routine"
+                                            : "its process";
 }
 
-// How long the child may go without a sign of life, in s. A command's worker gives such signs while
-// the command runs, and keeps its time. A built-in model may take long to set up a case.
+// How long the child may go without a sign of life, in s. An external model's worker gives such
+// signs while its program runs, and keeps its time. A built-in model may take long to set up a
+// case.
 static double patience_with(const Runner *runner) {
   const double timeout = runner->binding.options.timeout;
-  if (study_has_command(runner->study))
+  if (study_is_external(runner->study))
     return fmin(LONGEST_SILENCE, timeout + TIME_TO_CLEAN_UP);
   return !isnan(timeout) ? timeout : runner_runs_user_code(runner) ? LONGEST_SILENCE : INFINITY;
 }
@@ -195,7 +204,7 @@ static bool await_answer(Runner *runner, Mishap *mishap) {
     if (is_interrupted(runner))
       return false;
     if (silence > patience) {
-      const char *advice = study_has_command(runner->study)
+      const char *advice = study_is_external(runner->study)
                                ? "--retry-failed runs the case again"
                                : "if it is merely slow, raise solver.timeout";
       *mishap = (Mishap){GAMBOL_STATUS_TIMED_OUT,
@@ -206,7 +215,7 @@ static bool await_answer(Runner *runner, Mishap *mishap) {
     }
   }
   // A signal that stops a job reaches its commands too, and so may have caused this answer.
-  return !study_has_command(runner->study) || !is_interrupted(runner);
+  return !study_is_external(runner->study) || !is_interrupted(runner);
 }
 
 static Record *read_mail(Runner *runner, size_t *size) {
@@ -269,7 +278,7 @@ Record *worker_perform(Runner *runner, Perform *perform, CaseJob job, const doub
       return record;
     const int status = dismiss(runner);
     const bool is_out_of_memory = worker->mailbox->is_out_of_memory;
-    if (study_has_command(runner->study) && WIFEXITED(status) && WEXITSTATUS(status) &&
+    if (study_is_external(runner->study) && WIFEXITED(status) && WEXITSTATUS(status) &&
         !is_out_of_memory)
       _Exit(GAMBOL_EXIT_ERROR); // it has given up, and said why
     if (is_second_try || !(had_company || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))) {

@@ -15,7 +15,7 @@ typedef struct {
 } Mishap;
 
 // Where a fork server is running, it will load the study from this briefing once a worker is
-// needed.
+// needed. No worker may be running.
 void workers_brief(const char *briefing);
 
 // The case that has begun will be asked for, after those announced before it.
@@ -27,6 +27,6 @@ Record *worker_perform(Runner *runner, Perform *perform, CaseJob job, const doub
                        Mishap *mishap);
 void worker_end(Runner *runner);
 
-// Ends the process, and from a command's worker its parent too, for a cause that is no fault of a
-// case.
+// Ends the process, and from an external model's worker its parent too, for a cause that is no
+// fault of a case.
 _Noreturn void worker_give_up(const char *cause);

@@ -1,7 +1,7 @@
 // A worker process: it takes orders for cases, and answers with their records.
 #include "base/memory.h"
 #include "base/process.h"
-#include "engine/case/command.h"
+#include "engine/case/external/external.h"
 #include "engine/case/worker_link.h"
 #include "study/user_model.h"
 
@@ -98,16 +98,16 @@ void worker_serve(void *whole_study, int socket) {
 
   const Study *study = study_experiment(whole_study, greeting.experiment);
   Arena arena = {0};
-  const RunnerSetup setup = {greeting.run_id, study_has_command(study) ? is_dismissed : beat,
+  const RunnerSetup setup = {greeting.run_id, study_is_external(study) ? is_dismissed : beat,
                              &socket, greeting.keeps_steps, greeting.shows_errors};
   Runner runner = runner_create(study, setup, &arena);
   runner.solve_number = &mailbox->solve_number;
-  if (study_has_command(study))
-    command_prepare(study, &mailbox->command_group);
+  if (study_is_external(study))
+    external_prepare(study, &mailbox->program_group);
   char *cases = arena_alloc(&arena, MAX_ANNOUNCED, case_bytes(&runner));
   for (Order order; socket_receive(socket, &order, sizeof order) &&
                     socket_receive(socket, cases, order.ncases * case_bytes(&runner)) &&
                     carry_out(&runner, greeting.perform, order, cases, socket);)
     continue;
-  command_finish();
+  external_finish();
 }

@@ -24,7 +24,7 @@ typedef struct {
 typedef struct {
   atomic_uint pulse; // Advances while the child makes progress.
   atomic_bool is_out_of_memory;
-  volatile pid_t command_group;   // 0 unless a command is running.
+  volatile pid_t program_group;   // 0 unless an external model's program is running.
   volatile unsigned solve_number; // As in Runner.
   atomic_size_t nmailed;
   _Alignas(8) char mail[MAIL_BYTES]; // Records, end to end.

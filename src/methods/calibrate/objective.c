@@ -1,5 +1,7 @@
 #include "methods/calibrate/objective.h"
 
+#include "study/user_model.h"
+
 #include <string.h>
 
 #define FARTHEST_SCORE 30.0 // The normal distribution underflows soon after.
@@ -106,7 +108,9 @@ Objective objective_create(const Study *study, bool is_former, Arena *arena) {
   o.data = describe_unknowns(cal, o.has_prior, arena);
   o.data.noise = study_noise(study);
   o.data.has_solver = study->has_model;
-  o.data.tight_noise = study->has_model && study->verify != 0 ? tighter_rtol(o.data.noise) : 0;
+  // An external model prints no more digits for a tighter tolerance.
+  o.data.tight_noise =
+      study_is_solved(study) && study->verify != 0 ? tighter_rtol(o.data.noise) : 0;
   describe_values(cal, cal->nmeasurements, 0, &o.data, arena);
   o.fit = o.data;
   if (o.has_prior) {

@@ -1,15 +1,25 @@
-// `model: {command: [...]}`: its arguments, the files that they name, and its outputs.
-#include "models/catalog.h"
+// `model: {command: [...]}`: its arguments, its templates, its table, and the files that they name.
+#include "base/text/template.h"
 #include "study/read/reader.h"
 #include "study/user_model.h"
 
 #include <string.h>
 
-#define PRINTED_ACCURACY 1e-6 // that of printf's %g; the steps of differences follow it
+static const char *without_dot(const char *path) {
+  return starts_with(path, "./") ? path + 2 : path;
+}
+
+// Whether it is a file in the folder of each case. One beside the study may have the same name.
+static bool is_of_the_case(const OwnModel *own, const char *word) {
+  bool is_found = own->table && strcmp(own->table, without_dot(word)) == 0;
+  for (size_t i = 0; i < own->ntemplates; i++)
+    is_found |= strcmp(own->templates[i].name, without_dot(word)) == 0;
+  return is_found;
+}
 
 // The system's own programs differ from node to node, and are updated unasked.
 static bool is_input(const Reader *r, const char *word, bool is_program) {
-  if (strchr(word, '\n'))
+  if (strchr(word, '\n') || (!is_program && is_of_the_case(r->study->own, word)))
     return false;
   if (r->source->model_text)
     return strstr(r->source->model_text, arena_printf(r->arena, "\nfile\t%s\n", word));
@@ -20,11 +30,9 @@ static bool is_input(const Reader *r, const char *word, bool is_program) {
 }
 
 static bool note_input(Reader *r, const char *word, bool is_program) {
-  OwnModel *own = r->study->own;
   if (!is_input(r, word, is_program))
     return false;
-  if (own_find_file(own, word) == own->nfiles)
-    ARENA_PUSH(r->arena, own->files, own->nfiles)->word = word;
+  own_add_file(r->study->own, word, r->arena);
   return true;
 }
 
@@ -33,27 +41,13 @@ static void add_piece(Reader *r, Argument *a, PieceKind kind, const char *text, 
       (Piece){kind, arena_text(r->arena, text, length), 0};
 }
 
-// Of "{name}" at the start of the text, with the braces; else 0.
-static size_t placeholder_length(const char *text) {
-  const size_t length = *text == '{' ? formula_name_length(text + 1) : 0;
-  return length && text[length + 1] == '}' ? length + 2 : 0;
-}
-
 static void split_argument(Reader *r, const char *text, Argument *a) {
-  const char *plain = text;
-  while (*text) {
-    const size_t length = placeholder_length(text);
-    const size_t inner = *text == '{' ? placeholder_length(text + 1) : 0;
-    const bool is_escaped = inner && text[inner + 1] == '}';
-    if (!length && !is_escaped) {
-      text++;
-      continue;
-    }
-    add_piece(r, a, PIECE_TEXT, plain, (size_t)(text - plain));
-    add_piece(r, a, length ? PIECE_VARIABLE : PIECE_TEXT, text + 1, length ? length - 2 : inner);
-    plain = text += length ? length : inner + 2;
+  for (Placeholder p; placeholder_find(text, false, &p); text = p.end) {
+    add_piece(r, a, PIECE_TEXT, text, (size_t)(p.start - text));
+    add_piece(r, a, p.is_escaped ? PIECE_TEXT : PIECE_VARIABLE, p.start + 1,
+              (size_t)(p.end - p.start - 2));
   }
-  add_piece(r, a, PIECE_TEXT, plain, strlen(plain));
+  add_piece(r, a, PIECE_TEXT, text, strlen(text));
 }
 
 // The command runs elsewhere, so a file beside the study is passed by its whole path.
@@ -87,79 +81,81 @@ static void read_arguments(Reader *r, const Node *list) {
       find_file(r, a);
     else if (a->npieces > 1)
       diagnose_error(r->log, a->place, "command: the name of the program cannot vary");
+    else if (is_of_the_case(own, a->pieces->text))
+      diagnose_error(r->log, a->place,
+                     "command: a deck cannot be the program; put its interpreter before it");
     else
       note_input(r, a->pieces->text, true);
   }
 }
 
-static const Signal *list_signals(Reader *r, const Node *root, size_t *count) {
-  const Node *outputs = yaml_find(root, "outputs"), *derived = yaml_find(root, "derived");
-  const size_t nitems = !outputs ? 0 : outputs->kind == NODE_LIST ? outputs->count : 1;
-  Signal *signals = ARENA_NEW(r->arena, Signal, nitems + 1);
-  for (size_t i = 0; i < nitems; i++) {
-    const Node *item = outputs->kind == NODE_LIST ? &outputs->items[i] : outputs;
-    bool is_new = *item->text && !(derived && yaml_find(derived, item->text));
-    for (size_t other = 0; other < *count; other++)
-      is_new &= strcmp(signals[other].name, item->text) != 0;
-    if (is_new)
-      signals[*count] = (Signal){item->text, *count, SCALAR, "1", item->text, .is_scalar = true};
-    *count += is_new;
+// Cases run side by side, so their files must stay within their own folders. NULL after an error.
+static const char *read_name_in_case(Reader *r, const char *key, const char *text, Place place) {
+  const char *name = without_dot(text), *padded = arena_printf(r->arena, "/%s/", name);
+  if (strstr(padded, "//") || strstr(padded, "/../") || strstr(padded, "/./"))
+    diagnose_error(r->log, place, "%s: '%s' must be the name of a file in the folder of a case",
+                   key, text);
+  else if (is_of_the_case(r->study->own, name))
+    diagnose_error(r->log, place, "%s: a template makes '%s' already", key, text);
+  else
+    return name;
+  return NULL;
+}
+
+static void read_placeholders(Reader *r, const char *text, const char *path) {
+  Place place = {path, 1, 1};
+  const char *counted = text;
+  for (Placeholder p; placeholder_find(text, true, &p); text = p.end) {
+    for (; counted < p.start; counted++)
+      place = *counted == '\n' ? (Place){path, place.line + 1, 1}
+                               : (Place){path, place.line, place.column + 1};
+    if (p.is_escaped)
+      continue;
+    const char *name = arena_text(r->arena, p.name, p.name_length);
+    if (p.width < 0)
+      diagnose_error(r->log, place,
+                     "%.*s: only the width of a field, from %d to %d, may follow the name, as in "
+                     "{%s:10}; for the braces themselves, double them",
+                     (int)(p.end - p.start), p.start, LEAST_FIELD_WIDTH, GREATEST_FIELD_WIDTH,
+                     name);
+    else
+      own_add_input(r->study->own, (OwnInput){name, true, place}, r->arena);
   }
-  return signals;
 }
 
-static bool always(UNUSED const void *params) {
-  return true;
+// The description of a stored study lists the placeholders instead.
+static void read_template(Reader *r, const Node *entry) {
+  OwnModel *own = r->study->own;
+  const char *name = read_name_in_case(r, "templates", entry->key, entry->key_place), *text = "";
+  Error err;
+  if (!*entry->text || strchr(entry->text, '\n'))
+    diagnose_error(r->log, entry->key_place, "templates: '%s' takes the name of one file",
+                   entry->key);
+  else if (!r->source->model_text &&
+           own_read_template(r->study, entry->text, r->arena, &text, &err))
+    diagnose_error(r->log, entry->place, "templates: %s", err.text);
+  else if (name)
+    *ARENA_PUSH(r->arena, own->templates, own->ntemplates) =
+        (DeckTemplate){name, entry->text, NULL};
+  own_add_file(own, entry->text, r->arena);
+  read_placeholders(r, text, path_join(r->study->directory, entry->text, r->arena));
 }
 
-const Model *read_command(Reader *r, const Node *node, const Node *root) {
+int read_command(Reader *r, const Node *model, const Node *list) {
   const int errors = r->log->errors;
-  Model *model = ARENA_NEW(r->arena, Model, 1);
-  *model = no_model;
-  model->name = "command";
-  model->default_rtol = PRINTED_ACCURACY;
-  model->runs_user_code = always;
-  model->signals = list_signals(r, root, &model->nsignals);
-  if (node->kind != NODE_LIST || !node->count)
-    diagnose_error(r->log, node->place,
+  const Node *templates = yaml_find(model, "templates"), *series = yaml_find(model, "series");
+  if (templates && templates->kind != NODE_MAP)
+    diagnose_error(
+        r->log, templates->place,
+        "templates takes each deck's name and its template, as in {deck.inp: deck.tmpl}");
+  for (size_t i = 0; templates && templates->kind == NODE_MAP && i < templates->count; i++)
+    read_template(r, &templates->items[i]);
+  if (series)
+    r->study->own->table = read_name_in_case(r, "series", series->text, series->place);
+  if (list->kind != NODE_LIST || !list->count)
+    diagnose_error(r->log, list->place,
                    "command takes a list, as in [./sim, \"{k}\"]; no shell reads it");
   else
-    read_arguments(r, node);
-  if (!model->nsignals)
-    diagnose_error(r->log, node->key_place,
-                   "the study needs the names that the command prints, as in 'outputs: [energy]'");
-  return r->log->errors > errors ? NULL : model;
-}
-
-static void resolve_variable(Reader *r, const Argument *a, Piece *piece, bool may_declare) {
-  const Study *study = r->study;
-  Setting *s = study_setting_named(study, piece->text);
-  if (!s && piece[-1].text[0] && strchr(piece[-1].text, 0)[-1] == '$') { // a shell's own
-    *piece = (Piece){PIECE_TEXT, arena_printf(r->arena, "{%s}", piece->text), 0};
-    return;
-  }
-  if (!s && may_declare && !(s = add_variable(r, piece->text, a->place)))
-    return;
-  if (s && s->section == SECTION_VARIABLES) {
-    piece->index = (size_t)(s - study->settings);
-    s->is_in_command = true;
-    return;
-  }
-  Suggestion suggestion = {.wrong = piece->text};
-  for (s = study->settings; s < study->settings + study->nsettings; s++)
-    if (s->section == SECTION_VARIABLES)
-      suggestion_offer(&suggestion, s->name);
-  const char *hint = suggestion_hint(&suggestion);
-  diagnose_error(
-      r->log, a->place, "command: '%s' is not among the variables%s", piece->text,
-      *hint ? hint
-            : arena_printf(r->arena, "; for the braces themselves, write {{%s}}", piece->text));
-}
-
-void resolve_command(Reader *r, bool has_columns) {
-  const OwnModel *own = r->study->own;
-  for (const Argument *a = own->arguments; a < own->arguments + own->narguments; a++)
-    for (Piece *piece = a->pieces; piece < a->pieces + a->npieces; piece++)
-      if (piece->kind == PIECE_VARIABLE)
-        resolve_variable(r, a, piece, has_columns);
+    read_arguments(r, list);
+  return r->log->errors > errors ? -1 : 0;
 }

@@ -117,8 +117,8 @@ static void check_whole(Reader *r, const Node *root) {
 }
 
 void read_cases(Reader *r, const Node *root) {
-  if (study_has_command(r->study))
-    resolve_command(r, r->study->table_path);
+  if (study_is_external(r->study))
+    resolve_external(r, r->study->table_path);
   if (r->study->table_path)
     read_table(r, yaml_find(root, "derived"));
   settle_scene(r);
@@ -199,17 +199,31 @@ int study_parse(const StudySource *source, Arena *arena, Study *study, Diagnosti
   return 0;
 }
 
-// A misspelt column or --set makes a new variable, and leaves the one that was meant as it was.
-static void warn_of_unused_variables(const Study *study, Diagnostics *log) {
-  for (const Setting *s = study->settings; s < study->settings + study->nsettings; s++) {
-    bool is_named = s->is_in_command;
-    for (size_t e = 0; e <= study->nexperiments; e++)
-      is_named |= study_experiment(study, e)->settings[s - study->settings].is_in_formula;
-    if (s->section == SECTION_VARIABLES && (s->override || setting_is_column(s)) && !is_named)
-      diagnose_warning(log, s->place, CODE(unused_variable),
-                       "the variable %s has no effect: no formula%s names it", s->name,
-                       study_has_command(study) ? " or argument" : "");
+static int parse_and_load(const StudySource *source, Arena *arena, Study *study, Diagnostics *log) {
+  int status = study_parse(source, arena, study, log);
+  if (!status) {
+    watch_peaks(study, arena); // Not in a stored study, which lists those that its run has.
+    study_explain_usage(study, log);
+    status = check_variables_are_used(study, log);
   }
+  // Even after errors, so that a bad mesh is reported along with them.
+  if (study->model && study_load_inputs(study, arena, log))
+    return -1;
+  if (!*study->title)
+    study->title = path_stem(source->name, arena);
+  return status;
+}
+
+// The study's warnings have been given, so it speaks again only if it now has errors.
+static int read_after_trial(StudySource source, Arena *arena, Study *study, Diagnostics *log) {
+  const char *series = source.find_series(&source, study, arena, log);
+  if (!series)
+    return -1;
+  study->own->series = series;
+  source.model_text = own_description(study, arena);
+  return parse_and_load(&source, arena, study, &(Diagnostics){0})
+             ? parse_and_load(&source, arena, study, log)
+             : 0;
 }
 
 int study_read(StudySource source, Arena *arena, Study *study, Diagnostics *log) {
@@ -224,16 +238,10 @@ int study_read(StudySource source, Arena *arena, Study *study, Diagnostics *log)
   text_tidy(content.data);
   source.text = content.data;
   source.directory = path_directory(path, arena);
-  int status = study_parse(&source, arena, study, log);
-  if (!status) {
-    watch_peaks(study, arena); // Not in a stored study, which lists those that its run has.
-    study_explain_usage(study, log);
-    warn_of_unused_variables(study, log);
-  }
-  // Even after errors, so that a bad mesh is reported along with them.
-  if (study->model && study_load_inputs(study, arena, log))
+  if (parse_and_load(&source, arena, study, log))
     return -1;
-  if (!*study->title)
-    study->title = path_stem(path, arena);
-  return status;
+  for (size_t e = study->has_experiments; e <= study->nexperiments; e++)
+    if (study_needs_trial(study_experiment(study, e)))
+      return read_after_trial(source, arena, study, log);
+  return 0;
 }

@@ -27,9 +27,12 @@ void check_keys(Reader *reader, const Node *map, const StudyKey *keys, const cha
 
 // For `model: {...}`. NULL after errors.
 const Model *read_own_model(Reader *reader, const Node *root);
-const Model *read_command(Reader *reader, const Node *node, const Node *root);
+int read_command(Reader *reader, const Node *model, const Node *list);
+const Model *read_external(Reader *reader, const Node *root); // Once its own keys are read.
 // Once the variables are read. With `has_columns`, a table or data may bring in more.
-void resolve_command(Reader *reader, bool has_columns);
+void resolve_external(Reader *reader, bool has_columns);
+// Once the study is parsed: tells of the variables that have no effect.
+int check_variables_are_used(const Study *study, Diagnostics *log);
 
 // Gives every parameter of the model and the solver its default.
 void read_defaults(Reader *reader);

@@ -1,6 +1,7 @@
 // Suffixes on derived outputs. Each that the study uses, such as `power_max`, becomes a derived
 // output of its own, whose formula is the name of what it reduces.
 #include "study/read/reader.h"
+#include "study/user_model.h"
 
 static const struct {
   const char *suffix, *doc;
@@ -54,6 +55,8 @@ void add_named_reductions(Reader *r) {
 void check_reduction(Reader *r, const Derived *derived, Span span) {
   const PlacedFormula *f = &derived->source;
   const bool is_of_impacts = derived->reduction == OUTPUT_FIRST_IMPACT;
+  if (study_needs_trial(r->study)) // It is not yet known what is a series.
+    return;
   if (span != (is_of_impacts ? SPAN_IMPACT : SPAN_TIME))
     diagnose_error(r->log, f->place,
                    "%s: the formula %s is not a %s, so it does not take this suffix", f->owner,

@@ -129,7 +129,7 @@ static void read_variable(Reader *r, const Node *entry) {
 void read_settings(Reader *r, const Node *node, Section section) {
   if (!is_section(r, node))
     return;
-  if (section == SECTION_PARAMETERS && study_has_command(r->study)) // it has no others
+  if (section == SECTION_PARAMETERS && study_is_external(r->study)) // it has no others
     section = SECTION_VARIABLES;
   if (section != SECTION_VARIABLES && !r->study->has_model) {
     diagnose_error(r->log, node->key_place, "'%s' needs a model; without one, use 'variables'",

@@ -72,7 +72,7 @@ static void add_measured(Sheet *s, size_t column) {
     result++;
   const bool is_derived = result >= study->outputs.count;
   const char *units =
-      is_derived || study_has_command(study) ? NULL : study->outputs.items[result].units;
+      is_derived || study_is_external(study) ? NULL : study->outputs.items[result].units;
   const size_t slot = is_derived ? slot_of_derived(study, result - study->outputs.count)
                                  : slot_of_output(study, result);
   const Measured m = {column,

@@ -335,8 +335,8 @@ void calibration_read(Reader *r, const Node *root) {
   Study *study = r->study;
   const Node *node = yaml_find(root, "calibrate");
   study->has_experiments = true;
-  if (study_has_command(study))
-    resolve_command(r, true);
+  if (study_is_external(study))
+    resolve_external(r, true);
   read_derived(r, yaml_find(root, "derived"));
   read_options(r, root, calibration_options, sizeof(Calibration), "experiments");
   ((Calibration *)study->plan)->ngroups = 1;

@@ -12,6 +12,7 @@ import pytest
 from pytest import approx
 from scipy.optimize import brentq
 
+from support.external import processes_in
 from support.plugins import EXAMPLES
 from support.program import STATUS, assert_same_bits, wait_until
 
@@ -20,23 +21,6 @@ def study_of(gambol, script, *arguments, values=(1, 2), **keys):
     """In the script, $1 is the variable k."""
     command = ["sh", gambol.write(script + "\n", "sim.sh"), "{k}", *map(str, arguments)]
     return {"model": {"command": command}, "variables": {"k": values}, "outputs": ["y"], **keys}
-
-
-@pytest.fixture
-def scratch(gambol, monkeypatch):
-    folder = Path(f"{gambol.folder}-scratch")
-    folder.mkdir()
-    monkeypatch.setenv("TMPDIR", str(folder))
-    return folder
-
-
-def processes_in(folder):
-    found = []
-    for entry in Path("/proc").glob("[0-9]*"):
-        with contextlib.suppress(OSError):
-            if os.readlink(entry / "cwd").startswith(str(folder)):
-                found.append(int(entry.name))
-    return found
 
 
 def test_a_python_script_is_swept(gambol):
