@@ -4,7 +4,7 @@
 #include "base/drive/drive.h"
 
 // The signals that drives give need this, as a model's own need the bits of base/model.h.
-enum { NEEDS_DRIVES = 1 << 28 };
+enum { NEEDS_DRIVES = 1 << 27 };
 
 // A drive of one component whose value is an output.
 typedef struct {
