@@ -8,7 +8,8 @@
 #include "physics/collision/manifold.h"
 #include "physics/linalg/dense.h"
 
-#define WEIGHT_RANGE 100.0 // A weight stays within this factor of the nominal one.
+#define WEIGHT_RANGE 30.0 // The fit leaves a weight within this factor of the nominal one.
+#define GREATEST_GAIN 100.0 // A point that hardly touches cannot take over a whole load.
 #define SAME_SIDE 0.8      // The cosine within which a new point takes over an old one's friction.
 // Of the load. It keeps the weights from changing much to mend a small part of the torque.
 #define RIDGE_TERM 1e-2
@@ -65,7 +66,7 @@ static void fit_wrench(const Manifold *m, ShapePair *pair, Vec3 pivot, const dou
     const double change =
         dot(vec3_load(row), vec3_load(pull)) + dot(vec3_load(row + 3), vec3_load(pull + 3));
     if (depth_of(new_point(m, i)) > m->noise)
-      pair->held.items[i].weight *= floored(capped(1 + change, 2), 0.5);
+      pair->held.items[i].weight *= floored(capped(1 + change, 1.5), 0.7);
   }
 }
 
@@ -93,13 +94,14 @@ static void keep_load(const Manifold *m, ShapePair *pair) {
     return;
   for (int round = 0; round < ROUNDS; round++)
     fit_wrench(m, pair, pivot, wanted);
-  const double factor = potential / new_potential(m, pair);
   for (size_t i = 0; i < pair->held.count; i++) {
     HeldPoint *held = &pair->held.items[i];
     const double nominal = m->stiffening * held->nominal_weight;
     held->weight =
-        floored(capped(factor * held->weight, WEIGHT_RANGE * nominal), nominal / WEIGHT_RANGE);
-  }
+        floored(capped(held->weight, WEIGHT_RANGE * nominal), nominal / WEIGHT_RANGE); }
+const double factor = potential / new_potential(m, pair);
+for (size_t i = 0; i < pair->held.count; i++)
+pair->held.items[i].weight *= capped(factor, GREATEST_GAIN);
 }
 
 void manifold_hand_over(const Manifold *m, ShapePair *pair) {

@@ -74,13 +74,14 @@ static Vec3 rim_seed(const Feature *rim, const Feature *curve, int variant) {
   return radial_at_level(rim, normal, dot(normal, offset) / radius, variant % 2);
 }
 
-// Newton's method finds a local minimum of the distance from the rim to the other curve.
-static void search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
+// Newton's method finds a local minimum of the distance from the rim to the other curve. Returns
+// whether it has settled.
+static bool search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
   const Feature *rim = c->f, *curve = c->g;
   const double radius = rim->owner->shape->radius;
   Vec3 u = query->radial ? apply(rim->owner->rotation, *query->radial)
                          : rim_seed(rim, curve, m->variant);
-  double step = INFINITY;
+  double step = INFINITY, limit = LONGEST_STEP;
   for (int round = 0;; round++) {
     c->x = rim->points[0] + radius * u;
     c->y = feature_nearest(curve, c->x);
@@ -95,13 +96,16 @@ static void search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
             : curve->owner->shape->radius / norm(cross(c->x - curve->points[0], curve->axis));
     const double slope = dot(offset, t),
                  bending = radius * (1 - gearing * along * along) - dot(offset, u);
-    if (fabs(slope) <= 2 * DBL_EPSILON * radius && bending > -PARALLEL * radius)
-      break;
-    step = bending * LONGEST_STEP > fabs(slope) ? -slope / bending
-                                                : -copysign(LONGEST_STEP, slope) / (1 + round);
+    if (fabs(step) == limit && step * slope > 0) // The longest step has passed the minimum.
+limit /= 2;
+if (fabs(slope) <= 2 * DBL_EPSILON * radius && bending > -PARALLEL * radius)
+ step = 0;
+else
+step = bending * limit > fabs(slope) ? -slope / bending : -copysign(limit, slope);
     u = perpendicular_towards(rim->axis, u + step * t);
   }
   m->radial = apply_t(rim->owner->rotation, u);
+return fabs(step) < 1e-5;
 }
 
 // Lines that are nearly parallel meet far away, where their points would lose their digits.
@@ -116,10 +120,10 @@ static void cross_ridges(Cores *c) {
 
 // Sharp curves have the normal at right angles to both, in the sense that their surfaces allow.
 static void meet_curves(Meeting *m, const MeetingQuery *query, Cores *c) {
-  if (c->f->kind == FEATURE_RIM)
-    search_rim(m, query, c);
-  else
-    cross_ridges(c);
+  if (c->f->kind != FEATURE_RIM) {
+cross_ridges(c);
+} else if (!search_rim(m, query, c) && !query->radial) {
+m->kind = MEETING_WITNESS; return;}
   const Vec3 across = cross(tangent_at(c->f, c->x), tangent_at(c->g, c->y));
   m->sine = norm(across);
   m->kind = MEETING_CROSSING;

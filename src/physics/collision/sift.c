@@ -6,6 +6,8 @@
 #include "physics/collision/manifold.h"
 
 #define ALIKE 0.955     // The cosine of 0.3 rad, within which normals belong to one patch.
+#define UNLIKE 0.7 // The cosine beyond which a held point belongs to another patch.
+#define HEAD_START 0.01 // Of the size: the depth at which a point needs no held one to vouch for it.
 #define ADVANTAGE 0.02  // Of its depth, by which a held point may be deeper than another way out.
 #define LEAST_SINE 1e-6 // Between sharp curves that cross.
 #define RIM_TRAVEL                                                                                 \
@@ -42,7 +44,7 @@ static bool goes_on_behind(const Manifold *m, const Meeting *at, const Meeting *
     const Vec3 outward = side ? other->normal : -other->normal;
     const double depth = dot(outward, other->points[side] - at->points[!side]);
     if (depth > 0 && depth < -3 * other->gap &&
-        at->excess * opening <= 2 * (depth + floored(-at->gap, 0)) &&
+        at->excess * opening <= 2 * (depth + floored(-at->gap, 0) * floored(-cosine, 0)) &&
         !is_behind(m, other, at, side))
       return true;
   }
@@ -60,8 +62,9 @@ static bool is_on_features(const Manifold *m, const ManifoldPoint *p) {
     return false;
   for (size_t i = 0; i < m->points.count; i++) {
     const ManifoldPoint *other = &m->points.items[i];
-    if (other->at.excess <= 4 * (depth_of(other) + depth_of(p)) + m->play &&
-        goes_on_behind(m, at, &other->at))
+    const bool is_real = other->held >= 0 || (other->at.kind == MEETING_FACE && depth_of(other) <= HEAD_START * m->size &&
+ other->at.excess <= 4 * capped(depth_of(p), HEAD_START * m->size) + m->play);
+if (is_real && goes_on_behind(m, at, &other->at))
       return true;
   }
   return false;
@@ -125,7 +128,7 @@ static void sort_order(Manifold *m) {
 // the angle with that cosine.
 static void hide_behind(Manifold *m, const Meeting *at, size_t first, double cosine) {
   for (ManifoldPoint *p = m->points.items + first; p < m->points.items + m->points.count; p++)
-    if (p->is_valid && dot(p->at.normal, at->normal) < cosine && covers(m, at, &p->at))
+    if (p->is_valid && dot(p->at.normal, at->normal) < (p->held < 0 ? cosine : UNLIKE) && covers(m, at, &p->at))
       p->is_valid = false;
 }
 
@@ -150,6 +153,18 @@ static void hide_longer_ways(Manifold *m) {
     if (p->is_valid)
       hide_behind(m, &p->at, 0, ALIKE);
   }
+}
+
+// A point from which a surface rises has a deeper neighbour. If it has none, its features have only
+// passed beside each other.
+static void drop_strays(Manifold *m) {
+  ManifoldPoint *points = m->points.items;
+  double deepest = 0;
+  for (size_t i = 0; i < m->points.count; i++)
+    if (i < m->nheld || (points[i].is_valid && greatest_rise(&points[i].at) <= STRICT_RISE))
+      deepest = floored(depth_of(&points[i]), deepest);
+  for (size_t i = m->nheld; i < m->points.count; i++)
+    points[i].is_valid &= depth_of(&points[i]) <= 1.2 * deepest + HEAD_START * m->size;
 }
 
 static bool is_same_contact(const Manifold *m, const ManifoldPoint *kept, const ManifoldPoint *p) {
@@ -199,5 +214,6 @@ void manifold_sift(Manifold *m) {
   for (size_t i = 0; i < m->points.count; i++)
     m->points.items[i].is_valid = is_sound(m, &m->points.items[i]);
   hide_longer_ways(m);
+drop_strays(m);
   merge_repeats(m);
 }
