@@ -1,7 +1,6 @@
 #include "models/affine/dynamics.h"
 
 #define IMPACT_SHARE_OF_WEIGHT 0.01
-#define USUAL_VISCOUS_FRICTION 40.0 // s/m, as the table of parameters has it
 // A body that friction holds creeps at about this share of the usual speed. The solver must resolve
 // that speed, so a loose tolerance raises it.
 #define CREEP_SHARE 1e-7
@@ -16,7 +15,7 @@ static int add_power(Powers *powers, int exponent, MomentKind kind) {
 // A term that is switched off takes no part, so that its exponent costs nothing.
 static void list_powers(TractionLaw *law, const AffineParams *p) {
   add_power(&law->powers, p->repulsion_exponent,
-            p->dynamic_friction > 0 ? MOMENTS_SECOND : MOMENTS_FIRST);
+            p->friction_law != AFFINE_VISCOUS ? MOMENTS_SECOND : MOMENTS_FIRST);
   if (p->adhesion_pressure > 0) {
     add_power(&law->powers, p->adhesion_exponent, MOMENTS_FIRST);
     add_power(&law->powers, 2 * p->adhesion_exponent, MOMENTS_FIRST);
@@ -151,8 +150,8 @@ INLINE void set_coulomb_friction(AffineBody *body, double rtol, Arena *arena) {
   k->calm_speed = lanes_all(calm_speed);
   if (body->params.gap_damping > 0)
     k->calm_damping = k->coefficient[0] * (sqrt(body->params.repulsion_exponent) / calm_speed);
-  body->pack.kind.has_coulomb = body->params.dynamic_friction > 0;
-  if (body->pack.kind.has_coulomb && body->shape.solid)
+  body->pack.kind.has_coulomb = body->params.friction_law != AFFINE_VISCOUS;
+  if (body->params.dynamic_friction > 0 && body->shape.solid)
     shape_divide(&body->shape, &body->params, k->usual_load[0], arena);
 }
 
@@ -196,9 +195,8 @@ KERNEL void *affine_create(void *params, double rtol, Arena *arena, Layout *layo
   *p = *affine_body_params(params);
   p->scene = scene;
   p->adhesion_pressure = given_or(p->adhesion_pressure, 0);
-  p->viscous_friction =
-      given_or(p->viscous_friction, isnan(p->dynamic_friction) ? USUAL_VISCOUS_FRICTION : 0);
-  p->dynamic_friction = given_or(p->dynamic_friction, 0);
+  p->viscous_friction = p->friction_law == AFFINE_COULOMB ? 0 : p->viscous_friction;
+  p->dynamic_friction = p->friction_law == AFFINE_VISCOUS ? 0 : p->dynamic_friction;
   AffineKind *kind = &body->pack.kind;
   kind->shape = p->shape;
   kind->drive = p->drive;

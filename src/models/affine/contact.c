@@ -87,14 +87,21 @@ KERNEL void affine_contact_by_quadrature(const AffinePack *pack, const Lanes *y,
   const bool drags = law->powers.count > law->nnormal;
   const Vecs v = vecs_load(y + Y_C_DOT);
   const Mats W = mats_scaled_columns(mats_load(y + Y_P_DOT), k->stretch);
+  const LaneMoments friction = *(drags ? &m[law->friction_power] : &none);
+  const LaneMoments damping = *(drags ? &m[law->damping_power] : &none);
+  const bool is_patch = creep2 && pack->kind.shape == AFFINE_ELLIPSOID;
   AffineContact found =
-      add_tractions(false, k, v, W, normal, *(drags ? &m[law->friction_power] : &none),
-                    *(drags ? &m[law->damping_power] : &none));
-  if (creep2)
-    found = add_friction(k, found, v, W, normal.force, m[0],
-                         pack->kind.shape == AFFINE_ELLIPSOID
-                             ? slip_of_patch(m[0], v, W, *creep2)
-                             : slip_of_cells(pack, &at, v, W, *creep2, *wanted & (m[0].m0 > 0)));
+      add_tractions(false, k, v, W, normal, friction, is_patch ? as_point(damping) : damping);
+  if (is_patch) {
+    const Vecs down = vecs_scaled(-1 / mats_det(at.H), vecs_cross(at.H.x, at.H.y)); // -H^-1 n
+    const Mats flatten = mats_shifted(mats_outer(down, at.H.z), lanes_all(1));
+    found = add_friction(pack, found, v, W, normal.force, as_point(m[0]),
+                         slip_of_patch(m[0], flatten, v, W, *creep2));
+  } else if (creep2) {
+    const Mask rubs = *wanted & (m[0].m0 > 0) & (k->coulomb > 0);
+    found = add_friction(pack, found, v, W, normal.force, m[0],
+                         slip_of_cells(pack, &at, v, W, *creep2, rubs));
+  }
   contact->force = vecs_select(*wanted, found.force, contact->force);
   contact->moment = mats_select(*wanted, mats_mul_nt(found.moment, at.H), contact->moment);
   contact->loss = lanes_select(*wanted, found.loss, contact->loss);

@@ -61,13 +61,14 @@ INLINE AffineContact contact_by_series(bool planar, bool is_output, const Affine
   drag_error += k->damping * series_error(&series, radial);
   *holds = (series.gap > 0) & (error + k->usual_speed * drag_error <= allowed);
   const Vecs v = vecs_load(y + Y_C_DOT);
-  const AffineContact found =
-      add_tractions(planar, k, v, L, (Traction){pressure.m0, pressure.m1}, friction, damping);
+  const Traction elastic = {pressure.m0, pressure.m1};
   if (!creep2)
-    return found;
+    return add_tractions(planar, k, v, L, elastic, friction, damping);
   const LaneMoments patch =
       series_moments(planar, &series, radial_of(law, 0, &series, s, lanes_all(1)));
-  return add_friction(k, found, v, L, pressure.m0, patch, slip_of_patch(patch, v, L, *creep2));
+  return add_friction(pack, add_tractions(planar, k, v, L, elastic, friction, as_point(damping)), v,
+                      L, elastic.force, as_point(patch),
+                      slip_of_patch(patch, mats_all(diagonal(vec3(1, 1, 0))), v, L, *creep2));
 }
 
 // By rings or facets, in the lanes that are wanted. The others keep what they have.

@@ -26,37 +26,60 @@ typedef struct {
   Traction x, y;
 } SlipDirection;
 
-// The mean of (v + W.r)^2, weighted as the moments m of r are. The mean and the variance are found
-// apart, since the terms of the plain sum cancel in rolling.
-INLINE Lanes mean_square(LaneMoments m, Lanes v, Vecs W) {
-  const Lanes zero = {0}, per_m0 = lanes_select(m.m0 > DBL_MIN, 1 / m.m0, zero);
+// The mean and the covariance of the place r on a contact, weighted as its moments are.
+typedef struct {
+  Vecs middle;
+  Mats spread;
+} PatchShape;
+
+INLINE PatchShape patch_shape(LaneMoments m) {
+  const Lanes per_m0 = lanes_select(m.m0 > DBL_MIN, 1 / m.m0, lanes_all(0));
   const Vecs middle = vecs_scaled(per_m0, m.m1);
-  const Mats spread = mats_sub(mats_scaled(per_m0, m.m2), mats_outer(middle, middle));
-  const Lanes mean = v + vecs_dot(W, middle);
-  return mean * mean + lanes_max(vecs_dot(W, mats_apply(spread, W)), zero);
+  return (PatchShape){middle, mats_sub(mats_scaled(per_m0, m.m2), mats_outer(middle, middle))};
 }
 
-// For a contact that is one cell. The surface has the velocity v + W r, and m has the moments of r.
-INLINE SlipDirection slip_of_patch(LaneMoments m, Vecs v, Mats W, Lanes creep2) {
-  const Lanes eta = -1 / lanes_sqrt(mean_square(m, v.x, W.x) + mean_square(m, v.y, W.y) + creep2);
+// The mean of (v + W.r)^2. Its two parts are found apart, since a plain sum cancels in rolling.
+INLINE Lanes mean_square(PatchShape patch, Lanes v, Vecs W) {
+  const Lanes mean = v + vecs_dot(W, patch.middle);
+  return mean * mean + lanes_max(vecs_dot(W, mats_apply(patch.spread, W)), lanes_all(0));
+}
+
+// The width and the curve of an ellipsoid's contact come from the gap, and would brake a rolling
+// ball by 1% a second. So it is damped as a point, and rubs as a flat patch.
+INLINE LaneMoments as_point(LaneMoments m) {
+  return (LaneMoments){m.m0, m.m1, mats_outer(m.m1, patch_shape(m).middle)};
+}
+
+// The surface has the velocity v + W r, and m has the moments of r. `flatten` takes from an offset
+// of r its part along the plane's normal.
+INLINE SlipDirection slip_of_patch(LaneMoments m, Mats flatten, Vecs v, Mats W, Lanes creep2) {
+  PatchShape patch = patch_shape(m);
+  patch.spread = mats_mul_nt(mats_mul(flatten, patch.spread), flatten);
+  m.m2 = mats_add(mats_outer(m.m1, patch.middle), mats_scaled(m.m0, patch.spread));
+  const Lanes eta =
+      -1 / lanes_sqrt(mean_square(patch, v.x, W.x) + mean_square(patch, v.y, W.y) + creep2);
   return (SlipDirection){drag(false, m, eta, v.x, W.x), drag(false, m, eta, v.y, W.y)};
 }
 
 // A body rings on the repulsion for hundreds of cycles, and would slip down a slope at each dip of
-// its load. This damping settles it. It fades out above the calm speed, and so spares impacts and
-// rolling.
-INLINE Traction calming(const AffineConstants *k, LaneMoments m, Vecs v, Mats W) {
-  const Lanes fade =
-      1 + (vecs_dot(v, v) + mean_square(m, v.z, W.z)) / (k->calm_speed * k->calm_speed);
+// its load. This damping settles it. It fades out above the calm speed, and so spares impacts. A
+// contact that has a width would resist rolling, so there the speed along the plane counts too.
+INLINE Traction calming(const AffinePack *pack, LaneMoments m, Vecs v, Mats W) {
+  const AffineConstants *k = &pack->constants;
+  Lanes squares = v.z * v.z + mean_square(patch_shape(m), v.z, W.z);
+  if (pack->kind.shape != AFFINE_ELLIPSOID)
+    squares += v.x * v.x + v.y * v.y;
+  const Lanes fade = 1 + squares / (k->calm_speed * k->calm_speed);
   return drag(false, m, k->calm_damping / (fade * fade), v.z, W.z);
 }
 
 // Adds friction to a contact whose repulsion and adhesion together are `elastic`, in N. m has the
 // moments of s^nu_r. The load is repulsion and damping, spread as repulsion is, and so the impulse
 // of friction in an impact is mu times the normal one.
-INLINE AffineContact add_friction(const AffineConstants *k, AffineContact contact, Vecs v, Mats W,
+INLINE AffineContact add_friction(const AffinePack *pack, AffineContact contact, Vecs v, Mats W,
                                   Lanes elastic, LaneMoments m, SlipDirection slip) {
-  const Traction calm = calming(k, m, v, W);
+  const AffineConstants *k = &pack->constants;
+  const Traction calm = calming(pack, m, v, W);
   const Lanes load = k->coefficient[0] * m.m0 + (contact.force.z - elastic) + calm.force;
   const Lanes grip =
       lanes_select((load > 0) & (m.m0 > DBL_MIN), -k->coulomb * load / m.m0, lanes_all(0));

@@ -218,6 +218,9 @@ Objection affine_observe(void *self, double t, const double *y, const double *in
     out->gap = affine_gap(self, t, y);
     if (out->gap <= 0)
       return THROUGH_THE_SUPPORT;
+    if (isinf(out->gap))
+      return "the scene has no plane, and so no gap; list one under 'obstacles', or store other "
+             "outputs";
   }
   if (needs & ~(unsigned)(NEEDS_STATE | NEEDS_GAP))
     return observe_motion(self, t, y, integrals, needs, out);

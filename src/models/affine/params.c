@@ -5,6 +5,7 @@
 
 #define ROW_STRUCT AffineParams
 #define IF_SOFT .used_when = "drive=frozen|couple|contraction"
+#define IF_VISCOUS .used_when = "friction_law=viscous|both"
 #define IF_ADHESIVE .used_when = "adhesion_pressure"
 
 _Static_assert(MAX_EXPONENT == 40, "the ranges of the exponents below");
@@ -54,11 +55,13 @@ const Param affine_params[] = {
     {INTEGER(repulsion_exponent), "8", "[4, 40]", .doc = "Exponent of the repulsion"},
     {REAL(gap_damping), "s m-1", "2", NOT_NEGATIVE, .doc = "Damping of motion across the gap"},
     {INTEGER(gap_damping_exponent), "6", "[2, 40]", .doc = "Exponent of the gap damping"},
-    {REAL(viscous_friction), "s m-1", "40", NOT_NEGATIVE, .doc = "Viscous friction",
-     .used_when = "no dynamic_friction or viscous_friction", .tells_if_given = true},
-    {INTEGER(viscous_friction_exponent), "6", "[2, 40]", .doc = "Exponent of the viscous friction"},
-    {REAL(dynamic_friction), "1", "0", NOT_NEGATIVE, .tells_if_given = true,
-     .doc = "Coefficient of Coulomb's friction, which replaces the default viscous friction"},
+    {CHOICE(friction_law), "viscous", "viscous|coulomb|both",
+     .doc = "Law of friction; the coefficients that are given select it"},
+    {REAL(viscous_friction), "s m-1", "40", NOT_NEGATIVE, .doc = "Viscous friction", IF_VISCOUS},
+    {INTEGER(viscous_friction_exponent), "6", "[2, 40]", .doc = "Exponent of the viscous friction",
+     IF_VISCOUS},
+    {REAL(dynamic_friction), "1", "0", NOT_NEGATIVE, .doc = "Coefficient of Coulomb's friction",
+     .used_when = "friction_law=coulomb|both"},
     {REAL(adhesion_pressure), "Pa", NULL, NOT_NEGATIVE,
      .doc = "Strength of the adhesion; by default 0"},
     {REAL(adhesion_gap), "m", NULL, POSITIVE,

@@ -6,6 +6,7 @@
 enum { AFFINE_ELLIPSOID, AFFINE_BOX, AFFINE_MESH };
 enum { DRIVE_FROZEN, DRIVE_COUPLE, DRIVE_CONTRACTION, DRIVE_RIGID };
 enum { VOLUME_FIXED, VOLUME_FREE };
+enum { AFFINE_VISCOUS, AFFINE_COULOMB, AFFINE_BOTH };
 
 typedef struct {
   int shape;
@@ -22,6 +23,7 @@ typedef struct {
 
   double gravity[3], applied_force[3], applied_torque[3];
   double rest_gap, repulsion_pressure, gap_damping, viscous_friction, dynamic_friction;
+  int friction_law;
   double adhesion_pressure, adhesion_gap, impact_threshold;
   int repulsion_exponent, gap_damping_exponent, viscous_friction_exponent, adhesion_exponent;
 
