@@ -184,7 +184,10 @@ def execute(
             unfinished[identity] = folder
         else:
             shutil.rmtree(folder, ignore_errors=True)
-    result.encoding["summary"] = answer | ({"result": None} if is_temporary else {})
+    if is_temporary:
+        text = answer["text"].replace(f" -> {path}", "").replace(str(path), "OUTPUT")
+        answer |= {"result": None, "text": text}
+    result.encoding["summary"] = answer
     warn_of(answer, request, folder)
     return result
 

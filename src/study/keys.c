@@ -62,7 +62,8 @@ static const StudyKey command_keys[] = {
 
 static const StudyKey python_keys[] = {
     {"python", "text", "A Python file", .is_required = true},
-    {"function", "text", .doc = "Its function, which takes the variables and returns the outputs"},
+    {"function", "text", "Its function, which takes the variables and returns the outputs",
+     .is_required = true},
     {0}};
 
 const StudyKey *const own_model_keys[] = {library_keys, command_keys, python_keys, NULL};

@@ -14,6 +14,7 @@ from support.program import PROGRAM, ROOT
 
 FOLDERS = ["jobs", "src/models", "tests/textbook", "tests/ranges"]
 RIGID = "model: rigid\ntime: 1\n"
+AFFINE = "model: affine\ntime: 1\n"
 SOLID = "model: solid\ntime: 1\n"
 FORMULAS = "variables: {x: {range: [0, 1]}}\nderived: {y: x}\n"
 
@@ -32,7 +33,7 @@ def faults(schema, study):
 def test_it_is_a_schema_whose_references_lead_somewhere(schema):
     jsonschema.Draft7Validator.check_schema(schema)
     named = set(re.findall(r'"#/definitions/(\w+)"', json.dumps(schema)))
-    assert named <= set(schema["definitions"])
+    assert named == set(schema["definitions"])
 
 
 @pytest.mark.parametrize("folder", FOLDERS)
@@ -76,6 +77,8 @@ def test_every_parameter_is_described_with_its_units_and_takes_its_default(gambo
         + "parameters: {radius: '.5', tension: ['off', auto], initial_velocity: [0, [1, 2], 0]}",
         RIGID + "solver: {timeout: [90s, '1:30:00', 5], verify: auto, max_steps: 1e5}",
         RIGID + "derived: {high: gap * 2}\noutputs: [high_max, impact_count]",
+        AFFINE + "parameters: {applied_force: {history: f.csv}}\noutputs: applied_force_x_max",
+        AFFINE + "variables: {f: {history: f.csv}}\noutputs: [f_mean]",
         FORMULAS + "design: {morris: 4, levels: 6, max_lost: 0.5}",
         FORMULAS + "design: {lhs: 4, indices: on}\nquantiles: 0.5",
         "model: material\ntime: 1\ntitle:\nparameters: {dimension: 1, loading: cycle}",
@@ -83,6 +86,7 @@ def test_every_parameter_is_described_with_its_units_and_takes_its_default(gambo
     ],
 )
 def test_unusual_spellings_fit(gambol, schema, study):
+    gambol.write("time,f,applied_force_x\n0,0,0\n1,1,1\n", "f.csv")
     gambol("check", gambol.write(study))
     assert not faults(schema, study)
 

@@ -50,6 +50,10 @@ static json_t *form_of_output(SchemaBuilder *b, const Model *model) {
                           form_described(json_pack("{s:s}", "const", impact_count_output.name),
                                          impact_count_output.doc));
   }
+  for (const Param *p = model->params; p->name; p++) // A drive is an output too.
+    if (p->driven != NOT_DRIVEN)
+      add_signals(b, (const Signal[]){{p->name, 0, p->shape, p->units, .doc = p->doc}, {0}},
+                  OUTPUT_SERIES, OUTPUT_FINAL, forms);
   if (model->scene)
     add_item_signals(b, model->scene, forms);
   const char *name = arena_printf(b->arena, "%s_output", model->name);
@@ -75,12 +79,13 @@ static json_t *form_of_scene(SchemaBuilder *b, const Model *model) {
   return form_of_section(lists);
 }
 
-// `outputs` may name derived outputs too. Where there are any, the model's names are only offered.
+// Where the study may have outputs of its own, the model's names are only offered.
 json_t *form_of_model(SchemaBuilder *b, const Model *model) {
   json_t *output = form_of_output(b, model);
   json_t *offered = json_pack("{s:[O, o]}", "anyOf", output, form_named(b, "text"));
-  return json_pack("{s:{s:o, s:o}, s:{s:[s]}, s:o, s:o}", "properties", "parameters",
-                   form_of_section(param_properties(b, model->params, VALUE_IN_STUDY)), "scene",
-                   model->scene ? form_of_scene(b, model) : json_false(), "if", "required",
-                   "derived", "then", with_outputs(offered), "else", with_outputs(output));
+  json_t *parameters = form_of_section(param_properties(b, model->params, VALUE_IN_STUDY));
+  return json_pack("{s:{s:o, s:o}, s:o, s:o, s:o}", "properties", "parameters", parameters, "scene",
+                   model->scene ? form_of_scene(b, model) : json_false(), "if",
+                   form_named(b, "has_own_outputs"), "then", with_outputs(offered), "else",
+                   with_outputs(output));
 }

@@ -62,7 +62,7 @@ static json_t *form_of_model_key(SchemaBuilder *b) {
 
 // A variable may go without a value, which a table then gives it.
 static json_t *form_of_variables(SchemaBuilder *b) {
-  const Param any_number = {.type = PARAM_REAL};
+  const Param any_number = {.type = PARAM_REAL, .driven = DRIVEN_LOAD};
   json_t *value = form_by_type("null", json_true(), form_of_value(b, &any_number, VALUE_IN_STUDY));
   return json_pack("{s:[s, s], s:o}", "type", "object", "null", "additionalProperties", value);
 }
