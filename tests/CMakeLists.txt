@@ -13,8 +13,9 @@ endforeach()
 
 # The first on the PATH may be one without the system's packages.
 find_program(python_on_path python3)
+set(modules "pytest, hypothesis, scipy, xarray, netCDF4, meshio, jsonschema, yaml, tqdm")
 foreach(candidate ${python_on_path} /usr/bin/python3)
-  execute_process(COMMAND ${candidate} -c "import pytest, hypothesis, scipy, xarray, netCDF4, meshio"
+  execute_process(COMMAND ${candidate} -c "import ${modules}"
     RESULT_VARIABLE lacking ERROR_QUIET)
   if(NOT lacking)
     set(python ${candidate})
@@ -22,7 +23,7 @@ foreach(candidate ${python_on_path} /usr/bin/python3)
   endif()
 endforeach()
 if(NOT python)
-  message(FATAL_ERROR "The tests need Python with pytest, hypothesis, scipy, xarray, netCDF4 and meshio")
+  message(FATAL_ERROR "The tests need Python with ${modules}")
 endif()
 
 file(GLOB_RECURSE python_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)

@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 
 import gambol as package
 from gambol import _run
+from support import plugins
 from support.program import PROGRAM, STATUS, assert_same_bits, wait_until
 
 SQUARE = {"variables": {"x": {"range": [0, 1], "count": 3}}, "derived": {"y": "x * x"}}
@@ -110,6 +111,13 @@ def test_a_python_that_a_launcher_started_runs_studies_alone(monkeypatch):
     assert package.run(SQUARE).y.size == 3
 
 
+def test_a_model_in_python_runs_in_this_interpreter(gambol, monkeypatch):
+    monkeypatch.setenv("PATH", "/nowhere")
+    gambol.write("def model(x):\n    print(x)\n    return {'y': 3 * x}\n", "sim.py")
+    study = {"model": {"python": Path("sim.py"), "function": "model"}, "outputs": ["y"]}
+    assert list(package.evaluate(study, {"x": [2, 0.1]}).y) == [6, 3 * 0.1]
+
+
 def test_failed_cases_and_doubts_are_warnings_at_the_callers_line():
     with pytest.warns(package.StudyWarning) as caught:
         result = package.run(SQUARE | {"derived": {"y": "1 / x"}, "quantiles": [0.5]})
@@ -184,13 +192,25 @@ def test_kept_work_never_answers_for_a_study_that_has_changed(gambol, scratch):
     assert list(package.run("study.yaml").z) == list(range(0, 12, 2))
 
 
-def test_a_terminal_gets_a_bar_and_what_the_model_prints(monkeypatch, capsys):
+def test_a_terminal_gets_a_bar(monkeypatch, capsys):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    script = "sleep 0.3; echo hello >&2; echo y $0"
+    script = "sleep 0.3; echo y $0"
     study = SLOW | {"model": {"command": ["sh", "-c", script, "{x}"]}, "variables": {"x": [1, 2]}}
     package.run(study, threads=1)
     shown = capsys.readouterr().err
     assert "1/2" in shown and "progress" not in shown
+
+
+def test_what_a_plugin_prints_is_passed_on(gambol, capsys, monkeypatch, tmp_path):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    source = plugins.source("a", outputs="y", observe='puts("hello"); out[0] = s->a;')
+    package.run(
+        {
+            "model": {"library": gambol.write("#include <stdio.h>\n" + source, "noisy.c")},
+            "time": [0],
+        }
+    )
+    assert "hello" in capsys.readouterr().err
 
 
 DOUBLES = st.floats(allow_nan=False, allow_infinity=False)

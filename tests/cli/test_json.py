@@ -5,6 +5,7 @@ import io
 import json
 import re
 import signal
+import subprocess
 
 import pytest
 
@@ -59,6 +60,13 @@ def test_errors_have_their_places(gambol, command):
     assert "no parameter 'rad\"ius'" in found["errors"][0]["message"]
     for arguments in (["--json"], ["nowhere.yaml", "--json"], ["x", "--wrong", "--json"]):
         assert len(answer(gambol(command, *arguments, code=2))["errors"]) == 1
+
+
+def test_a_study_may_come_through_a_pipe(gambol):
+    process = gambol.start("run", "-", "--json", stdin=subprocess.PIPE)
+    process.out, _ = process.communicate("derived: {y: 2 + 3}")
+    assert answer(process)["result"] == "study.nc" and gambol.load().y == 5
+    assert "in a file" in gambol.refusal("submit", "-", "--print")
 
 
 def test_ranks_give_one_answer_to_bad_input(gambol):
