@@ -111,7 +111,7 @@ double param_default(const Param *param, int component) {
   Error unused;
   if (param->type == PARAM_CHOICE)
     parse_choice(param, param->fallback, &value, &unused);
-  else if (param->tells_if_given)
+  else if (param->tells_if_given && param->fallback && strcmp(param->fallback, "0") == 0)
     value = -0.0; // This is the zero that result files hold. Nothing reads its sign.
   else if (param->fallback && !takes_auto(param)) {
     char *rest = (char *)param->fallback;

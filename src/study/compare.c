@@ -28,8 +28,14 @@ static bool may_change(const Setting *s) {
   return is_among(s->key, keys);
 }
 
+// The fact of a parameter that tells the model that it was not given. Fingerprints leave it out, so
+// a release may add such parameters without changing the ids of earlier runs.
+static const char not_given[] = "not set";
+
 // Of a table's column, no more than `nrows` values count.
 static const char *setting_fact(const Setting *s, size_t nrows, Arena *arena) {
+  if (s->param->tells_if_given && (!s->order || setting_is_omitted(s)))
+    return not_given;
   if (setting_is_omitted(s)) { // The stored study lacks it, and so has the default.
     double value = s->section == SECTION_SCENE ? NAN : param_default(s->param, s->component);
     return setting_fact(&(Setting){.key = s->key, s->param, .values = &value, .words = s->words},
@@ -134,7 +140,8 @@ uint64_t study_fingerprint(const Study *study) {
   uint64_t hash = hash_bytes(HASH_START, study->times, study->ntimes * sizeof *study->times);
   hash = hash_bytes(hash, &study->model->revision, sizeof study->model->revision);
   for (size_t i = 0; i < facts.count; i++)
-    hash = hash_text(hash_text(hash, facts.items[i].key), facts.items[i].value);
+    if (facts.items[i].value != not_given)
+      hash = hash_text(hash_text(hash, facts.items[i].key), facts.items[i].value);
   return hash;
 }
 

@@ -42,6 +42,14 @@ static double strain_scale(const Specimen *s) {
   return peak > 0 ? fmax(elastic, 1e-3 * noisy) : 1;
 }
 
+// The increments of a drive are differences of its values, so they inherit the rounding of those
+// and of the time. At the default rtol, this scale keeps tolerances safely above both.
+static double rounding_scale(AppliedScales typical, double last_time) {
+  if (typical.duration == 0)
+    return LEAST_STRAIN;
+  return typical.peak * fmin(fmax(1e-4 * last_time / typical.duration, 1e-3), 10);
+}
+
 // Adds a tensor to the unknowns, and returns its index.
 static size_t add_unknowns(Specimen *s, double scale) {
   const size_t first = s->layout->nstate;
@@ -66,6 +74,7 @@ void *specimen_create(void *params, double rtol, Arena *arena, Layout *layout) {
                   .fracture_time = NAN};
   if (s->applied)
     s->typical = applied_scales(s->applied, is_3d ? COMPONENTS : 1, layout->last_time);
+  const double least_scale = rounding_scale(s->typical, layout->last_time);
   *layout = (Layout){.nstate = Y_PLASTIC,
                      .scale = s->scale,
                      .form = FORM_STEPPED,
@@ -73,11 +82,13 @@ void *specimen_create(void *params, double rtol, Arena *arena, Layout *layout) {
                      .has_free_signals = s->typical.duration > 0};
   const double strain = strain_scale(s);
   s->scale[Y_SHARE] = 1;
-  s->scale[Y_AGE] = INFINITY; // It has no error to control, and nor has an applied load.
+  // The age has no error to control. But the solver accepts a kinked step that changes no unknown,
+  // and a curved load may come back to where it was.
+  s->scale[Y_AGE] = s->typical.duration > 0 ? s->typical.duration : INFINITY;
   s->scale[Y_EQUIVALENT] = strain;
   add_unknowns(s, strain);
   if (s->point.quantity == STRAIN)
-    s->elastic = add_unknowns(s, LEAST_STRAIN);
+    s->elastic = add_unknowns(s, least_scale);
   if (m.kinematic_hardening > 0)
     s->back = add_unknowns(s, fmin(m.kinematic_hardening, m.young_modulus) * strain);
   if (s->applied) {
@@ -269,7 +280,10 @@ static bool hides_peak(const Specimen *s, const double *y, double h) {
       advance(s, 0, i * h / 2, memcpy(ahead, y, bytes), NULL);
     excesses[i] = -margin_to_fracture(s, ahead);
   }
-  return may_peak(overstresses, s->rtol * s->stress_scale) || may_peak(excesses, GRAZE);
+  const bool always_flows =
+      s->flows && flow_stress(s, y) == 0 && s->point.material.creep_viscosity > 0;
+  return (!always_flows && may_peak(overstresses, s->rtol * s->stress_scale)) ||
+         may_peak(excesses, GRAZE);
 }
 
 Objection specimen_step(void *self, UNUSED double t, double h, double *y, Stride *stride) {
