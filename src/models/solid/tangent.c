@@ -210,10 +210,18 @@ KERNEL void tangent_multiply(void *elements, const Share *share, const Vec3 *x, 
     cohesion_multiply(e->cohesion, share, e->tangent->chosen.of_stiffness, x, 1, sum);
 }
 
-// Here s is the deviator of the stress less the back stress X, and r is its elastic rate. A limit
-// may bind a step late, so an elastic point goes half of the way to its yield surface.
-INLINE Lanes longest_step_at(const SolidMaterial *stuff, const FiniteJ2 *state,
-                             const Deformation *F, Tensors X, Tensors strain_rate, double angle) {
+// A single point may turn this many times as far as the mean. Each node that joins a contact turns
+// the stresses beside it, and would otherwise set the steps of the whole body.
+#define LOCAL_TURNS 10.0
+
+typedef struct {
+  Lanes elastic; // A limit may bind a step late, so this goes half of the way to the yield surface.
+  Lanes turning; // In this time the stress would turn by one radian on that surface.
+} PointTimes;
+
+// Here s is the deviator of the stress less the back stress X, and r is its elastic rate.
+INLINE PointTimes times_at(const SolidMaterial *stuff, const FiniteJ2 *state, const Deformation *F,
+                           Tensors X, Tensors strain_rate) {
   const Lanes G = lanes_all(stuff->shear), zero = {0};
   const Tensors s = tensors_sub(tensors_scaled(G, finite_j2_distortion(state, F).deviator), X);
   const Tensors r = tensors_scaled(2 * G, tensors_dev(strain_rate));
@@ -221,12 +229,13 @@ INLINE Lanes longest_step_at(const SolidMaterial *stuff, const FiniteJ2 *state,
       sqrt(2.0 / 3) * hardening_flow_stress(&stuff->material, state->plastic_strain);
   const Lanes ss = tensors_ddot(s, s), sr = tensors_ddot(s, r), rr = tensors_ddot(r, r);
   const Lanes sideways = lanes_sqrt(lanes_max(rr - lanes_select(ss > 0, sr * sr / ss, zero), zero));
-  return lanes_max((radius - lanes_sqrt(ss)) / (2 * lanes_sqrt(rr)), angle * radius / sideways);
+  return (PointTimes){(radius - lanes_sqrt(ss)) / (2 * lanes_sqrt(rr)), radius / sideways};
 }
 
 KERNEL double tangent_longest_step(const Elements *e, double angle) {
   const Particle *now = e->stage->motion.nodes.now;
-  Lanes longest = lanes_all(INFINITY);
+  const Lanes zero = {0};
+  Lanes longest = lanes_all(INFINITY), volume = zero, rates = zero;
   for (const Patch *patch = e->patches.items; patch < e->patches.items + e->patches.count;
        patch++) {
     if (isinf(patch->stuff->material.yield_stress))
@@ -238,13 +247,19 @@ KERNEL double tangent_longest_step(const Elements *e, double angle) {
       for (int p = 0; p < TET10_POINTS; p++) {
         const Deformation F = point_deformation(&e->batches.items[k], &tangents, p);
         const Tensors X = back_stress_at(e, &patch->stuff->material, k, p, &F);
-        longest = lanes_min(longest_step_at(patch->stuff, &e->trial[k].points[p], &F, X,
-                                            point_strain_of(&velocities, p, F.duals), angle),
-                            longest);
+        const PointTimes times = times_at(patch->stuff, &e->trial[k].points[p], &F, X,
+                                          point_strain_of(&velocities, p, F.duals));
+        const Lanes local = LOCAL_TURNS * angle * times.turning;
+        longest = lanes_min(lanes_max(times.elastic, local), longest);
+        const Mask may_flow = (times.elastic < local) & (local < INFINITY);
+        const Lanes own = e->batches.items[k].volumes[p];
+        volume += lanes_select(may_flow, own, zero);
+        rates +=
+            lanes_select(may_flow, own / lanes_max(times.elastic, angle * times.turning), zero);
       }
     }
   }
-  return -lanes_greatest(-longest);
+  return fmin(-lanes_greatest(-longest), lanes_sum(volume) / lanes_sum(rates));
 }
 
 // Each column of an element's matrix is its response to a unit motion of one node.

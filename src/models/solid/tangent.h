@@ -17,7 +17,8 @@ void tangent_prepare_product(void *elements, const Vec3 *x);
 void tangent_multiply(void *elements, const Share *share, const Vec3 *x, Vec3 *sum);
 
 // Error control sees the nodes alone, which may be driven. So this is the longest step, from the
-// latest evaluation, in which no stress turns by more than `angle` on its yield surface.
+// latest evaluation, in which the stresses that may flow turn by `angle` on their yield surfaces,
+// as a mean by volume.
 double tangent_longest_step(const Elements *elements, double angle);
 
 // Gives each element's part of the matrix that was last prepared, a block for two nodes at a time.
