@@ -2,6 +2,7 @@
 #include "models/solid/batch.h"
 #include "models/solid/cohesion.h"
 #include "models/solid/factor.h"
+#include "models/solid/ringing.h"
 #include "models/solid/stability.h"
 #include "models/solid/tangent.h"
 #include "physics/element/tri6.h"
@@ -185,8 +186,10 @@ static void commit(void *elements, double t) {
   Elements *e = elements;
   if (e->cohesion)
     cohesion_commit(e->cohesion);
-  if (find_forces(e, t) || t == e->committed_time)
+  if (t == e->committed_time || (e->ringing ? elements_observe(e) : find_forces(e, t)))
     return;
+  if (e->ringing)
+    ringing_commit(e, t);
   BatchHistory *const spare = e->committed;
   e->committed = e->trial;
   e->trial = spare;

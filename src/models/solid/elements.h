@@ -91,6 +91,7 @@ typedef struct {
   IndexRange *slot_spans, *stars; // Per node, its entries in the next two.
   int *slots_of, *cells_of;
   struct Cohesion *cohesion; // NULL if nothing can break.
+  struct Ringing *ringing;   // NULL unless stresses are read at nodes, and something can strike.
   Stability stability;
   struct Tangent *tangent;
   struct NewtonFactor *factor;

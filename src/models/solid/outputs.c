@@ -99,9 +99,9 @@ KERNEL static void observe_elements(const Elements *e, SolidSignals *out) {
   mat3_store(scaled(1 / out->volume, stress), out->stress);
 }
 
-static void observe_peaks(Elements *e, SolidSignals *out) {
+static void observe_peaks(Elements *e, double t, SolidSignals *out) {
   SolidPeaks peaks = NO_SOLID_PEAKS;
-  stresses_extrapolate(e);
+  stresses_read(e, t);
   for (int node = 0; node < (int)e->stage->motion.nodes.count; node++)
     stresses_raise_peaks(e, node, NULL, &peaks);
   out->peak_von_mises_stress = peaks.von_mises;
@@ -142,6 +142,10 @@ static Objection observe_energies(SolidSystem *s, double t, const Particle *y, S
                    : add_energies(s, from + m->step, s->spare_state, m->step, share, out);
 }
 
+bool solid_reads_nodes(unsigned needs) {
+  return needs & (NEEDS_NODES | NEEDS_ITEM_MEANS | NEEDS_ITEM_PEAKS);
+}
+
 Objection solid_observe(void *self, double t, const double *y, UNUSED const double *integrals,
                         unsigned needs, double *signals) {
   SolidSystem *s = self;
@@ -156,7 +160,7 @@ Objection solid_observe(void *self, double t, const double *y, UNUSED const doub
   if (!objection && needs & NEEDS_INTERIOR)
     observe_elements(&s->elements, &out);
   if (!objection && needs & NEEDS_NODES)
-    observe_peaks(&s->elements, &out);
+    observe_peaks(&s->elements, t, &out);
   s->is_extrapolated = needs & NEEDS_NODES;
   if (needs & NEEDS_CRACKS && s->elements.cohesion) {
     const CrackTotals cracks = cohesion_totals(s->elements.cohesion);
@@ -178,7 +182,7 @@ Objection solid_observe_item(void *self, double t, const double *y, ItemKind kin
     const SolidItem *item = kind == ITEM_BODY ? &s->bodies[index] : &s->regions[index];
     const unsigned at_nodes = NEEDS_ITEM_PEAKS | (item->samples.count ? NEEDS_ITEM_MEANS : 0);
     if (needs & at_nodes && !s->is_extrapolated) {
-      stresses_extrapolate(&s->elements);
+      stresses_read(&s->elements, t);
       s->is_extrapolated = true;
     }
     if (needs & NEEDS_ITEM_DISPLACEMENT)
@@ -206,7 +210,7 @@ Objection solid_observe_nodes(void *self, double t, const double *y, double *con
   const Objection objection = elements_observe(e);
   if (objection)
     return objection;
-  stresses_extrapolate(e);
+  stresses_read(e, t);
   for (int node = 0; node < (int)s->stage.motion.nodes.count; node++) {
     SolidPeaks own = NO_SOLID_PEAKS;
     stresses_raise_peaks(e, node, NULL, &own);

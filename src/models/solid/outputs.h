@@ -25,6 +25,8 @@ enum { NEEDS_SURVEY = NEEDS_INTERIOR << 1 };
 extern const Signal solid_signals[], solid_item_signals[];
 extern const NodeField solid_node_fields[];
 
+// Whether outputs with these needs may read stresses at nodes.
+bool solid_reads_nodes(unsigned needs);
 Objection solid_observe(void *self, double t, const double *y, const double *integrals,
                         unsigned needs, double *signals);
 Objection solid_observe_item(void *self, double t, const double *y, ItemKind kind, size_t index,

@@ -4,8 +4,10 @@
 #include "models/solid/stresses.h"
 
 #include "models/solid/batch.h"
+#include "models/solid/ringing.h"
 
-KERNEL static void extrapolate_patch(Elements *e, Patch *patch, UNUSED const void *context) {
+// `time` is NULL for the stresses as they are.
+KERNEL static void extrapolate_patch(Elements *e, Patch *patch, const void *time) {
   const bool yields = !isinf(patch->stuff->material.yield_stress);
   const Lanes zero = {0};
   for (int i = 0; i < 2 + yields; i++)
@@ -13,6 +15,10 @@ KERNEL static void extrapolate_patch(Elements *e, Patch *patch, UNUSED const voi
   for (size_t k = patch->first_batch; k < patch->end_batch; k++) {
     const TetBatch *batch = &e->batches.items[k];
     const Lanes weight = lanes_select(batch->volumes[0] > 0, zero + 1, zero);
+    BatchStresses smoothed;
+    const BatchStresses *own = time ? &smoothed : &e->stresses[k];
+    if (time)
+      ringing_read(e, patch, k, *(const double *)time, &smoothed);
     Tensors halves[4];
     Lanes strains[4] = {0}, backs[4] = {0}, greatest = zero;
     for (int p = 0; patch->stuff->material.kinematic_hardening > 0 && p < TET10_POINTS; p++) {
@@ -21,12 +27,12 @@ KERNEL static void extrapolate_patch(Elements *e, Patch *patch, UNUSED const voi
         backs[c] += 0.5 * tet10_extrapolation(c, p) * back;
     }
     for (int c = 0; c < 4; c++) {
-      halves[c] = tensors_scaled(0.5 * weight, stresses_at_corner(&e->stresses[k], c));
+      halves[c] = tensors_scaled(0.5 * weight, stresses_at_corner(own, c));
       for (int p = 0; yields && p < TET10_POINTS; p++)
         strains[c] +=
             0.5 * tet10_extrapolation(c, p) * weight * e->trial[k].points[p].plastic_strain;
       if (yields)
-        greatest = lanes_max(greatest, weight * tensors_von_mises(e->stresses[k].stress[c]));
+        greatest = lanes_max(greatest, weight * tensors_von_mises(own->stress[c]));
     }
 #pragma GCC unroll 10
     for (int a = 0; a < TET10_NODES; a++) {
@@ -41,6 +47,10 @@ KERNEL static void extrapolate_patch(Elements *e, Patch *patch, UNUSED const voi
 
 void stresses_extrapolate(Elements *e) {
   elements_each(e, extrapolate_patch, NULL);
+}
+
+void stresses_read(Elements *e, double t) {
+  elements_each(e, extrapolate_patch, e->ringing ? &t : NULL);
 }
 
 typedef struct {

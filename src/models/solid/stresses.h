@@ -12,6 +12,8 @@ typedef struct {
 
 // With the elements observed. What follows holds until their spare slots are used again.
 void stresses_extrapolate(Elements *elements);
+// The same for the outputs at time t, which leave out the ringing of the mesh (ringing.h).
+void stresses_read(Elements *elements, double t);
 // In one material; or for NULL, in that with the greatest von Mises stress.
 void stresses_at(const Elements *elements, int node, const SolidMaterial *stuff, NodeStress *value);
 

@@ -4,6 +4,7 @@
 #include "models/solid/materials.h"
 #include "models/solid/outline.h"
 #include "models/solid/outputs.h"
+#include "models/solid/ringing.h"
 #include "models/solid/scales.h"
 #include "physics/mesh/quadratic.h"
 
@@ -157,6 +158,13 @@ static void complete_bodies(SolidSystem *s, const Assembly *parts) {
   }
 }
 
+// Nothing starts a sharp front in a lone body that is neither touched, held nor loaded.
+static bool can_be_struck(const SolidSystem *s) {
+  const Motion *m = &s->stage.motion;
+  return m->collider.nobstacles || m->nodes.nbodies > 1 || m->nodes.driven.count ||
+         s->elements.pressures || stage_acceleration(&s->stage) > 0;
+}
+
 void *solid_create(void *params, double rtol, Arena *arena, Layout *layout) {
   SolidSystem *s = ARENA_NEW(arena, SolidSystem, 1);
   MeshStage *stage = &s->stage;
@@ -181,7 +189,10 @@ void *solid_create(void *params, double rtol, Arena *arena, Layout *layout) {
   for (size_t b = 0; b < stage->motion.nodes.nbodies; b++)
     if (!s->fracture && materials_can_break(&stage->params->scene, b))
       s->fracture = fracture_create(e);
-  stage_complete(stage, scales_choose(e), rtol, layout, params, sizeof(SolidParams));
+  const TypicalScales typical = scales_choose(e);
+  if ((layout->has_frames || solid_reads_nodes(layout->needs)) && can_be_struck(s))
+    e->ringing = ringing_create(e, typical.speed);
+  stage_complete(stage, typical, rtol, layout, params, sizeof(SolidParams));
   layout->nguards = s->fracture != NULL;
   layout->has_whole_steps = layout->is_marched;
   return s;

@@ -208,3 +208,33 @@ def test_only_a_corner_or_an_edge_that_lands_gets_smaller_cells(gambol):
     flat = count_nodes(initial_rotation=[0, 0, 0])
     assert count_nodes(initial_velocity_z=1) == count_nodes(initial_gap=1) == flat
     assert min(count_nodes(), count_nodes(initial_rotation=[0.7, 0, 0])) > 1.2 * flat
+
+
+STRUCK_BARS = {
+    "lands": ({"initial_velocity_z": -2}, None),
+    "is a cube": ({"initial_velocity_z": -2, "edges": [3, 3, 3]}, None),
+    "is pushed": ({}, {"regions": {"end": {"group": "bottom", "velocity_z": 2}}}),
+    "is pressed": ({}, {"regions": {"end": {"group": "top", "pressure": 2 * E / WAVE_SPEED}}}),
+}
+
+
+@pytest.mark.parametrize("how", STRUCK_BARS)
+def test_the_peak_stress_behind_a_front_is_that_of_the_wave(gambol, how):
+    """The mesh's ringing would add 35 to 85%. The time ends before a held end doubles the wave."""
+    parameters, scene = STRUCK_BARS[how]
+    parameters = {"edges": [0.02, 0.02, 0.2], "poisson_ratio": 0} | parameters
+    time = 1.8 * parameters["edges"][2] / WAVE_SPEED
+    result = solve(gambol, parameters, time, ["peak_von_mises_stress_max"], scene)
+    bound = 0.15 if how == "is pressed" else 0.1
+    assert result.peak_von_mises_stress_max == pytest.approx(2 * E / WAVE_SPEED, rel=bound)
+
+
+def test_reading_stresses_changes_neither_the_motion_nor_another_reading(gambol):
+    parameters = BAR | {"initial_velocity_z": -2, "resolution": 8, "yield_stress": 2e6}
+    motion, peak = ["velocity_z", "plastic_work"], ["peak_von_mises_stress"]
+    times = [0.3 * ROUND_TRIP, ROUND_TRIP]
+    plain = solve(gambol, parameters, times, motion)
+    read = solve(gambol, parameters, times, motion + peak)
+    assert plain[motion].equals(read[motion])
+    filmed = solve(gambol, parameters, times, motion, frames=True)
+    assert np.array_equal(filmed.node_von_mises_stress.max("node"), read.peak_von_mises_stress)
