@@ -25,19 +25,28 @@ typedef struct {
   const Mesh *mesh;
   Vec3 point, offset;
   double distance;
-  double cosine; // Between the offset and the normal of the triangle that faces it most squarely.
+  // The height above the triangles that meet at the nearest point, weighted by their angles there.
+  // Its
+  // sign tells the side (Baerentzen and Aanaes, 2005).
+  double height;
 } NearestSearch;
 
 static double visit_triangle(void *search, int index) {
   NearestSearch *s = search;
   const Mat3 triangle = mesh_triangle(s->mesh, (size_t)index);
-  const Vec3 offset = s->point - nearest_on_triangle(triangle, s->point);
+  const int part = nearest_part(triangle, s->point);
+  const Vec3 nearest = nearest_on_part(triangle, part, s->point), offset = s->point - nearest;
   const Vec3 normal = triangle_normal(triangle);
-  const double distance = norm(offset), cosine = dot(normal, offset) / (norm(normal) * distance);
+  const double distance = norm(offset), area = norm(normal);
   if (distance < (1 - TIE) * s->distance)
-    s->cosine = 0;
-  if (distance <= (1 + TIE) * s->distance && fabs(cosine) > fabs(s->cosine))
-    s->cosine = cosine;
+    s->height = 0;
+  if (distance <= (1 + TIE) * s->distance && area > 0) {
+    const double angle =
+        part < PART_CORNER ? M_PI
+                           : atan2(area, dot(triangle.row[(part - PART_CORNER + 1) % 3] - nearest,
+                                             triangle.row[(part - PART_CORNER + 2) % 3] - nearest));
+    s->height += angle * dot(normal, offset) / area;
+  }
   if (distance < s->distance) {
     s->distance = distance;
     s->offset = offset;
@@ -49,7 +58,7 @@ static SurfaceDistance from_mesh(const CollisionShape *shape, Vec3 point) {
   NearestSearch s = {&shape->mesh->mesh, point / shape->scale, .distance = INFINITY};
   boxes_visit(&shape->mesh->trees[FEATURE_FACE], &s.point, INFINITY, visit_triangle, &s);
   const SurfaceDistance outside = from_point(shape->scale * s.offset, 0);
-  return shape->kind == SHAPE_MESH && s.cosine < 0
+  return shape->kind == SHAPE_MESH && s.height < 0
              ? (SurfaceDistance){-outside.normal, -outside.distance}
              : outside;
 }

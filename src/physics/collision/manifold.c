@@ -234,6 +234,11 @@ static double least_valid_gap(const Manifold *m) {
 
 // Shapes that are apart have their least gap between two points that lie on them.
 static double gap(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
+  if (pair->shapes[1]->kind == SHAPE_PLANE) {
+    const Vec3 normal = apply(b->rotation, pair->shapes[1]->normal),
+               down = -apply_t(a->rotation, normal);
+    return dot(normal, origin_offset(a, b)) - shape_extent(pair->shapes[0], &down);
+  }
   Manifold *m = place(pair, a, b);
   const double window = usual_window(m), rough = m->nheld ? 0 : rough_gap(m);
   double least = INFINITY;

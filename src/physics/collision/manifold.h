@@ -69,6 +69,10 @@ INLINE bool is_rim_on_face(const Meeting *at) {
   return at->kind == MEETING_FACE && at->features[meeting_lower(at)].kind == FEATURE_RIM;
 }
 
+INLINE bool is_fixed_on_rim(const Meeting *at) {
+  return is_rim_on_face(at) && at->variant / 2 >= RIM_FIXED;
+}
+
 INLINE bool is_rim_crossing(const Meeting *at) {
   return at->kind == MEETING_CROSSING && at->features[meeting_lower(at)].kind == FEATURE_RIM;
 }

@@ -5,8 +5,10 @@
 
 #include <float.h>
 
-#define PARALLEL 1e-12   // The sine below which two directions cannot be told apart.
-#define LONGEST_STEP 0.5 // rad, of Newton's method round a rim.
+#define PARALLEL 1e-12 // The sine below which two directions cannot be told apart.
+// The longest steps of Newton's method round a rim, in rad: from a seed, and from a held point.
+#define LONGEST_STEP 0.5
+#define FOLLOWING_STEP 0.05
 enum { MOST_STEPS = 40 };
 
 // The lower feature, the higher one, and a point on the point, line, circle or plane of each.
@@ -74,38 +76,57 @@ static Vec3 rim_seed(const Feature *rim, const Feature *curve, int variant) {
   return radial_at_level(rim, normal, dot(normal, offset) / radius, variant % 2);
 }
 
-// Newton's method finds a local minimum of the distance from the rim to the other curve. Returns
-// whether it has settled.
-static bool search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
+// The first two derivatives of half the squared distance from a point of the rim to the other
+// curve, by the angle round the rim, over the rim's radius.
+typedef struct {
+  double slope, bending;
+} Descent;
+
+static Descent descent_at(Cores *c, Vec3 radial) {
   const Feature *rim = c->f, *curve = c->g;
   const double radius = rim->owner->shape->radius;
-  Vec3 u = query->radial ? apply(rim->owner->rotation, *query->radial)
-                         : rim_seed(rim, curve, m->variant);
-  double step = INFINITY, limit = LONGEST_STEP;
-  for (int round = 0;; round++) {
-    c->x = rim->points[0] + radius * u;
-    c->y = feature_nearest(curve, c->x);
-    if (fabs(step) < 1e-9 || round == MOST_STEPS)
+  c->x = rim->points[0] + radius * radial;
+  c->y = feature_nearest(curve, c->x);
+  const Vec3 offset = c->x - c->y, tangent = cross(rim->axis, radial);
+  const double along = dot(tangent, tangent_at(curve, c->y));
+  // The nearest point of a circle moves faster than a point that lies within the circle.
+  const double gearing =
+      curve->kind == FEATURE_RIDGE
+          ? 1
+          : curve->owner->shape->radius / norm(cross(c->x - curve->points[0], curve->axis));
+  return (Descent){dot(offset, tangent),
+                   radius * (1 - gearing * along * along) - dot(offset, radial)};
+}
+
+// Newton's method finds a local minimum of the distance, and returns whether it has. A minimum that
+// is being followed may flatten out and vanish. The search then stops where it was, so that the gap
+// does not jump.
+static bool search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
+  const Feature *rim = c->f;
+  const double radius = rim->owner->shape->radius;
+  Vec3 u =
+      query->radial ? apply(rim->owner->rotation, *query->radial) : rim_seed(rim, c->g, m->variant);
+  double step = INFINITY, limit = query->radial ? FOLLOWING_STEP : LONGEST_STEP;
+  Descent d = descent_at(c, u);
+  for (int round = 0; round < MOST_STEPS && fabs(step) >= 1e-9; round++) {
+    if (fabs(step) == limit && step * d.slope > 0) // The longest step has passed the minimum.
+      limit /= 2;
+    if (fabs(d.slope) <= 2 * DBL_EPSILON * radius && d.bending > -PARALLEL * radius)
+      step = 0;
+    else
+      step = d.bending * limit > fabs(d.slope) ? -d.slope / d.bending : -copysign(limit, d.slope);
+    const Vec3 next = perpendicular_towards(rim->axis, u + step * cross(rim->axis, u));
+    const Descent there = descent_at(c, next);
+    if (query->radial && d.bending > 0 && there.bending <= 0 && there.slope * d.slope > 0 &&
+        fabs(step) > 1e-5) {
+      descent_at(c, u);
       break;
-    const Vec3 offset = c->x - c->y, t = cross(rim->axis, u);
-    const double along = dot(t, tangent_at(curve, c->y));
-    // The nearest point of a circle moves faster than a point that lies within the circle.
-    const double gearing =
-        curve->kind == FEATURE_RIDGE
-            ? 1
-            : curve->owner->shape->radius / norm(cross(c->x - curve->points[0], curve->axis));
-    const double slope = dot(offset, t),
-                 bending = radius * (1 - gearing * along * along) - dot(offset, u);
-    if (fabs(step) == limit && step * slope > 0) // The longest step has passed the minimum.
-limit /= 2;
-if (fabs(slope) <= 2 * DBL_EPSILON * radius && bending > -PARALLEL * radius)
- step = 0;
-else
-step = bending * limit > fabs(slope) ? -slope / bending : -copysign(limit, slope);
-    u = perpendicular_towards(rim->axis, u + step * t);
+    }
+    u = next;
+    d = there;
   }
   m->radial = apply_t(rim->owner->rotation, u);
-return fabs(step) < 1e-5;
+  return fabs(step) < 1e-5;
 }
 
 // Lines that are nearly parallel meet far away, where their points would lose their digits.
@@ -120,10 +141,10 @@ static void cross_ridges(Cores *c) {
 
 // Sharp curves have the normal at right angles to both, in the sense that their surfaces allow.
 static void meet_curves(Meeting *m, const MeetingQuery *query, Cores *c) {
-  if (c->f->kind != FEATURE_RIM) {
-cross_ridges(c);
-} else if (!search_rim(m, query, c) && !query->radial) {
-m->kind = MEETING_WITNESS; return;}
+  if (c->f->kind == FEATURE_RIM)
+    m->is_settled = search_rim(m, query, c);
+  else
+    cross_ridges(c);
   const Vec3 across = cross(tangent_at(c->f, c->x), tangent_at(c->g, c->y));
   m->sine = norm(across);
   m->kind = MEETING_CROSSING;
@@ -149,6 +170,7 @@ bool meeting_solve(Meeting *m, const MeetingQuery *query) {
   Cores c = {.f = &m->features[low], .g = &m->features[!low]};
   const double radii = c.f->radius + c.g->radius;
   m->sine = 1;
+  m->is_settled = true;
   if (c.g->kind == FEATURE_FACE)
     meet_face(m, query, &c);
   else if (c.f->kind == FEATURE_CORNER)
@@ -162,7 +184,7 @@ bool meeting_solve(Meeting *m, const MeetingQuery *query) {
   m->normal = low ? -c.normal : c.normal;
   m->points[low] = c.x - c.f->radius * c.normal;
   m->points[!low] = c.y + c.g->radius * c.normal;
-  if (!(fabs(m->gap) <= query->greatest_gap))
+  if (!(fabs(m->gap) <= query->greatest_gap) || (!m->is_settled && !query->radial))
     return false;
   m->rise[low] = feature_rise(c.f, c.x, -c.normal);
   if (m->rise[low] > query->greatest_rise)

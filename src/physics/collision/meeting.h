@@ -25,10 +25,11 @@ typedef struct {
   Vec3 normal;    // Towards the first shape.
   Vec3 points[2]; // On the surfaces. The first less the second is the gap times the normal.
   double gap;
-  double excess;  // m, by which a point lies beyond the bounds of its feature.
-  double rise[2]; // Of each surface towards the other; see feature_rise.
-  double sine;    // Of the angle between curves that cross, or of a rim's tilt; else 1.
-  Vec3 radial;    // Of the point on a rim, in the cylinder's axes.
+  double excess;   // m, by which a point lies beyond the bounds of its feature.
+  double rise[2];  // Of each surface towards the other; see feature_rise.
+  double sine;     // Of the angle between curves that cross, or of a rim's tilt; else 1.
+  Vec3 radial;     // Of the point on a rim, in the cylinder's axes.
+  bool is_settled; // False if the search round a rim has found no least distance.
 } Meeting;
 
 typedef struct {

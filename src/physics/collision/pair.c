@@ -14,7 +14,8 @@ static const PairMethod *method_for(ShapeKind first, ShapeKind second) {
 
 void pair_reuse(ShapePair *pair, const CollisionShape *first, const CollisionShape *second,
                 const PairTolerances *tolerances) {
-  pair->is_flipped = first->kind > second->kind;
+  pair->is_flipped =
+      first->kind != second->kind ? first->kind > second->kind : first->size > second->size;
   pair->shapes[pair->is_flipped] = first;
   pair->shapes[!pair->is_flipped] = second;
   pair->method = method_for(pair->shapes[0]->kind, pair->shapes[1]->kind);

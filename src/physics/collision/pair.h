@@ -21,7 +21,6 @@ typedef struct {
 typedef struct {
   Vec3 normal;   // From the second shape to the first.
   Vec3 arm[2];   // m, from the origin of each shape.
-  Vec3 couple;   // m. It is 0.
   double gap;    // m; negative in an overlap.
   double weight; // The law's force and friction count this many times.
   // m: the R of Hertz's stiffness, 4/3 E* sqrt(R). It depends on the two shapes alone.

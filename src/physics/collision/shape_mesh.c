@@ -50,8 +50,12 @@ static bool set_slopes(SharpRidge *ridge, Vec3 first, Vec3 second) {
   return bend > LEAST_BEND;
 }
 
+// Other faces may meet at the seam's ends, so the point is kept away from those.
 bool seam_is_sharp_at(const ShapeMesh *mesh, const Vec3 *point, SharpRidge *seam) {
-  const SeamSearch s = search_seam(mesh, *point);
+  const Vec3 from = vec3_load(mesh->mesh.vertices[seam->ends[0]]);
+  const Vec3 along = vec3_load(mesh->mesh.vertices[seam->ends[1]]) - from;
+  const double share = fmin(fmax(dot(*point - from, along) / dot(along, along), 0.01), 0.99);
+  const SeamSearch s = search_seam(mesh, from + share * along);
   Vec3 slopes[3 * MOST_AT_SEAM + 1] = {seam->slopes[0]};
   size_t count = 1, first = 0, second = 0;
   for (size_t i = 0; i < 3 * s.count; i++) {

@@ -5,16 +5,21 @@
 // these tests a held point has some advantage, so that no choice flickers.
 #include "physics/collision/manifold.h"
 
-#define ALIKE 0.955     // The cosine of 0.3 rad, within which normals belong to one patch.
-#define UNLIKE 0.7 // The cosine beyond which a held point belongs to another patch.
-#define HEAD_START 0.01 // Of the size: the depth at which a point needs no held one to vouch for it.
-#define ADVANTAGE 0.02  // Of its depth, by which a held point may be deeper than another way out.
+#define ALIKE 0.955 // The cosine of 0.3 rad, within which normals belong to one patch.
+#define UNLIKE 0.7  // The cosine beyond which a held point belongs to another patch.
+#define HEAD_START                                                                                 \
+  0.01                 // Of the size: the depth at which a point needs no held one to vouch for it.
+#define ADVANTAGE 0.02 // Of its depth, by which a held point may be deeper than another way out.
 #define LEAST_SINE 1e-6 // Between sharp curves that cross.
 #define RIM_TRAVEL                                                                                 \
   0.955 // The cosine of the angle that a crossing may travel round a rim in a mode.
 
 INLINE double greatest_rise(const Meeting *at) {
   return floored(at->rise[0], at->rise[1]);
+}
+
+INLINE bool is_ball(const Feature *f) {
+  return f->kind == FEATURE_CORNER && f->radius > 0;
 }
 
 // Whether one feature of `other` lies behind the tangent plane of `at`, on the same shape.
@@ -53,34 +58,43 @@ static bool goes_on_behind(const Manifold *m, const Meeting *at, const Meeting *
 
 static bool is_on_features(const Manifold *m, const ManifoldPoint *p) {
   const Meeting *at = &p->at;
-  // A ball rolls smoothly from one feature onto the next, so it needs no slack.
-  const Feature *lower = &at->features[meeting_lower(at)];
-  const bool is_ball = lower->kind == FEATURE_CORNER && lower->radius > 0;
-  if (at->excess <= (p->held < 0 ? m->play : 2 * m->play + (is_ball ? 0 : depth_of(p) / 2)))
+  const double slack = is_ball(&at->features[meeting_lower(at)]) ? 0 : depth_of(p) / 2;
+  if (at->excess <= (p->held < 0 ? m->play : 2 * m->play + slack))
     return true;
   if (at->excess > m->window)
     return false;
   for (size_t i = 0; i < m->points.count; i++) {
     const ManifoldPoint *other = &m->points.items[i];
-    const bool is_real = other->held >= 0 || (other->at.kind == MEETING_FACE && depth_of(other) <= HEAD_START * m->size &&
- other->at.excess <= 4 * capped(depth_of(p), HEAD_START * m->size) + m->play);
-if (is_real && goes_on_behind(m, at, &other->at))
+    const bool is_real =
+        other->held >= 0 ||
+        (other->at.kind == MEETING_FACE && depth_of(other) <= HEAD_START * m->size &&
+         other->at.excess <= 4 * capped(depth_of(p), HEAD_START * m->size) + m->play);
+    if (is_real && goes_on_behind(m, at, &other->at))
       return true;
   }
   return false;
 }
 
-// Against a ball, a corner, a rim or a ridge acts only where it is nearer than the faces beside it.
+// Whether the end of a capsule is one of the two points on which it lies along a ridge.
+static bool lies_along(const ManifoldPoint *p, const Feature *end, const Feature *ridge) {
+  const double sine = norm(cross(end->axis, ridge->axis));
+  const double spread = 2 * end->owner->shape->half_length * sine;
+  return 1 - sine * sine > ALIKE * ALIKE ||
+         spread * spread < depth_of(p) * (end->radius + ridge->radius);
+}
+
+// A ball passes smoothly from one feature to the next, so only the nearest of them acts on it.
 static bool faces_rightly(const Manifold *m, const ManifoldPoint *p) {
   const Meeting *at = &p->at;
   const double favour = p->held < 0 ? 1 : 1.2;
-  const bool is_strict = uses_impulses(m) && fabs(at->gap) <= m->noise;
   for (int s = 0; s < 2; s++) {
-    const Feature *other = &at->features[!s];
-    const bool meets_ball = other->kind == FEATURE_CORNER && other->radius > 0;
-    const double limit = meets_ball  ? m->play / other->radius
-                         : is_strict ? STRICT_RISE
-                                     : LENIENT_RISE;
+    const Feature *own = &at->features[s], *other = &at->features[!s];
+    double limit = uses_impulses(m) && fabs(at->gap) <= m->noise ? STRICT_RISE : LENIENT_RISE;
+    if (is_ball(other))
+      limit = m->play / other->radius;
+    else if (is_ball(own) && other->kind != FEATURE_FACE &&
+             !(other->kind == FEATURE_RIDGE && lies_along(p, own, other)))
+      limit = m->play / own->radius;
     if (!(at->rise[s] <= favour * limit))
       return false;
   }
@@ -88,7 +102,7 @@ static bool faces_rightly(const Manifold *m, const ManifoldPoint *p) {
 }
 
 // Round ridges that are nearly parallel rest on their ends. Their crossing counts once it stands
-// out from those by a good part of its depth.
+// out from those by a few per cent of its depth.
 static bool crosses_clearly(const Manifold *m, const ManifoldPoint *p) {
   const Feature *f = p->at.features;
   const double radii = f[0].radius + f[1].radius;
@@ -101,15 +115,16 @@ static bool crosses_clearly(const Manifold *m, const ManifoldPoint *p) {
     if (f[s].radius > 0)
       length = capped(2 * f[s].owner->shape->half_length, length);
   const double spread = length * p->at.sine;
-  return spread * spread > (p->held < 0 ? 1 : 0.5) * (depth_of(p) + m->noise) * radii;
+  return spread * spread > (p->held < 0 ? 0.2 : 0.1) * (depth_of(p) + m->noise) * radii;
 }
 
 // A held point is renewed when it has changed so much that its weight or its place is out of date.
 static bool is_current(const Manifold *m, const ManifoldPoint *p) {
   const HeldPoint *held = &m->held[p->held];
   if (is_rim_on_face(&p->at))
-    return manifold_rim_is_flat(m, &p->at) == (p->at.variant / 2 >= RIM_FIXED);
-  if (is_rim_crossing(&p->at) && dot(p->at.radial, held->radial) < RIM_TRAVEL)
+    return manifold_rim_is_flat(m, &p->at) == is_fixed_on_rim(&p->at);
+  if (is_rim_crossing(&p->at) &&
+      (!p->at.is_settled || dot(p->at.radial, held->radial) < RIM_TRAVEL))
     return false;
   return p->weight <= 2 * held->nominal_weight && held->nominal_weight <= 2 * p->weight;
 }
@@ -128,7 +143,8 @@ static void sort_order(Manifold *m) {
 // the angle with that cosine.
 static void hide_behind(Manifold *m, const Meeting *at, size_t first, double cosine) {
   for (ManifoldPoint *p = m->points.items + first; p < m->points.items + m->points.count; p++)
-    if (p->is_valid && dot(p->at.normal, at->normal) < (p->held < 0 ? cosine : UNLIKE) && covers(m, at, &p->at))
+    if (p->is_valid && dot(p->at.normal, at->normal) < (p->held < 0 ? cosine : UNLIKE) &&
+        covers(m, at, &p->at))
       p->is_valid = false;
 }
 
@@ -161,7 +177,8 @@ static void drop_strays(Manifold *m) {
   ManifoldPoint *points = m->points.items;
   double deepest = 0;
   for (size_t i = 0; i < m->points.count; i++)
-    if (i < m->nheld || (points[i].is_valid && greatest_rise(&points[i].at) <= STRICT_RISE))
+    if (i < m->nheld || (points[i].is_valid && (greatest_rise(&points[i].at) <= STRICT_RISE ||
+                                                is_fixed_on_rim(&points[i].at))))
       deepest = floored(depth_of(&points[i]), deepest);
   for (size_t i = m->nheld; i < m->points.count; i++)
     points[i].is_valid &= depth_of(&points[i]) <= 1.2 * deepest + HEAD_START * m->size;
@@ -210,10 +227,26 @@ static void merge_repeats(Manifold *m) {
   }
 }
 
+// In a deep overlap at a saddle, a point can leave its features before another is on any. The held
+// points then stay a little longer, so that their load is not lost.
+static void keep_orphans(Manifold *m) {
+  ManifoldPoint *points = m->points.items;
+  double held = 0, valid = 0;
+  for (size_t i = 0; i < m->points.count; i++) {
+    held = floored(i < m->nheld ? depth_of(&points[i]) : 0, held);
+    valid = floored(points[i].is_valid ? depth_of(&points[i]) : 0, valid);
+  }
+  for (size_t i = 0; i < m->nheld && valid < held / 2 && held > m->play; i++)
+    points[i].is_valid |= points[i].at.excess <= 2 * depth_of(&points[i]) &&
+                          depth_of(&points[i]) > 2 * valid &&
+                          greatest_rise(&points[i].at) <= LENIENT_RISE && is_current(m, &points[i]);
+}
+
 void manifold_sift(Manifold *m) {
   for (size_t i = 0; i < m->points.count; i++)
     m->points.items[i].is_valid = is_sound(m, &m->points.items[i]);
   hide_longer_ways(m);
-drop_strays(m);
+  drop_strays(m);
+  keep_orphans(m);
   merge_repeats(m);
 }

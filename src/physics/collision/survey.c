@@ -24,9 +24,7 @@ static int count_fixed(const Manifold *m) {
 static double nominal_weight(const Manifold *m, const Meeting *at) {
   const Feature *f = at->features;
   if (is_rim_on_face(at))
-    return at->variant / 2 >= RIM_FIXED    ? 4.0 / count_fixed(m)
-           : at->variant / 2 == RIM_CENTRE ? 2
-                                           : 1;
+    return is_fixed_on_rim(at) ? 4.0 / count_fixed(m) : at->variant / 2 == RIM_CENTRE ? 2 : 1;
   if (f[0].radius + f[1].radius > 0)
     return 1;
   return feature_weight(&f[0]) * feature_weight(&f[1]) * at->sine;
@@ -60,7 +58,7 @@ bool manifold_rim_is_flat(const Manifold *m, const Meeting *at) {
   double limit = floored(depth, 0) / 2 + m->noise / 2;
   for (size_t i = 0; i < m->nheld && tilt > limit && tilt <= 2 * limit; i++) {
     const Meeting *held = &m->points.items[i].at;
-    if (is_rim_on_face(held) && held->variant / 2 >= RIM_FIXED && meeting_lower(held) == low &&
+    if (is_fixed_on_rim(held) && meeting_lower(held) == low &&
         held->features[low].index == rim->index)
       return true;
   }
