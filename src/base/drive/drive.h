@@ -19,6 +19,9 @@ unsigned drive_senses(const Drive *drive);
 // These write all components of the parameter, or nothing if `drive` is NULL. So the caller may
 // fill in the constant values first. `state` may be NULL if the drive senses nothing.
 void drive_value(const Drive *drive, double t, const DriveState *state, double *value);
+// The solver follows the switches of one body. This is for others that share its drive: each switch
+// is as the given state has it.
+void drive_value_unheld(const Drive *drive, double t, const DriveState *state, double *value);
 // For DRIVEN_MOTION alone. The derivatives are exact, and either array of them may be NULL.
 void drive_motion(const Drive *drive, double t, double *value, double *rate, double *acceleration);
 

@@ -221,6 +221,20 @@ KERNEL void drive_value(const Drive *d, double t, const DriveState *state, doubl
                  (double *[]){value, NULL, NULL}, 1);
 }
 
+KERNEL void drive_value_unheld(const Drive *d, double t, const DriveState *state, double *value) {
+  if (!d || !d->guards.count) {
+    drive_value(d, t, state, value);
+    return;
+  }
+  const DriveLanes all = drive_in_all_lanes(d);
+  Evaluation e = {all.of, .t = lanes_all(t)};
+  Lanes x[d->tape.count + 1];
+  keep_to_pieces(&e);
+  drive_run(d, 0, e.t[0], state, false, x);
+  for (int c = 0; c < d->ncomponents; c++)
+    value[c] = x[d->results[0][c]][0];
+}
+
 KERNEL void drive_motion(const Drive *d, double t, double *value, double *rate,
                          double *acceleration) {
   if (d)

@@ -1,124 +1,114 @@
-// One case of the rigid model: its constants, and the contacts of its present mode.
+// One rigid body: its constants, its part of the state, and its motion without contacts.
 #pragma once
 
 #include "base/lane_algebra.h"
-#include "base/list.h"
-#include "models/rigid/shape.h"
-#include "models/rigid/support.h"
+#include "models/rigid/params.h"
+#include "physics/collision/pair.h"
 #include "physics/contact/impulse.h"
 
-// The rotation is a quaternion, scalar first, of any length, followed by a turn about the body's
-// `roll_axis`. The stretch of each contact's springs comes last.
-enum { Y_POSITION = 0, Y_ROTATION = 3, Y_ROLL = 7, Y_VELOCITY = 8, Y_SPIN = 11, Y_SPRINGS = 14 };
+// A body's unknowns. The rotation is a quaternion, scalar first, of any length, followed by a turn
+// about the body's `roll_axis`.
+enum { Y_POSITION = 0, Y_ROTATION = 3, Y_ROLL = 7, Y_VELOCITY = 8, Y_SPIN = 11, Y_BODY = 14 };
 
-enum { GUARD_MEETS, GUARD_PARTS, GUARD_HOLD, GUARD_GRIP, GUARDS };
-
+// What gravity and the applied loads do, in m s-2 and N m.
 typedef struct {
-  double blur;   // m: the rounding of a gap
-  double graze;  // m: a shallower touch may pass unseen
-  double skin;   // m: under impulses, a point this near is in contact
-  double still;  // m/s: a point is at rest below this
-  double dead;   // m/s: there is no slower rebound
-  double tremor; // m/s: the solver does not resolve a slower vibration
-  double rtol;
-} RigidTolerances;
+  Vec3 acceleration, torque;
+} FreeLoad;
+
+// A body of the scene as the study lists it. It stands for `params.count` equal bodies.
+typedef struct {
+  RigidParams params; // With the automatic values filled in.
+  const SceneItem *item;
+  size_t first; // The index of the first of those bodies.
+
+  CollisionShape shape; // About the centre of mass.
+  double mass;
+  Mat3 inertia, inverse_inertia;
+  bool is_isotropic;      // Whether the inertia is.
+  bool is_uniform_sphere; // The rotation of such a body has no effect on its motion.
+  double swing;           // m: the farthest point that a turn can bring nearer to anything.
+
+  FreeLoad load; // At the start, and for ever unless it `is_driven`.
+  bool is_driven;
+  double most_pull; // m s-2: a bound on the acceleration, as far as that is known beforehand.
+
+  bool has_height; // Whether `initial_gap` has placed it. Its weight then sets in suddenly.
+  Mesh drawn;
+} BodyKind;
 
 // See flight.c.
 typedef struct {
   Vec3 precession, twirl; // rad/s
   bool turns;             // Whether the quaternion changes.
-  double longest_step;
 } RigidFlight;
 
-struct RigidBody {
-  RigidParams params;
-  ContactParams *reported; // what the result stores of the law
-  RigidShape shape;
-  ContactLaw law;
-  const RigidSupport *support;
-  Layout *layout;
-  Arena *arena;
-  Vec3 gravity;
-  double datum; // the height of the centre at first touch, so that small gaps keep their digits
-  double speed; // typical
+typedef struct {
+  const BodyKind *kind;
   // A uniform sphere's turn about this axis is kept as an angle, so that rolling needs no steps for
   // each revolution. It is 0 for any other body.
   Vec3 roll_axis;
-  RigidTolerances tolerance;
-  Vec3 residue[2]; // what rounding has left of the accelerations of a start in equilibrium
-  size_t nsprings; // unknowns per contact
-
-  double *start; // the state, with the springs of the contacts that `create` has made
-
+  Vec3 residue[2]; // What rounding has left of the accelerations of a start in equilibrium.
   RigidFlight flight;
-  RigidContact *contacts;
-  size_t ncontacts, capacity;
-  double floor;     // the clearance at which the mode ends: 0, but for rounding
-  bool has_started; // the jump at t = 0 has been made
-  bool was_resting; // the latest contact did not begin with an impact
-  double approach;  // of the latest impact
-  double last_time; // under impulses, of the latest step or event
-  Vec3 last_velocity;
-  Vec3 jam_impulse; // N s, of a jam that the next event must report
+  size_t ncontacts;
 
-  // Room to work in, for `capacity` contacts.
-  FeatureGap *touches;
-  Constraint *constraints;
-  double *work;
-  RigidContact *earlier;
-  LIST(struct Candidate) candidates; // of the obstacle
-  LIST(struct Term) terms;
-  struct PassMap *passes;
-  bool has_met, starts_inside; // of the obstacle, for its warnings
-  Mesh drawn;
-};
+  // Of the latest accepted step.
+  Vec3 last_velocity, last_acceleration;
+  Vec3 jam_impulse; // N s, of a jam that the next event must report.
+} RigidBody;
 
-void *rigid_create(void *params, double rtol, Arena *arena, Layout *layout);
-void rigid_start(void *self, double *y);
+// Makes the shape and the inertia. `load` and `most_pull` lack what depends on the motion.
+void body_kind_create(BodyKind *kind, const SceneItem *item, Arena *arena);
 
-// The part of the guards that all laws share. Returns the horizon.
-double body_watch(RigidBody *body, const RigidMotion *motion, double *guards);
-// Call once the contacts of a new mode are chosen.
-void body_anchor(RigidBody *body, const RigidMotion *motion);
-// As Support.find, into `touches`.
-Objection body_find_touches(RigidBody *body, const RigidMotion *motion, double reach,
-                            size_t *count);
+void body_sense(const BodyMotion *motion, DriveState *state);
+// The motion must have its true rotation.
+void body_find_load(const BodyKind *kind, double t, const BodyMotion *motion, FreeLoad *load);
 
-INLINE Vec3 tangential(Vec3 a, Vec3 normal) {
-  return a - dot(a, normal) * normal;
+// As fmin and fmax for a `bound` that is a number. Those are calls, which each step would pay for.
+INLINE double at_most(double x, double bound) {
+  return x < bound ? x : bound;
+}
+INLINE double at_least(double x, double bound) {
+  return x > bound ? x : bound;
 }
 
-// Where the stretch of that spring stands among those of one contact, and in the state.
-INLINE size_t spring_offset(const ContactLaw *law, Channel channel) {
-  return channel == ROLLING && law->has_spring[SLIDING] ? 3 : 0;
-}
-INLINE size_t spring_index(const RigidBody *body, size_t contact, Channel channel) {
-  return Y_SPRINGS + contact * body->nsprings + spring_offset(&body->law, channel);
+INLINE Vec3 place_of(const BodyMotion *motion) {
+  return motion->datum + motion->position;
 }
 
-INLINE RigidMotion motion_of(const double *y) {
+INLINE Mat3 quaternion_rotation(const double *y) {
   const double w = y[Y_ROTATION];
   const Vec3 v = vec3_load(y + Y_ROTATION + 1);
   const double squares = dot(v, v), twice = 2 / (w * w + squares);
   const Mat3 turn = add(scaled(w, hat(v)), sub(outer(v, v), isotropic(squares)));
-  return (RigidMotion){vec3_load(y + Y_POSITION), add(isotropic(1), scaled(twice, turn)),
-                       vec3_load(y + Y_VELOCITY), vec3_load(y + Y_SPIN)};
+  return add(isotropic(1), scaled(twice, turn));
 }
 
-// With the roll, which only pictures and outputs need.
-INLINE RigidMotion seen_as(const RigidBody *body, const double *y) {
-  RigidMotion motion = motion_of(y);
-  if (y[Y_ROLL] != 0)
-    motion.rotation = mul(rotation(y[Y_ROLL] * body->roll_axis), motion.rotation);
-  return motion;
+// With the roll, which only outputs and the formulas of loads need.
+INLINE Mat3 true_rotation(const RigidBody *body, const double *y) {
+  const Mat3 turn = quaternion_rotation(y);
+  return y[Y_ROLL] != 0 ? mul(rotation(y[Y_ROLL] * body->roll_axis), turn) : turn;
 }
 
-// The same for the dynamics, to which the rotation of a uniform sphere is nothing.
-INLINE RigidMotion moving_as(const RigidShape *shape, const double *y) {
-  if (is_uniform_sphere(shape))
-    return (RigidMotion){vec3_load(y + Y_POSITION), isotropic(1), vec3_load(y + Y_VELOCITY),
-                         vec3_load(y + Y_SPIN)};
-  return motion_of(y);
+// Leaves the datum as it is, and so too the rotation of a uniform sphere.
+INLINE void body_unpack(const BodyKind *kind, const double *y, BodyMotion *motion) {
+  motion->position = vec3_load(y + Y_POSITION);
+  motion->velocity = vec3_load(y + Y_VELOCITY);
+  motion->spin = vec3_load(y + Y_SPIN);
+  if (!kind->is_uniform_sphere)
+    motion->rotation = quaternion_rotation(y);
+}
+
+// `motion` is what `body_unpack` has made of y.
+INLINE FreeLoad free_load(const RigidBody *body, double t, const double *y,
+                          const BodyMotion *motion) {
+  if (!body->kind->is_driven)
+    return body->kind->load;
+  BodyMotion seen = *motion;
+  FreeLoad load;
+  if (body->kind->is_uniform_sphere)
+    seen.rotation = true_rotation(body, y);
+  body_find_load(body->kind, t, &seen, &load);
+  return load;
 }
 
 // The rates of the position and the rotation, at this velocity and angular velocity. The quaternion
@@ -142,38 +132,34 @@ INLINE void pose_rates(Vecs roll_axis, const Lanes *y, Vecs velocity, Vecs spin,
 }
 
 // Shifts and turns the body by a share of the way, to first order.
-INLINE void pose_move(const RigidBody *body, double *y, const double way[FREEDOMS], double share) {
+INLINE void pose_move(const RigidBody *body, double *y, const Vec3 way[2], double share) {
   Lanes pose[Y_VELOCITY], rate[Y_VELOCITY];
 #pragma GCC unroll 8
   for (int i = 0; i < Y_VELOCITY; i++)
     pose[i] = lanes_all(y[i]);
-  pose_rates(vecs_all(body->roll_axis), pose, vecs_all(vec3_load(way)),
-             vecs_all(vec3_load(way + 3)), rate);
+  pose_rates(vecs_all(body->roll_axis), pose, vecs_all(way[0]), vecs_all(way[1]), rate);
 #pragma GCC unroll 8
   for (int i = 0; i < Y_VELOCITY; i++)
     y[i] += share * rate[i][0];
 }
 
-INLINE Inertia inertia_of(const RigidShape *shape, const RigidMotion *motion) {
-  const Mat3 R = motion->rotation;
-  return (Inertia){shape->mass,
-                   shape->is_isotropic ? shape->inertia : mul_nt(mul(R, shape->inertia), R)};
+// A tensor of the body's own axes, such as its inertia, in the world's.
+INLINE Mat3 in_world(const BodyKind *kind, const BodyMotion *motion, Mat3 own) {
+  return kind->is_isotropic ? own : mul_nt(mul(motion->rotation, own), motion->rotation);
 }
 
 // One over the mass that a push meets, which has this force and torque per newton.
-INLINE double mobility(const RigidShape *shape, const RigidMotion *motion, Vec3 force,
-                       Vec3 torque) {
+INLINE double mobility(const BodyKind *kind, const BodyMotion *motion, Vec3 force, Vec3 torque) {
   const Vec3 own_torque = apply_t(motion->rotation, torque);
-  return dot(force, force) / shape->mass +
-         dot(own_torque, apply(shape->inverse_inertia, own_torque));
+  return dot(force, force) / kind->mass + dot(own_torque, apply(kind->inverse_inertia, own_torque));
 }
 
 // Euler's equations.
-INLINE Vec3 spin_rate(const RigidShape *shape, const RigidMotion *motion, Vec3 torque) {
-  if (shape->is_isotropic)
-    return shape->inverse_inertia.row[0][0] * torque;
+INLINE Vec3 spin_rate(const BodyKind *kind, const BodyMotion *motion, Vec3 torque) {
+  if (kind->is_isotropic)
+    return kind->inverse_inertia.row[0][0] * torque;
   const Vec3 own_spin = apply_t(motion->rotation, motion->spin);
   const Vec3 own_torque =
-      apply_t(motion->rotation, torque) - cross(own_spin, apply_t(shape->inertia, own_spin));
-  return apply(motion->rotation, apply_t(shape->inverse_inertia, own_torque));
+      apply_t(motion->rotation, torque) - cross(own_spin, apply_t(kind->inertia, own_spin));
+  return apply(motion->rotation, apply_t(kind->inverse_inertia, own_torque));
 }

@@ -1,9 +1,10 @@
-// The start of a body that is set down on its support, with no height and no normal speed.
+// The start of bodies that are set down, with no `initial_gap` and no normal speed.
 #pragma once
 
-#include "models/rigid/body.h"
+#include "models/rigid/world.h"
 
-// Takes a state that just touches, and sinks it in until the springs of its contacts carry the
-// load. The body may slide, roll or tip from there, but does not vibrate. Sets the body's contacts.
-// Changes nothing if a point has a normal speed, or if nothing presses.
-void equilibrium_find(RigidBody *body, double *y);
+// Takes a state in which they just touch, and sinks them in until the springs of their contacts
+// carry the loads. They may slide, roll or tip from there, but do not vibrate. Sets the world's
+// contacts and their `memory`. A pair that has a normal speed, or that nothing presses, stays as it
+// is.
+void equilibrium_find(RigidWorld *world, double *y);

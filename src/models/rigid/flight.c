@@ -1,4 +1,4 @@
-// The centre follows a parabola. A body with two equal moments of inertia turns steadily about its
+// Each centre follows a parabola. A body with two equal moments of inertia turns steadily about its
 // axis of symmetry, which precesses steadily about the angular momentum:
 //
 //   R(t) = exp(t precession) exp(t twirl) R(0),   spin(t) = precession + exp(t precession) twirl
@@ -19,8 +19,8 @@ INLINE Versor compose(Versor a, Versor b) {
 }
 
 // The part of the spin that is the twirl. It is NaN if the body is no symmetric top.
-INLINE Vec3 twirl_of(const RigidShape *shape, const RigidMotion *motion) {
-  const Mat3 J = shape->inertia;
+INLINE Vec3 twirl_of(const BodyKind *kind, const BodyMotion *motion) {
+  const Mat3 J = kind->inertia;
   const bool is_diagonal = J.row[0][1] == 0 && J.row[0][2] == 0 && J.row[1][2] == 0;
   for (int i = 0; is_diagonal && i < 3; i++) {
     const int j = (i + 1) % 3, k = (i + 2) % 3;
@@ -31,20 +31,30 @@ INLINE Vec3 twirl_of(const RigidShape *shape, const RigidMotion *motion) {
   return vec3(NAN, NAN, NAN);
 }
 
-KERNEL bool rigid_take_off(RigidBody *body, const double *y) {
-  if (body->ncontacts)
-    return false;
-  const RigidMotion motion = moving_as(&body->shape, y);
-  const bool is_steady = norm(spin_rate(&body->shape, &motion, vec3(0, 0, 0))) == 0;
+// Returns the longest step, or NaN if the body's flight has no closed form.
+INLINE double take_off(RigidBody *body, const BodyMotion *motion) {
+  const BodyKind *kind = body->kind;
+  const bool is_steady = norm(spin_rate(kind, motion, vec3(0, 0, 0))) == 0;
   RigidFlight *f = &body->flight;
-  f->twirl = is_steady ? vec3(0, 0, 0) : twirl_of(&body->shape, &motion);
-  f->precession = motion.spin - f->twirl;
-  const double wobble = norm(tangential(motion.spin, body->roll_axis));
+  f->twirl = is_steady ? vec3(0, 0, 0) : twirl_of(kind, motion);
+  if (kind->is_driven || norm(kind->load.torque) > 0 || isnan(f->twirl[0]))
+    return NAN;
+  f->precession = motion->spin - f->twirl;
+  const double wobble = norm(tangential(motion->spin, body->roll_axis));
   f->turns = wobble > 0;
-  f->longest_step = wobble > LEAST_WOBBLE * norm(motion.spin)
-                        ? LONGEST_TURN / (norm(f->precession) + norm(f->twirl))
-                        : INFINITY;
-  return !isnan(f->twirl[0]);
+  return wobble > LEAST_WOBBLE * norm(motion->spin)
+             ? LONGEST_TURN / (norm(f->precession) + norm(f->twirl))
+             : INFINITY;
+}
+
+KERNEL bool rigid_take_off(RigidWorld *w, const double *y) {
+  if (w->contacts.count)
+    return false;
+  world_place_bodies(w, y);
+  w->flight_step = INFINITY;
+  for (size_t i = 0; i < w->nbodies && !isnan(w->flight_step); i++)
+    w->flight_step = at_most(w->flight_step, take_off(&w->bodies[i], &w->motions[i]));
+  return !isnan(w->flight_step);
 }
 
 // The quaternion is what is left of R(t) once the roll is taken off.
@@ -68,12 +78,16 @@ INLINE void turn(const RigidBody *body, const double *start, double t, double *y
 }
 
 KERNEL void rigid_fly(void *self, const double *start, double elapsed, double *y) {
-  const RigidBody *body = self;
-  const Vec3 velocity = vec3_load(start + Y_VELOCITY), gain = elapsed * body->gravity;
-  memcpy(y, start, Y_SPRINGS * sizeof *y);
-  vec3_store(vec3_load(start + Y_POSITION) + elapsed * (velocity + 0.5 * gain), y + Y_POSITION);
-  vec3_store(velocity + gain, y + Y_VELOCITY);
-  y[Y_ROLL] += elapsed * dot(vec3_load(start + Y_SPIN), body->roll_axis);
-  if (body->flight.turns)
-    turn(body, start, elapsed, y);
+  const RigidWorld *w = self;
+  for (const RigidBody *body = w->bodies; body < w->bodies + w->nbodies;
+       body++, start += Y_BODY, y += Y_BODY) {
+    const Vec3 velocity = vec3_load(start + Y_VELOCITY);
+    const Vec3 gain = elapsed * body->kind->load.acceleration;
+    memcpy(y, start, Y_BODY * sizeof *y);
+    vec3_store(vec3_load(start + Y_POSITION) + elapsed * (velocity + 0.5 * gain), y + Y_POSITION);
+    vec3_store(velocity + gain, y + Y_VELOCITY);
+    y[Y_ROLL] += elapsed * dot(vec3_load(start + Y_SPIN), body->roll_axis);
+    if (body->flight.turns)
+      turn(body, start, elapsed, y);
+  }
 }

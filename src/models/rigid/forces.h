@@ -1,14 +1,14 @@
-// The motion under a law of force: an ODE between the moments when a point meets or leaves the
-// support, or its friction breaks loose or takes hold.
+// The motion under a law of force, with events: an ODE between the moments when a point meets or
+// leaves another member, or its friction breaks loose or takes hold.
 #pragma once
 
-#include "models/rigid/body.h"
+#include "models/rigid/world.h"
 
 Objection forces_rate(void *self, double t, const double *y, double *ydot);
-double forces_guards(RigidBody *body, double t, const double *y, double *guards);
-Jump forces_jump(RigidBody *body, double t, double *y);
-Objection forces_total(RigidBody *body, double t, const double *y, double force[3]);
+double forces_guards(RigidWorld *world, double t, const double *y, double *guards);
+Jump forces_jump(RigidWorld *world, double t, double *y);
+// Sets the world's `loads`.
+Objection forces_find_loads(RigidWorld *world, double t, const double *y);
 
-// All that the law must know of a touch, but for its springs.
-void forces_place_point(const RigidBody *body, double t, const RigidMotion *motion,
-                        const FeatureGap *touch, ContactPoint *point);
+// NULL, or why the case must end: the contact's shapes are about to pass through each other.
+Objection forces_check_depth(const RigidWorld *world, size_t contact);

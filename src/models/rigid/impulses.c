@@ -1,232 +1,218 @@
 #include "models/rigid/impulses.h"
 
+#include "models/rigid/constraints.h"
+#include "models/rigid/contacts.h"
+
 #define NO_IMPULSES "no impulses were found that obey the law of friction at all the contacts"
-#define LEAST_IMPACT 1e-5 // of the typical speed; slower ones rebound, but do not count
-#define GLANCE 1e-8 // of the time in which the body covers its size: a step that shows the force
+#define LEAST_IMPACT 1e-5 // Of the typical speed. Slower ones rebound, but do not count.
+#define GLANCE 1e-8 // Of the time in which a body covers its size: a step that shows the force.
+enum { ROUNDS_PER_BODY = 200 }; // Of an impact. What then still approaches is stopped.
 
-// Of one contact, as six numbers in the body's `work`.
-typedef struct {
-  double slip[CHANNELS][2];
-  double separation;
-} Speeds;
-
-_Static_assert(sizeof(Speeds) <= sizeof(double[3 * CHANNELS]), "they fit into `work`");
-
-static Speeds speeds_of(const Constraint *c, const double *motion) {
-  Speeds speeds = {.separation = speed_along(c->row, motion)};
-  for (int channel = 0; channel < CHANNELS; channel++)
-    for (int k = 0; k < 2; k++)
-      speeds.slip[channel][k] = speed_along(c->discs[channel].rows[k], motion);
-  return speeds;
+INLINE bool exceeds(Vec3 slip, double speed) {
+  return dot(slip, slip) > speed * speed;
 }
 
-static bool exceeds(const double slip[2], double speed) {
-  return slip[0] * slip[0] + slip[1] * slip[1] > speed * speed;
-}
-
-INLINE void place_contacts(RigidBody *body, const RigidMotion *motion) {
-  double heaviest = 0;
-  for (size_t i = 0; i < body->ncontacts; i++) {
-    const FeatureGap touch = body->support->touch(body, motion, body->contacts[i].feature);
-    constraint_place(&body->constraints[i], &touch.normal, &touch.arm);
-    body->constraints[i].preload = 0;
-    body->constraints[i].weight = touch.weight;
-    heaviest = fmax(heaviest, touch.weight);
-  }
-  for (size_t i = 0; i < body->ncontacts; i++)
-    body->constraints[i].weight /= heaviest;
-}
-
-// Notes the speeds in `work`, and gives static friction to the points that are at rest.
-static Speeds *take_stock(RigidBody *body, const double *motion, double still) {
-  Speeds *speeds = (Speeds *)body->work;
-  for (size_t i = 0; i < body->ncontacts; i++) {
-    speeds[i] = speeds_of(&body->constraints[i], motion);
-    for (int c = 0; c < CHANNELS; c++) {
-      Disc *disc = &body->constraints[i].discs[c];
-      disc->was_at_rest = !exceeds(speeds[i].slip[c], still);
-      disc->coefficient =
-          disc->was_at_rest ? body->law.grip[c].holding[0] : body->law.grip[c].slipping[0];
-    }
-  }
-  return speeds;
-}
-
-// Applies the impulses to the motion. A point that static friction fails to hold has sliding
-// friction.
-static bool push(RigidBody *body, const Inertia *inertia, double still, const double *unhindered,
-                 double *motion, double *change) {
-  double after[FREEDOMS];
-  for (bool breaks_loose = true; breaks_loose;) {
-    if (!impulses_solve(inertia, body->constraints, body->ncontacts, motion, unhindered, change))
-      return false;
-    for (int k = 0; k < FREEDOMS; k++)
-      after[k] = motion[k] + change[k];
-    breaks_loose = false;
-    for (Constraint *c = body->constraints; c < body->constraints + body->ncontacts; c++) {
-      const double slipping = body->law.grip[SLIDING].slipping[0];
-      if (c->discs[SLIDING].coefficient > slipping && c->impulse > 0 &&
-          exceeds(speeds_of(c, after).slip[SLIDING], still)) {
-        c->discs[SLIDING].coefficient = slipping;
-        breaks_loose = true;
-      }
-    }
-  }
-  memcpy(motion, after, sizeof after);
-  return true;
-}
-
-static bool changes_regime(const Constraint *c, const Speeds *before, const double *motion,
-                           double still) {
-  const Speeds after = speeds_of(c, motion);
+INLINE bool changes_regime(const Constraint *c, const ContactSpeeds *before, double still) {
+  const ContactSpeeds after = constraint_speeds(c, false);
   bool changes = (before->separation > still) != (after.separation > still);
-  for (int channel = 0; c->impulse > 0 && channel < CHANNELS; channel++) {
-    const double *a = before->slip[channel], *b = after.slip[channel];
-    const bool turns = a[0] * b[0] + a[1] * b[1] < fabs(a[0] * b[1] - a[1] * b[0]); // by 45 degrees
-    changes |= c->discs[channel].coefficient > 0 &&
-               (exceeds(a, still) != exceeds(b, still) || (exceeds(a, still) && turns));
+  for (Channel k = 0; c->impulse > 0 && k < CHANNELS; k++) {
+    if (c->discs[k].coefficient == 0)
+      continue;
+    const Vec3 a = before->slip[k], b = after.slip[k];
+    const bool turns = dot(a, b) < 0 || exceeds(cross(a, b), dot(a, b)); // By 45 degrees.
+    changes |= exceeds(a, still) != exceeds(b, still) || (exceeds(a, still) && turns);
   }
   return changes;
 }
 
-// The pose moves first, so that the new velocity suits the contacts where they then are.
-KERNEL static Objection step(RigidBody *body, double h, double *y, Stride *stride, double *change) {
-  double *motion = y + Y_VELOCITY;
-  const RigidMotion from = motion_of(y);
-  const double load = norm(body->gravity) + body->speed * body->speed / body->shape.size;
-  const double still = body->tolerance.still + 100 * CONTACT_GIVE * load * stride->length;
-  place_contacts(body, &from);
-  const Speeds *before = take_stock(body, motion, still);
-  pose_move(body, y, motion, h);
-  double unhindered[FREEDOMS];
-  vec3_store(h * body->gravity, unhindered);
-  vec3_store(h * spin_rate(&body->shape, &from, vec3(0, 0, 0)), unhindered + 3);
-  if (!body->ncontacts) {
-    for (int k = 0; k < FREEDOMS; k++)
-      motion[k] += unhindered[k];
-    return NULL;
+// The obstacles are placed at `t`, and then led on by `lead`; see world_place_obstacles.
+typedef struct {
+  double t, lead;
+} Instant;
+
+INLINE void place_all(RigidWorld *w, Instant at, const double *y) {
+  world_place_bodies(w, y);
+  if (w->has_drives)
+    world_place_obstacles(w, at.t, at.lead);
+  contacts_follow(w);
+  constraints_load_bodies(w);
+  constraints_place(w);
+}
+
+// The poses move first, so that the new velocities suit the contacts where they then are. The
+// changes without contacts wait in the world's `loads` meanwhile.
+KERNEL static Objection step(RigidWorld *w, const Instant span[2], double h, double *y,
+                             Stride *stride) {
+  const double load = w->gravity + w->speed * w->speed / w->size;
+  const double still = w->tolerance.still + 100 * CONTACT_GIVE * load * stride->length;
+  place_all(w, span[0], y);
+  RigidImpulses *m = w->impulses;
+  ContactSpeeds *before = LIST_RESERVE(w->arena, m->speeds, m->all.count);
+  impulses_take_stock(&m->all, still, before);
+  for (size_t i = 0; i < w->nbodies; i++) {
+    const RigidBody *body = &w->bodies[i];
+    const FreeLoad free = free_load(body, span[0].t, y + Y_BODY * i, &w->motions[i]);
+    w->loads[i][0] = h * free.acceleration;
+    w->loads[i][1] = h * spin_rate(body->kind, &w->motions[i], free.torque);
+    pose_move(body, y + Y_BODY * i, m->solver.bodies[i].motion, h);
   }
-  const RigidMotion to = motion_of(y);
-  const Inertia inertia = inertia_of(&body->shape, &to);
-  place_contacts(body, &to);
-  if (!push(body, &inertia, still, unhindered, motion, change))
+  if (m->all.count)
+    place_all(w, span[1], y);
+  for (size_t i = 0; i < w->nbodies; i++)
+    memcpy(m->solver.bodies[i].unhindered, w->loads[i], sizeof *w->loads);
+  if (!impulses_push(&m->solver, &m->all, still))
     return NO_IMPULSES;
-  for (size_t i = 0; i < body->ncontacts; i++)
-    stride->kinked |= changes_regime(&body->constraints[i], &before[i], motion, still);
+  constraints_store_motions(w, y);
+  for (size_t i = 0; i < m->all.count; i++)
+    stride->kinked |= changes_regime(m->all.items[i], &before[i], still);
   return NULL;
 }
 
-Objection impulses_step(void *self, UNUSED double t, double h, double *y, Stride *stride) {
-  double change[FREEDOMS];
-  return step(self, h, y, stride, change);
+Objection impulses_step(void *self, double t, double h, double *y, Stride *stride) {
+  return step(self, (Instant[]){{t, 0}, {t + h, 0}}, h, y, stride);
+}
+
+// The constraints' impulses have eight digits, and the change of a body's momentum has all. So that
+// is taken where it must be the same: between a lone body and a lone obstacle.
+static void sum_impulses(RigidWorld *w, double factor, Vec3 change) {
+  constraints_sum_totals(w, factor);
+  if (w->nbodies == 1 && w->nobstacles == 1 && w->contacts.count) {
+    w->loads[0][0] = factor * w->kinds->mass * change;
+    w->loads[1][0] = -w->loads[0][0];
+  }
 }
 
 // The first step takes out what the solver's tolerance has left of the speeds at the contacts.
-Objection impulses_force(RigidBody *body, const double *y, double force[3]) {
-  const double h = GLANCE * body->shape.size / body->speed;
-  double later[Y_SPRINGS], change[FREEDOMS] = {0};
+Objection impulses_find_loads(RigidWorld *w, double t, const double *y) {
+  const double h = GLANCE * w->size / w->speed;
+  double *later = memcpy(w->impulses->state, y, Y_BODY * w->nbodies * sizeof *y);
   Stride stride = {.length = h};
-  memcpy(later, y, sizeof later);
-  Objection objection = step(body, h, later, &stride, change);
-  if (!objection)
-    objection = step(body, h, later, &stride, change);
-  vec3_store(body->shape.mass * (body->ncontacts > 0) * (vec3_load(change) / h - body->gravity),
-             force);
+  Objection objection = NULL;
+  for (int i = 0; i < 2 && !objection && w->contacts.count; i++)
+    objection = step(w, (Instant[]){{t, i * h}, {t, (i + 1) * h}}, h, later, &stride);
+  const ImpulseBody *first = w->impulses->solver.bodies;
+  sum_impulses(w, 1 / h, first->change[0] - first->unhindered[0]);
   return objection;
+}
+
+static bool has_jam_to_report(const RigidWorld *w) {
+  for (size_t i = 0; i < w->nbodies; i++)
+    if (exceeds(w->bodies[i].jam_impulse, 0))
+      return true;
+  return false;
 }
 
 // A contact that lifts off, or drifts with the solver's error, is looked at again. A jam ends the
 // mode too, so that its impulse is counted.
-KERNEL double impulses_guards(RigidBody *body, const double *y, double *guards) {
-  const RigidMotion motion = motion_of(y);
-  const double horizon = body_watch(body, &motion, guards);
-  if (norm(body->jam_impulse) > 0)
+KERNEL double impulses_guards(RigidWorld *w, double t, const double *y, double *guards) {
+  world_place(w, t, y);
+  const double horizon = contacts_watch(w, t, y, guards);
+  if (has_jam_to_report(w))
     guards[GUARD_GRIP] = -1;
-  for (const RigidContact *c = body->contacts; c < body->contacts + body->ncontacts; c++) {
-    const double drift = body->support->touch(body, &motion, c->feature).gap - c->first_gap;
-    guards[GUARD_PARTS] = fmin(guards[GUARD_PARTS], body->tolerance.skin / 2 - fabs(drift));
+  contacts_follow(w);
+  for (size_t i = 0; i < w->contacts.count; i++) {
+    const double drift = w->points.items[i].gap - w->contacts.items[i].first_gap;
+    guards[GUARD_PARTS] = at_most(w->tolerance.pair.skin / 2 - fabs(drift), guards[GUARD_PARTS]);
   }
   return horizon;
 }
 
-// Poisson's hypothesis: the points are stopped, and then given a share of the same impulses again.
-// With friction, Newton's rule on the speeds can create energy; without, the two agree at one
-// point.
-static bool collide(RigidBody *body, const Inertia *inertia, double restitution, double *motion) {
-  const double still = body->tolerance.still, none[FREEDOMS] = {0};
-  double change[FREEDOMS];
-  take_stock(body, motion, still);
-  if (!push(body, inertia, still, none, motion, change))
-    return false;
-  if (restitution == 0)
-    return true;
-  take_stock(body, motion, still);
-  for (Constraint *c = body->constraints; c < body->constraints + body->ncontacts; c++)
-    c->preload = restitution * c->impulse;
-  return push(body, inertia, still, none, motion, change);
+// The speed below which nothing rebounds grows with the bodies' own.
+static double dead_speed(const RigidWorld *w) {
+  double fastest = w->speed;
+  for (size_t i = 0; i < w->nbodies; i++)
+    fastest = at_least(norm(w->motions[i].velocity), fastest);
+  return w->tolerance.dead * (fastest / w->speed);
 }
 
-// Of the touches, keeps as contacts those that stay on the support.
-static void keep_resting(RigidBody *body, const RigidMotion *motion, double dead) {
-  const size_t ntouches = body->ncontacts;
-  body->ncontacts = 0;
-  for (const FeatureGap *touch = body->touches; touch < body->touches + ntouches; touch++) {
-    const double separation = touch_separation(touch, motion);
-    const bool has_lifted = touch->gap > body->tolerance.skin / 4;
-    if (separation >= -dead && separation <= (has_lifted ? body->tolerance.still : dead)) {
-      body->work[body->ncontacts] = touch->gap;
-      body->contacts[body->ncontacts++].feature = touch->feature;
-    }
+// Lets all contacts collide, and leaves the impulses in the world's `loads`. The outputs follow the
+// fastest point.
+static bool collide(RigidWorld *w, double *y, Jump *jump) {
+  RigidImpulses *m = w->impulses;
+  size_t fastest = 0;
+  jump->approach = -INFINITY;
+  for (size_t i = 0; i < w->contacts.count; i++) {
+    const double approach = -separation_at(w, w->contacts.items[i].pair, &w->points.items[i]);
+    fastest = approach > jump->approach ? i : fastest;
+    jump->approach = at_least(approach, jump->approach);
+  }
+  jump->starts_impact = jump->ends_impact =
+      jump->approach > fmax(m->rules.dead, LEAST_IMPACT * w->speed);
+  constraints_place(w);
+  constraints_set_levers(w, true);
+  const int rounds = impulses_collide(&m->solver, &m->all, &m->rules);
+  if (rounds < 0)
+    return false;
+  if (rounds == 0 || w->nbodies > 1) { // What approaches too slowly to rebound is stopped.
+    impulses_take_stock(&m->all, m->rules.still, NULL);
+    if (!impulses_push(&m->solver, &m->all, m->rules.still))
+      return false;
+  }
+  constraints_store_motions(w, y);
+  sum_impulses(w, 1, vec3_load(y + Y_VELOCITY) - w->motions->velocity);
+  world_place_bodies(w, y);
+  jump->separation = separation_at(w, w->contacts.items[fastest].pair, &w->points.items[fastest]);
+  return true;
+}
+
+// The impulse of a jam is taken to come from the first obstacle that is touched.
+static void add_jams(RigidWorld *w) {
+  size_t giver = count_members(w);
+  FOR_EACH_PAIR(pair, w->active)
+  if (giver == count_members(w) && !is_body(w, pair->second))
+    giver = (size_t)pair->second;
+  giver = giver == count_members(w) ? w->nbodies : giver;
+  for (size_t i = 0; i < w->nbodies; i++) {
+    w->loads[i][0] += w->bodies[i].jam_impulse;
+    if (w->nobstacles)
+      w->loads[giver][0] -= w->bodies[i].jam_impulse;
+    w->bodies[i].jam_impulse = vec3(0, 0, 0);
   }
 }
 
-static void close_gaps(RigidBody *body, const Inertia *inertia, const RigidMotion *motion,
-                       double *y) {
-  double way[FREEDOMS];
-  place_contacts(body, motion);
-  impulses_close_gaps(inertia, body->constraints, body->work, body->ncontacts, way);
-  pose_move(body, y, way, 1);
+KERNEL static bool rests(const RigidWorld *w, const RigidPair *pair, const PairPoint *point) {
+  const double separation = separation_at(w, pair, point), dead = w->impulses->rules.dead;
+  const bool has_lifted = point->gap > w->tolerance.pair.skin / 4;
+  return separation >= -dead && separation <= (has_lifted ? w->tolerance.still : dead);
+}
+
+static void close_gaps(RigidWorld *w, double *y) {
+  constraints_load_bodies(w);
+  constraints_place(w);
+  for (size_t i = 0; i < w->contacts.count; i++)
+    w->impulses->constraints.items[i].slack = -w->points.items[i].gap;
+  constraints_close_gaps(w, &w->impulses->all, y);
 }
 
 // At t = 0 nothing changes yet, so that the outputs there show the start. An impact follows at
 // once.
-Jump impulses_jump(RigidBody *body, double *y) {
-  RigidMotion motion = motion_of(y);
-  const Inertia inertia = inertia_of(&body->shape, &motion);
-  Jump jump = {.objection =
-                   body_find_touches(body, &motion, body->tolerance.skin, &body->ncontacts)};
+Jump impulses_jump(RigidWorld *w, double t, double *y) {
+  world_place(w, t, y);
+  contacts_follow_velocities(w, t);
+  world_follow_extent(w);
+  contacts_renew(w, w->tolerance.pair.skin, NULL, NULL);
+  for (size_t i = 0; !w->has_started && !w->has_scene && w->nbodies == 1 && i < w->contacts.count;
+       i++)
+    if (w->kinds->has_height && w->points.items[i].gap < -w->tolerance.pair.skin)
+      return (Jump){"the body starts in the obstacle; raise initial_gap", .is_invalid = true};
+  ImpactRules *rules = &constraints_load_bodies(w)->rules;
+  rules->still = w->tolerance.still;
+  rules->dead = dead_speed(w);
+  rules->most_rounds = w->nbodies > 1 ? ROUNDS_PER_BODY * (int)w->nbodies : 1;
+  Jump jump = {.objection = contacts_check(w)};
   if (jump.objection)
     return jump;
-  const FeatureGap *fastest = body->touches;
-  for (size_t i = 0; i < body->ncontacts; i++) {
-    const FeatureGap *touch = &body->touches[i];
-    if (!body->has_started && touch->gap < -body->tolerance.skin)
-      return (Jump){"the sphere starts in the obstacle; raise initial_gap", .is_invalid = true};
-    body->contacts[i].feature = touch->feature;
-    if (touch_separation(touch, &motion) < touch_separation(fastest, &motion))
-      fastest = touch;
-  }
-  const double dead = body->tolerance.dead * fmax(1, norm(motion.velocity) / body->speed);
-  if (body->ncontacts && body->has_started) {
-    jump.approach = -touch_separation(fastest, &motion);
-    jump.starts_impact = jump.ends_impact = jump.approach > fmax(dead, LEAST_IMPACT * body->speed);
-    place_contacts(body, &motion);
-    const double restitution = body->params.contact.restitution;
-    if (!collide(body, &inertia, restitution * jump.approach > dead ? restitution : 0,
-                 y + Y_VELOCITY))
-      return (Jump){.objection = NO_IMPULSES};
-    vec3_store(body->shape.mass * (vec3_load(y + Y_VELOCITY) - motion.velocity), jump.impulse);
-    motion = motion_of(y);
-    jump.separation = touch_separation(fastest, &motion);
-  }
-  jump.is_abrupt = jump.starts_impact || norm(body->jam_impulse) > 0;
-  vec3_store(vec3_load(jump.impulse) + body->jam_impulse, jump.impulse);
-  body->jam_impulse = vec3(0, 0, 0);
-  keep_resting(body, &motion, dead);
-  if (body->has_started)
-    close_gaps(body, &inertia, &motion, y);
-  motion = motion_of(y);
-  body_anchor(body, &motion);
-  body->last_velocity = motion.velocity;
+  if (!w->contacts.count || !w->has_started)
+    memset(w->loads, 0, count_members(w) * sizeof *w->loads);
+  else if (!collide(w, y, &jump))
+    return (Jump){.objection = NO_IMPULSES};
+  jump.is_abrupt = jump.starts_impact || has_jam_to_report(w);
+  add_jams(w);
+  constraints_report(w, &jump);
+  if (w->contacts.count)
+    contacts_renew(w, w->tolerance.pair.skin, rests, NULL);
+  if (w->has_started && w->contacts.count)
+    close_gaps(w, y);
+  contacts_anchor(w);
   return jump;
 }

@@ -1,10 +1,11 @@
 #include "models/rigid/monitor.h"
 
-#include "models/rigid/obstacle.h"
+#include "models/rigid/contacts.h"
+#include "models/rigid/forces.h"
+#include "models/rigid/placement.h"
 
 #define DEEP_OVERLAP 0.1  // of the size
 #define ROUTINE_STEP 0.01 // of the time: a routine's force may change with it, while all is at rest
-#define JAM_LOAD 1e4      // times the accelerations of weight and of turning
 #define PAST_PARTING 1.02 // of the time in which a point would part at its present speed
 
 enum {
@@ -19,71 +20,99 @@ const char *const rigid_warnings[] = {
     "deep_overlap",  "no_dynamic_friction", "doubled_contact", "jammed",
     "starts_inside", "misses_obstacle",     "ring_contact",    NULL};
 
-// Whether the velocity has jumped since the last step or event, which only a jam can cause.
-INLINE bool has_jammed(RigidBody *body, double t, const RigidMotion *motion) {
-  const double speed = fmax(body->speed, norm(motion->velocity));
-  const double load = norm(body->gravity) + speed * speed / body->shape.size;
-  const Vec3 change = motion->velocity - body->last_velocity;
-  const double span = t - body->last_time;
-  body->last_velocity = motion->velocity;
-  body->last_time = t;
-  if (!body->ncontacts || norm(change) <= body->tolerance.dead + JAM_LOAD * load * span)
-    return false;
-  body->jam_impulse += body->shape.mass * change;
-  return true;
-}
-
 // A glancing point leaves again by the curve of its path alone, and error control sees no force in
 // a step that spans all that. So until it is half as deep as it could go, a step ends by then.
-INLINE double glancing_step(const RigidBody *body, const RigidMotion *motion,
-                            const FeatureGap *touch) {
-  const double approach = -touch_separation(touch, motion);
-  const double curving =
-      body->support == &plane_support
-          ? dot(motion->spin, motion->spin) * (body->shape.size - body->shape.radius)
-      : is_face(touch->feature) ? 0
-                                : dot(motion->velocity, motion->velocity) / body->shape.radius;
-  const double pull = curving + at_least(dot(body->gravity, touch->normal), 0);
-  const double depth = at_least(-touch->gap, body->tolerance.graze);
-  return approach > 0 && approach * approach > 2 * pull * depth ? approach / pull : INFINITY;
+INLINE double glancing_step(const RigidWorld *w, const RigidPair *pair, const PairPoint *at,
+                            double approach) {
+  const BodyMotion *a = &w->motions[pair->first], *b = &w->motions[pair->second];
+  const BodyKind *kind = kind_of(w, pair->first);
+  double pull =
+      dot(a->spin, a->spin) * kind->swing + at_least(dot(kind->load.acceleration, at->normal), 0);
+  if (member_shape(w, pair->second)->kind != SHAPE_PLANE) {
+    const Vec3 passing = tangential(a->velocity - b->velocity, at->normal);
+    pull += dot(passing, passing) / kind->shape.size;
+  }
+  pull += is_body(w, pair->second) ? dot(b->spin, b->spin) * kind_of(w, pair->second)->swing
+                                   : obstacle_of(w, pair->second)->bounds.acceleration;
+  const double depth = at_least(-at->gap, w->tolerance.pair.graze);
+  return approach * approach > 2 * pull * depth ? approach / pull : INFINITY;
 }
 
 // The force is not smooth where a point parts. Error control can overlook that early in a step, but
 // not at its end. So a step ends just after the parting, at the latest.
-INLINE double parting_step(const RigidBody *body, const RigidMotion *motion,
-                           const FeatureGap *touch) {
-  const double separation = touch_separation(touch, motion);
-  return separation > body->tolerance.dead
-             ? PAST_PARTING * at_least(-touch->gap, body->tolerance.graze) / separation
+INLINE double contact_step(const RigidWorld *w, const RigidPair *pair, const PairPoint *at) {
+  const double separation = separation_at(w, pair, at);
+  if (separation < 0)
+    return glancing_step(w, pair, at, -separation);
+  return separation > w->tolerance.dead
+             ? PAST_PARTING * at_least(-at->gap, w->tolerance.pair.graze) / separation
              : INFINITY;
 }
 
-KERNEL double rigid_monitor(void *self, double t, const double *y, unsigned *warnings) {
-  RigidBody *body = self;
-  const ContactParams *law = &body->params.contact;
-  const RigidMotion motion = moving_as(&body->shape, y);
-  double longest =
-      body->support->longest_step ? body->support->longest_step(body, &motion) : INFINITY;
-  if (body->layout->is_in_flight)
-    longest = at_most(body->flight.longest_step, longest);
-  for (const RigidContact *c = body->contacts; c < body->contacts + body->ncontacts; c++) {
-    const FeatureGap touch = body->support->touch(body, &motion, c->feature);
-    if (-touch.gap > DEEP_OVERLAP * body->shape.size)
-      *warnings |= WARN_DEEP_OVERLAP;
-    if (law->law != LAW_IMPULSE)
-      longest = at_most(parting_step(body, &motion, &touch),
-                        at_most(glancing_step(body, &motion, &touch), longest));
+// The step in which the pair cannot move farther than its shapes allow.
+INLINE double travelling_step(const RigidWorld *w, const RigidPair *pair) {
+  const double way = pair_longest_way(PLACED(w, pair));
+  if (isinf(way))
+    return INFINITY;
+  double speed = norm(w->motions[pair->first].velocity - w->motions[pair->second].velocity),
+         pull = 0;
+  for (int side = 0; side < 2; side++) {
+    const int i = side ? pair->second : pair->first;
+    if (!is_body(w, i)) {
+      pull += pair->count ? 0 : obstacle_of(w, i)->bounds.acceleration;
+      continue;
+    }
+    speed += norm(w->motions[i].spin) * kind_of(w, i)->swing;
+    pull += w->bodies[i].ncontacts ? 0 : kind_of(w, i)->most_pull;
   }
-  if (law->law == LAW_IMPULSE && has_jammed(body, t, &motion))
-    *warnings |= WARN_JAMMED;
-  if (body->support == &obstacle_support && law->law != LAW_IMPULSE && body->ncontacts &&
-      patch_is_seated(body, &motion))
-    *warnings |= WARN_RING_CONTACT;
-  if (body->starts_inside)
-    *warnings |= WARN_STARTS_INSIDE;
-  if (body->support == &obstacle_support && obstacle_is_missed(body, &motion))
-    *warnings |= WARN_MISSES_OBSTACLE;
-  return law->law == LAW_USER && body->ncontacts
-             ? fmin(longest, ROUTINE_STEP * (t + body->shape.size / body->speed))
+  return time_to_meet(way, -speed, pull);
+}
+
+INLINE unsigned warn_of_contacts(const RigidWorld *w) {
+  unsigned warnings = 0;
+  FOR_EACH_PAIR(pair, w->active) {
+    const CollisionShape *other = member_shape(w, pair->second);
+    const double own = kind_of(w, pair->first)->shape.size;
+    const double size = is_body(w, pair->second) ? at_most(other->size, own) : own;
+    for (size_t i = pair->from; i < pair->from + pair->count; i++)
+      warnings |= -w->points.items[i].gap > DEEP_OVERLAP * size ? WARN_DEEP_OVERLAP : 0;
+    if (other->kind == SHAPE_SHEET && w->law.params->law != LAW_IMPULSE &&
+        pair_is_seated(PLACED(w, pair)))
+      warnings |= WARN_RING_CONTACT;
+  }
+  return warnings | (w->starts_inside ? WARN_STARTS_INSIDE : 0);
+}
+
+// Time steps choose their own length, and have left their contacts where they found them.
+KERNEL static void monitor_march(RigidWorld *w, unsigned *warnings) {
+  const unsigned found = warn_of_contacts(w);
+  *warnings |= found;
+  for (size_t i = 0; found & WARN_DEEP_OVERLAP && !w->layout->impasse && i < w->contacts.count; i++)
+    w->layout->impasse = forces_check_depth(w, i);
+}
+
+KERNEL double rigid_monitor(void *self, double t, const double *y, unsigned *warnings) {
+  RigidWorld *w = self;
+  if (w->march) {
+    monitor_march(w, warnings);
+    return INFINITY;
+  }
+  const bool has_impulses = w->layout->form == FORM_STEPPED;
+  double longest = w->layout->is_in_flight ? w->flight_step : INFINITY;
+  world_place(w, t, y);
+  contacts_follow(w);
+  *warnings |= warn_of_contacts(w);
+  if (has_impulses || !w->is_level)
+    contacts_follow_velocities(w, t);
+  *warnings |= w->has_jammed ? WARN_JAMMED : 0;
+  for (size_t i = 0; !has_impulses && i < w->contacts.count; i++)
+    longest = at_most(contact_step(w, w->contacts.items[i].pair, &w->points.items[i]), longest);
+  if (!w->is_level) {
+    FOR_EACH_PAIR(pair, w->pairs)
+    longest = at_most(travelling_step(w, pair), longest);
+    *warnings |= placement_has_missed(w) ? WARN_MISSES_OBSTACLE : 0;
+  }
+  return w->law.routine && w->contacts.count
+             ? fmin(longest, ROUTINE_STEP * (t + w->size / w->speed))
              : longest;
 }

@@ -9,63 +9,72 @@
 #define OFF_LINE                                                                                   \
   (BIT(Y_POSITION) | BIT(Y_VELOCITY) | BIT(Y_ROTATION + 2) | BIT(Y_ROLL) | BIT(Y_SPIN + 1))
 
-uint64_t rigid_zeros(const RigidBody *body, const double *y) {
-  const Vec3 axis = body->roll_axis;
-  if (!rigid_kind(body) || body->gravity[1] != 0 || axis[0] != 0 || axis[2] != 0)
+uint64_t rigid_zeros(const RigidWorld *w, const double *y) {
+  const Vec3 axis = w->bodies->roll_axis, pull = w->kinds->load.acceleration;
+  if (!rigid_kind(w) || pull[1] != 0 || axis[0] != 0 || axis[2] != 0)
     return 0;
   uint64_t moving = 0;
-  for (int i = 0; i < Y_SPRINGS; i++)
+  for (int i = 0; i < Y_BODY; i++)
     moving |= y[i] != 0 ? BIT(i) : 0;
   // A stretched spring would set the sphere moving. That of rolling acts about its own direction.
   for (Channel c = 0; c < CHANNELS; c++)
-    if (body->law.has_spring[c]) {
-      const double *stretch = y + spring_index(body, 0, c);
-      moving |= (stretch[c == SLIDING] != 0 ? OFF_PLANE : 0) |
+    if (w->law.has_spring[c]) {
+      const double *stretch = y + Y_BODY + spring_offset(&w->law, c);
+      moving |= (stretch[c == SLIDING] != 0 || stretch[2] != 0 ? OFF_PLANE : 0) |
                 (stretch[c != SLIDING] != 0 ? OFF_LINE : 0);
     }
   if (moving & OFF_PLANE)
     return 0;
-  return moving & OFF_LINE || body->gravity[0] != 0 ? OFF_PLANE : OFF_PLANE | OFF_LINE;
+  return moving & OFF_LINE || pull[0] != 0 ? OFF_PLANE : OFF_PLANE | OFF_LINE;
 }
 
 uint64_t rigid_kind(const void *self) {
-  const RigidBody *body = self;
-  const bool has_lanes = body->ncontacts && body->params.contact.law < LAW_IMPULSE &&
-                         body->support == &plane_support && is_uniform_sphere(&body->shape);
-  return has_lanes ? contact_law_kind(&body->law) << Y_SPRINGS | body->layout->zeros : 0;
+  const RigidWorld *w = self;
+  const bool has_lanes = w->contacts.count && w->law.params->law < LAW_IMPULSE && w->is_level &&
+                         w->kinds->is_uniform_sphere && !w->has_drives &&
+                         norm(w->kinds->load.torque) == 0;
+  return has_lanes ? contact_law_kind(&w->law) << Y_BODY | w->layout->zeros : 0;
 }
 
 KERNEL void rigid_load(void *pack, int lane, const void *self) {
   RigidPack *p = pack;
-  const RigidBody *body = self;
-  contact_law_load(&p->law, lane, &body->law);
-  const RateConstants own = rate_constants(body);
+  const RigidWorld *w = self;
+  const RigidContact *contact = w->contacts.items;
+  contact_law_load(&p->law, lane, contact->pair->law);
+  const RateConstants own = rate_constants(w->bodies, w->kinds->load.acceleration);
   lanes_copy_in(&p->constants, lane, &own, sizeof own);
-  p->radius[lane] = body->shape.radius;
-  p->per_inertia[lane] = body->shape.inverse_inertia.row[0][0];
+  p->radius[lane] = w->kinds->shape.radius;
+  p->per_inertia[lane] = w->kinds->inverse_inertia.row[0][0];
   for (Channel c = 0; c < CHANNELS; c++)
-    p->slips[c][lane] = -(int)body->contacts->slips[c];
+    p->slips[c][lane] = -(int)contact->slips[c];
 }
 
 // A sphere's datum is its radius, so the height in its state is the gap.
 KERNEL void rigid_pack_rate(void *pack, UNUSED const Lanes *t, const Lanes *y, Lanes *ydot) {
   const RigidPack *p = pack;
   const ContactLaw *law = &p->law;
-  const Lanes zero = {0}, one = lanes_all(1);
-  const FeatureGaps touch = {{zero, zero, one}, {zero, zero, -p->radius}, y[Y_POSITION + 2], one};
-  const size_t rolling = Y_SPRINGS + spring_offset(law, ROLLING);
+  const Lanes zero = {0};
+  const Vecs up = {zero, zero, lanes_all(1)}, arm = {zero, zero, -p->radius};
+  const Vecs spin = vecs_load(y + Y_SPIN);
+  const size_t rolling = Y_BODY + spring_offset(law, ROLLING);
   ContactPoints at = {.slips = {p->slips[SLIDING], p->slips[ROLLING]}};
-  place_points(law, &touch, vecs_load(y + Y_VELOCITY), vecs_load(y + Y_SPIN), &at);
+  place_points(up, y[Y_POSITION + 2], vecs_add(vecs_load(y + Y_VELOCITY), vecs_cross(spin, arm)),
+               &at);
+  if (law->has_friction[ROLLING])
+    at.speed[ROLLING] = levered(law, p->radius, up, spin);
   if (law->has_spring[SLIDING])
-    at.stretch[SLIDING] = tangentials(vecs_load(y + Y_SPRINGS), touch.normal);
+    at.stretch[SLIDING] = tangentials(vecs_load(y + Y_BODY), up);
   if (law->has_spring[ROLLING])
-    at.stretch[ROLLING] = tangentials(vecs_load(y + rolling), touch.normal);
+    at.stretch[ROLLING] = vecs_load(y + rolling);
   ContactForces f = {0};
   law_forces(law, &at, &f);
-  const Wrenches load = wrenches_of(law, &touch, &f, f.normal);
-  body_rates(&p->constants, y, load.force, vecs_scaled(p->per_inertia, load.torque), ydot);
+  const Vecs force = vecs_add(vecs_scaled(f.normal, up), f.friction[SLIDING]);
+  Vecs torque = vecs_cross(arm, force);
+  if (law->has_friction[ROLLING])
+    torque = vecs_add(torque, levered(law, p->radius, up, f.friction[ROLLING]));
+  body_rates(&p->constants, y, force, vecs_scaled(p->per_inertia, torque), ydot);
   if (law->has_spring[SLIDING])
-    vecs_store(f.stretch_rate[SLIDING], ydot + Y_SPRINGS);
+    vecs_store(f.stretch_rate[SLIDING], ydot + Y_BODY);
   if (law->has_spring[ROLLING])
     vecs_store(f.stretch_rate[ROLLING], ydot + rolling);
 }

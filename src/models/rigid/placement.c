@@ -1,160 +1,271 @@
-// Where a sphere is set down on an obstacle, and whether its start makes sense.
-#include "models/rigid/obstacle.h"
+#include "models/rigid/placement.h"
 
-#include <stdlib.h>
+#include "base/hash.h"
+#include "physics/collision/neighbours.h"
+#include "physics/collision/placement.h"
+#include "physics/collision/shape_mesh.h"
 
-#define CLEARANCE 1e-4 // radii: a wall that is this nearly one radius away lets the sphere pass
-#define LEVEL 1e-3     // rad
-// An overlap at the start throws the sphere if it holds more than both of these.
-#define THROWING_FORCE 10.0  // times the weight
-#define THROWING_ENERGY 0.02 // force times overlap, over the mass times the typical speed squared
+#define SPACING 1.1          // Of a lattice, over the width of its bodies.
+#define SCATTER 0.45         // Of the room between them.
+#define ALLOWED_OVERLAP 1e-6 // Of the size. A position that is typed with seven digits passes.
+#define STEEPEST_FLOOR 1e-6  // The least z of the normal of a plane on which a body is set down.
+// An overlap at the start throws a body if it holds more than both of these.
+#define THROWING_FORCE 10.0  // Times the weight.
+#define THROWING_ENERGY 0.02 // Force times overlap, over the mass times the typical speed squared.
+enum { MAX_LOWERINGS = 10000 };
 
-// The heights of the centre between which the sphere overlaps something.
-typedef struct {
-  double low, high;
-} HeightRange;
-
-// The triangle, as seen from the point of z = 0 under the sphere.
-static Mat3 triangle_from(const RigidBody *body, size_t index, Vec3 foot) {
-  return sub(triangle_of(body, index * FEATURES), mat3(foot, foot, foot));
+// How far the body reaches from its centre in this direction of the world.
+static double reach_along(const BodyKind *kind, const BodyMotion *motion, Vec3 direction) {
+  const Vec3 own = apply_t(motion->rotation, direction);
+  return shape_extent(&kind->shape, &own);
 }
 
-static bool is_beside_axis(Mat3 triangle, double radius) {
+static BoundingBox bounds_of(const RigidWorld *w, int obstacle) {
+  const CollisionShape *shape = member_shape(w, obstacle);
   const BoundingBox box =
-      box_with(box_with(box_around(triangle.row[0], 0), triangle.row[1]), triangle.row[2]);
-  if (box.low[0] > radius || box.low[1] > radius || box.high[0] < -radius || box.high[1] < -radius)
-    return true;
-  const Mat3 shadow = scaled_columns(triangle, vec3(1, 1, 0));
-  return norm(nearest_on_triangle(shadow, vec3(0, 0, 0))) > (1 - CLEARANCE) * radius;
+      shape->kind == SHAPE_SHEET ? sheet_bounds(shape) : box_around(vec3(0, 0, 0), shape->size);
+  const Vec3 centre = place_of(&w->motions[obstacle]);
+  return (BoundingBox){box.low + centre, box.high + centre};
 }
 
-// The centre moves along the z axis. It is one radius from the triangle at two heights, or none.
-static HeightRange overlap_range(Mat3 triangle, double radius) {
-  const double slack = 1e-9 * radius + 1e-14 * sqrt(ddot(triangle, triangle));
-  HeightRange range = {INFINITY, -INFINITY};
-  for (size_t part = 0; part < PARTS; part++) {
-    // At the height z, the centre is offset by a + b z from that part's plane, line or point.
-    const Vec3 a = -nearest_on_part(triangle, (int)part, vec3(0, 0, 0));
-    const Vec3 b = across_feature(triangle, part, vec3(0, 0, 1));
-    const double middle = -dot(a, b) / dot(b, b);
-    const Vec3 miss = a + middle * b;
-    const double half = sqrt((radius * radius - dot(miss, miss)) / dot(b, b));
-    for (int side = -1; isfinite(half) && side <= 1; side += 2) {
-      const Vec3 centre = vec3(0, 0, middle + side * half);
-      if (norm(centre - nearest_on_triangle(triangle, centre)) <= radius + slack)
-        range = (HeightRange){fmin(range.low, centre[2]), fmax(range.high, centre[2])};
+// Lowers the body from this height until it touches. Once the gap has been seen to fall, the
+// secant method takes longer steps than the gap itself would allow.
+static double lower_onto(RigidWorld *w, int body, int obstacle, double height) {
+  SCOPED Arena scratch = {0};
+  const CollisionShape *shape = member_shape(w, body);
+  ShapePair *pair = pair_create(shape, member_shape(w, obstacle), &w->tolerance.pair, &scratch);
+  const double bottom = bounds_of(w, obstacle).low[2] - 2 * shape->size;
+  BodyMotion motion = w->motions[body];
+  double gap = NAN, step = NAN;
+  for (int round = 0; round < MAX_LOWERINGS && height > bottom; round++, height -= step) {
+    motion.position[2] = height;
+    const double earlier = gap;
+    gap = pair_gap(pair, &motion, &w->motions[obstacle]);
+    if (fabs(gap) <= w->tolerance.pair.blur + 1e-13 * shape->size)
+      return height;
+    const double slope = (earlier - gap) / step;
+    step = fmax(gap, fmin(gap / (slope > 0 ? slope : round ? 1e-9 : 1), shape->size / 8));
+    step = gap < 0 && slope > 0 ? gap / slope : step;
+  }
+  return NAN;
+}
+
+// The height of the body's lowest point when it lies on the obstacle, or NaN if it cannot.
+static double touching_height(RigidWorld *w, int body, int obstacle) {
+  const BodyKind *kind = kind_of(w, body);
+  const BodyMotion *motion = &w->motions[body];
+  const CollisionShape *shape = member_shape(w, obstacle);
+  const Vec3 centre = place_of(&w->motions[obstacle]);
+  const Vec3 offset = (place_of(motion) - centre) * vec3(1, 1, 0);
+  if (shape->kind == SHAPE_PLANE) {
+    const Vec3 n = shape->normal;
+    const double rise = (reach_along(kind, motion, -n) - dot(n, offset)) / n[2];
+    return n[2] > STEEPEST_FLOOR ? centre[2] + (rise - motion->datum[2]) : NAN;
+  }
+  if (shape->kind == SHAPE_SPHERE)
+    return lower_onto(w, body, obstacle, centre[2] + shape->size + kind->shape.size / 8);
+  // Any other body is lowered from where the sphere round it would lie.
+  const double size = kind->shape.size;
+  const double height =
+      centre[2] + sheet_touching_height(shape, size, offset[0], offset[1], &w->starts_inside);
+  return kind->shape.kind == SHAPE_SPHERE || isnan(height)
+             ? height
+             : lower_onto(w, body, obstacle, height + size - motion->datum[2]);
+}
+
+static void complete_lattice(BodyKind *kind, const BodyMotion *motion) {
+  RigidParams *p = &kind->params;
+  const double count = p->count, x = p->lattice_x, y = p->lattice_y;
+  p->lattice_x = fmin(given_or(x, ceil((isnan(y) ? cbrt(count) : sqrt(count / y)) - 1e-9)), count);
+  p->lattice_y = fmin(given_or(y, ceil(sqrt(count / p->lattice_x))), ceil(count / p->lattice_x));
+  double room = isnan(p->spacing[0]) && isnan(p->spacing[1]) ? INFINITY : 0;
+  for (int k = 0; k < 3; k++) {
+    const Vec3 axis = isotropic(1).row[k];
+    const double width = reach_along(kind, motion, axis) + reach_along(kind, motion, -axis);
+    p->spacing[k] = given_or(p->spacing[k], SPACING * width);
+    room = k < 2 ? fmin(room, (SPACING - 1) * width) : room;
+  }
+  // Bodies that fell exactly onto each other would stay in columns.
+  const double layer = p->lattice_x * p->lattice_y;
+  p->scatter = given_or(p->scatter, layer > 1 && count > layer ? SCATTER * room : 0);
+}
+
+// From the middle of the lattice's lowest layer.
+static Vec3 lattice_offset(const BodyKind *kind, int index) {
+  const RigidParams *p = &kind->params;
+  if (p->count == 1)
+    return vec3(0, 0, 0);
+  const int nx = (int)p->lattice_x, ny = (int)p->lattice_y;
+  const int places[] = {index % nx, index / nx % ny, index / nx / ny};
+  const uint64_t key = hash_random((uint64_t)p->scatter_seed, kind->first + (uint64_t)index);
+  const Vec3 shift = vec3(hash_unit(hash_random(key, 0)), hash_unit(hash_random(key, 1)), 0.5);
+  return vec3(places[0] - (nx - 1) / 2.0, places[1] - (ny - 1) / 2.0, places[2]) *
+             vec3_load(p->spacing) +
+         p->scatter * (2 * shift - 1);
+}
+
+static void describe_start(const RigidParams *p, double *y) {
+  memcpy(y + Y_VELOCITY, p->initial_velocity, sizeof p->initial_velocity);
+  memcpy(y + Y_SPIN, p->initial_angular_velocity, sizeof p->initial_angular_velocity);
+  const Vec3 turn = vec3_load(p->initial_rotation);
+  const double angle = norm(turn);
+  y[Y_ROTATION] = cos(angle / 2);
+  vec3_store((angle > 0 ? sin(angle / 2) / angle : 0) * turn, y + Y_ROTATION + 1);
+}
+
+// The height of the lowest point. `home` is where a mesh's file has its centre, if that counts.
+static double choose_height(RigidWorld *w, const BodyKind *kind, Vec3 home) {
+  const RigidParams *p = &kind->params;
+  const double datum = w->motions[kind->first].datum[2];
+  if (!isnan(p->initial_position[2]) || !isnan(p->initial_gap))
+    return given_or(p->initial_position[2] - datum, p->initial_gap);
+  double height = NAN;
+  for (int i = 0; i < fmin(p->count, p->lattice_x * p->lattice_y); i++)
+    for (size_t obstacle = w->nbodies; obstacle < count_members(w); obstacle++)
+      height = fmax(height, touching_height(w, (int)kind->first + i, (int)obstacle));
+  const double lowest = home[2] - datum;
+  if (w->has_scene && p->shape == RIGID_MESH && !(lowest < height + w->tolerance.pair.skin))
+    return lowest;
+  return given_or(height, w->has_scene ? lowest : 0);
+}
+
+// A body's datum is the height of its centre over its lowest point. So on the plane z = 0 its
+// unknown is the gap, which keeps its digits however small it is.
+static void place_kind(RigidWorld *w, BodyKind *kind) {
+  RigidParams *p = &kind->params;
+  double *y = w->start + Y_BODY * kind->first;
+  BodyMotion *motions = w->motions + kind->first;
+  describe_start(p, y);
+  body_unpack(kind, y, motions);
+  motions->datum = vec3(0, 0, reach_along(kind, motions, vec3(0, 0, -1)));
+  complete_lattice(kind, motions);
+  Vec3 home = {0};
+  if (w->has_scene && p->shape == RIGID_MESH)
+    home = p->mesh_scale * kind->shape.mesh->moments.centroid;
+  for (int k = 0; k < 2; k++)
+    p->initial_position[k] = given_or(p->initial_position[k], home[k]);
+  for (int i = p->count - 1; i >= 0; i--) {
+    motions[i] = motions[0];
+    motions[i].position =
+        vec3(p->initial_position[0], p->initial_position[1], 0) + lattice_offset(kind, i);
+  }
+  const double height = choose_height(w, kind, home);
+  for (int i = 0; i < p->count; i++) {
+    double *own = memmove(y + Y_BODY * (size_t)i, y, Y_BODY * sizeof *y);
+    motions[i].position[2] += height;
+    vec3_store(motions[i].position, own + Y_POSITION);
+    const FreeLoad load = free_load(&w->bodies[kind->first + (size_t)i], 0, own, &motions[i]);
+    kind->most_pull = fmax(kind->most_pull, norm(load.acceleration));
+    kind->load = i ? kind->load : load;
+  }
+}
+
+void placement_make(RigidWorld *w) {
+  for (BodyKind *kind = w->kinds; kind < w->kinds + w->nkinds; kind++)
+    place_kind(w, kind);
+}
+
+double placement_height(const RigidWorld *w, int body, ShapeKind shape) {
+  const BodyKind *kind = kind_of(w, body);
+  const BodyMotion *motion = &w->motions[body];
+  const Vec3 g = kind->load.acceleration, lowest = motion->position;
+  double height = NAN;
+  for (int i = (int)w->nbodies; (size_t)i < count_members(w); i++) {
+    const Vec3 n = member_shape(w, i)->normal;
+    if (member_shape(w, i)->kind != shape)
+      continue;
+    if (shape == SHAPE_PLANE) {
+      const double gap =
+          dot(n, place_of(motion) - place_of(&w->motions[i])) - reach_along(kind, motion, -n);
+      height = w->nobstacles == 1 || dot(n, g) < 0 ? fmax(height, gap) : height;
+    } else {
+      const BoundingBox box = bounds_of(w, i);
+      const Vec3 work = lanes_max(g * (box.low - lowest), g * (box.high - lowest));
+      height = fmax(height, dot(work, vec3(1, 1, 1)) / norm(g));
     }
   }
-  return range;
+  return fmax(height, 0);
 }
 
-static int compare_lows(const void *first, const void *second) {
-  const HeightRange *a = first, *b = second;
-  return (a->low > b->low) - (a->low < b->low);
-}
-
-// Where a vertical line passes through the obstacle.
-typedef struct {
-  double height;
-  Vec3 normal; // on the side from which the corners run anticlockwise; 0 if there is no surface
-} Piercing;
-
-static bool is_level(const Piercing *surface) {
-  return hypot(surface->normal[0], surface->normal[1]) < LEVEL * fabs(surface->normal[2]);
-}
-
-// The nearest surfaces below and above a point. The line runs a little beside it, to miss edges.
-static void find_floor_and_roof(const RigidBody *body, Vec3 centre, Piercing *floor,
-                                Piercing *roof) {
-  const Vec3 foot = centre * vec3(1, 1, 0) + body->shape.radius * vec3(0.0123, 0.0071, 0);
-  *floor = (Piercing){.height = -INFINITY};
-  *roof = (Piercing){.height = INFINITY};
-  for (size_t t = 0; t < obstacle_of(body)->mesh.ntriangles; t++) {
-    const Mat3 triangle = triangle_from(body, t, foot);
-    const Vec3 normal = triangle_normal(triangle), shares = column(cofactor(triangle), 2);
-    if (!(shares[0] * normal[2] > 0 && shares[1] * normal[2] > 0 && shares[2] * normal[2] > 0))
-      continue;
-    const Piercing here = {dot(normal, triangle.row[0]) / normal[2], normal};
-    if (here.height < centre[2] && here.height > floor->height)
-      *floor = here;
-    if (here.height > centre[2] && here.height < roof->height)
-      *roof = here;
+static void name_member(const RigidWorld *w, int member, char *name, size_t size) {
+  if (!is_body(w, member)) {
+    snprintf(name, size, "obstacle '%s'", obstacle_of(w, member)->item->name);
+    return;
   }
+  const BodyKind *kind = kind_of(w, member);
+  const Vec3 at = place_of(&w->motions[member]);
+  char number[32] = "";
+  if (kind->params.count > 1)
+    snprintf(number, sizeof number, "number %zu of ", (size_t)member - kind->first + 1);
+  snprintf(name, size, "%sbody '%s' at (%g, %g, %g)", number, kind->item->name, at[0], at[1],
+           at[2]);
 }
 
-// Whether a place where the sphere fits lies within a solid, or under a ramp. A surface that closes
-// round the sphere at z = 0 is taken for a container, though a block would look the same.
-static bool is_buried(RigidBody *body, Vec3 centre) {
-  Piercing floor, roof;
-  find_floor_and_roof(body, centre, &floor, &roof);
-  if (roof.normal[2] <= 0)
-    return false;
-  if (is_level(&floor) && !is_level(&roof))
-    return true;
-  if (floor.normal[2] >= 0)
-    return false;
-  if (floor.height > body->shape.radius || roof.height < body->shape.radius)
-    return true;
-  body->starts_inside = is_level(&floor);
-  return false;
+// Under a law of force, a negative `initial_gap` asks for that much overlap with an obstacle.
+static int inspect_pair(RigidWorld *w, Neighbours near, const char **culprit, Error *err) {
+  const BodyKind *kind = kind_of(w, near.first);
+  const RigidParams *p = &kind->params;
+  const CollisionShape *other = member_shape(w, near.second);
+  const bool are_bodies = is_body(w, near.second);
+  ShapePair *pair = pair_create(&kind->shape, other, &w->tolerance.pair, w->arena);
+  const double overlap = pair_overlap(pair, &w->motions[near.first], &w->motions[near.second]);
+  const bool may_sink = !are_bodies && kind->has_height && p->contact.law != LAW_IMPULSE;
+  const double size = are_bodies ? fmin(kind->shape.size, other->size) : kind->shape.size;
+  if (overlap <=
+      ALLOWED_OVERLAP * size + w->tolerance.pair.skin + may_sink * fmax(-p->initial_gap, 0))
+    return 0;
+  char names[2][200];
+  name_member(w, near.first, names[0], sizeof *names);
+  name_member(w, near.second, names[1], sizeof *names);
+  *culprit = w->has_scene   ? kind_of(w, are_bodies ? near.second : near.first)->item->key
+             : p->count > 1 ? "count"
+                            : "initial_position_z";
+  return error_set(err, "%s and %s overlap by %.3g m at the start", names[0], names[1], overlap);
 }
 
-// From z = 0 the sphere falls if it can, and else it rises to the first place where it fits.
-double obstacle_touching_height(RigidBody *body, const RigidMotion *motion) {
-  const double radius = body->shape.radius;
-  const Vec3 foot = motion->position * vec3(1, 1, 0);
+// One body without a scene is spared this, unless it is put somewhere by its centre.
+int rigid_inspect(const void *params, const char **culprit, Error *err) {
+  const RigidParams *p = params;
+  if (!p->scene.is_given && p->count == 1 && isnan(p->initial_position[2]))
+    return 0;
   SCOPED Arena scratch = {0};
-  LIST(HeightRange) ranges = {0};
-  for (size_t t = 0; t < obstacle_of(body)->mesh.ntriangles; t++) {
-    const Mat3 triangle = triangle_from(body, t, foot);
-    if (!is_beside_axis(triangle, radius))
-      *LIST_PUSH(&scratch, ranges) = overlap_range(triangle, radius);
-  }
-  if (!ranges.count)
-    return NAN;
-  qsort(ranges.items, ranges.count, sizeof *ranges.items, compare_lows);
-  double height = ranges.items[0].high;
-  for (const HeightRange *next = ranges.items + 1; next < ranges.items + ranges.count; next++) {
-    if (next->low >= fmax(height, radius) && !is_buried(body, foot + vec3(0, 0, height)))
-      break;
-    height = fmax(height, next->high);
-  }
-  return height - radius;
+  RigidWorld *w = world_arrange(p, RIGID_RTOL, 0, &scratch);
+  CollisionShape *shapes = ARENA_NEW(&scratch, CollisionShape, count_members(w));
+  for (size_t i = 0; i < count_members(w); i++)
+    shapes[i] = *member_shape(w, (int)i);
+  BroadPhase phase = {0};
+  neighbours_find(&phase, shapes, w->motions, w->nbodies, count_members(w), 0, &scratch);
+  for (size_t i = 0; i < phase.pairs.count; i++)
+    if (inspect_pair(w, phase.pairs.items[i], culprit, err))
+      return -1;
+  return 0;
 }
 
-double obstacle_fall(const RigidBody *body) {
-  const RigidParams *p = &body->params;
-  const BoundingBox *box = &obstacle_of(body)->bounds;
-  const Vec3 start = vec3(p->initial_position_x, p->initial_position_y, p->initial_gap);
-  const Vec3 to_low = body->gravity * (p->mesh_scale * box->low - start);
-  const Vec3 to_high = body->gravity * (p->mesh_scale * box->high - start);
-  const double work = -dot(lanes_min(-to_low, -to_high), vec3(1, 1, 1));
-  return work > 0 ? work / norm(body->gravity) : 0;
-}
-
-// A negative `initial_gap` asks for that much overlap.
-bool obstacle_throws(const RigidBody *body, double overlap) {
-  const double mass = body->shape.mass;
+bool placement_throws(const RigidWorld *w, const RigidPair *pair, double overlap) {
+  const BodyKind *kind = w->kinds;
   const ContactPoint point = {.overlap = overlap, .normal = vec3(0, 0, 1)};
   ContactForce force;
-  return body->params.contact.law != LAW_IMPULSE &&
-         overlap > fmax(-body->params.initial_gap, 0) + body->tolerance.skin &&
-         !contact_force_at(&body->law, &point, &force) &&
-         force.normal > THROWING_FORCE * mass * norm(body->gravity) &&
-         force.normal * overlap > THROWING_ENERGY * mass * body->speed * body->speed;
+  return kind->params.contact.law != LAW_IMPULSE &&
+         overlap > fmax(-kind->params.initial_gap, 0) + w->tolerance.pair.skin &&
+         !contact_force_at(pair->law, &point, &force) &&
+         force.normal > THROWING_FORCE * kind->mass * w->gravity &&
+         force.normal * overlap > THROWING_ENERGY * kind->mass * w->speed * w->speed;
 }
 
 // Whether a point that is this far beyond a plane stays beyond it.
 static bool stays_beyond(double distance, double speed, double acceleration) {
-  return distance > 0 && isinf(time_to_close(distance, speed, -acceleration));
+  return distance > 0 && isinf(time_to_meet(distance, speed, -acceleration));
 }
 
-bool obstacle_is_missed(const RigidBody *body, const RigidMotion *motion) {
-  const BoundingBox *box = &obstacle_of(body)->bounds;
-  const Vec3 centre = centre_of(body, motion), v = motion->velocity, g = body->gravity;
-  const Vec3 below = body->params.mesh_scale * box->low - centre - body->shape.radius;
-  const Vec3 above = centre - body->params.mesh_scale * box->high - body->shape.radius;
-  for (int k = 0; !body->has_met && k < 3; k++)
+bool placement_has_missed(const RigidWorld *w) {
+  if (w->has_met || w->has_drives || count_members(w) != 2 ||
+      member_shape(w, 1)->kind != SHAPE_SHEET)
+    return false;
+  const BoundingBox box = bounds_of(w, 1);
+  const Vec3 centre = place_of(w->motions), v = w->motions->velocity;
+  const Vec3 below = box.low - centre - w->size, above = centre - box.high - w->size;
+  const Vec3 g = w->kinds->load.acceleration;
+  for (int k = 0; k < 3; k++)
     if (stays_beyond(below[k], -v[k], -g[k]) || stays_beyond(above[k], v[k], g[k]))
       return true;
   return false;

@@ -33,6 +33,14 @@ bool encounter_is_gentle(const ContactParams *p, const Encounter *e) {
   return impact_force(p, e) < GENTLE_FORCE * e->mass * e->pull;
 }
 
+void encounter_bear_load(const ContactParams *p, Encounter *e) {
+  const double pull = p->stiffness * contact_power(e->overlap, p->stiffness_exponent) / e->mass;
+  if (pull > e->gravity) {
+    e->pull = e->gravity > 0 ? e->pull / e->gravity * pull : pull;
+    e->gravity = pull;
+  }
+}
+
 static ImpactUnits impact_units(const ContactParams *p, const Encounter *e) {
   const double force = fmax(impact_force(p, e), e->mass * e->gravity / LASTING_WEIGHT);
   const double overlap = overlap_under(p, force);

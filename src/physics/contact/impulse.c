@@ -1,172 +1,228 @@
+// Newton's method on the modes of the contacts (open, sticking or slipping) and on the directions
+// of slip. Its unknowns are the changes of the motions, six to a body. Each island, which is a set
+// of bodies that contacts join, is solved by itself.
 #include "physics/contact/impulse.h"
 
 #include "base/hash.h"
+#include "physics/mesh/topology.h"
 
-enum { MAX_ROUNDS = 30, MAX_GUESSES = 2000 };
-enum { SOFTEST = 8, SOFTEST_ANSWER = 2 }; // decades above CONTACT_GIVE
-#define SETTLED 1e-7                      // of the impulses; Newton's method then leaves its square
+#include <float.h>
+
+enum { FREEDOMS = 6, MAX_ROUNDS = 30, MAX_GUESSES = 2000 };
+enum { SOFTEST = 8, SOFTEST_ANSWER = 2 }; // In decades above CONTACT_GIVE.
+#define SETTLED 1e-7 // Of the impulses; Newton's method then leaves its square.
 // The normal dampers over those of friction. Where either could carry a load, as in a groove,
 // friction then stays well within its limit, where its direction would be ill-determined.
 #define FIRMER 20.0
 #define GAP_GIVE 1e-4
-
-KERNEL void constraint_place(Constraint *c, const Vec3 *normal, const Vec3 *arm) {
-  const Vec3 first = contact_tangent(*normal), tangents[] = {first, cross(*normal, first)};
-  vec3_store(*normal, c->row);
-  vec3_store(cross(*arm, *normal), c->row + 3);
-  for (int k = 0; k < 2; k++) {
-    vec3_store(tangents[k], c->discs[SLIDING].rows[k]);
-    vec3_store(cross(*arm, tangents[k]), c->discs[SLIDING].rows[k] + 3);
-    vec3_store(vec3(0, 0, 0), c->discs[ROLLING].rows[k]);
-    vec3_store(norm(*arm) * tangents[k], c->discs[ROLLING].rows[k] + 3);
-  }
-}
-
-// A x = b, with b as the last column.
-typedef double System[FREEDOMS][FREEDOMS + 1];
-
-// The inertia's part of the equations for a correction to `change`, which is due to the impulses.
-INLINE void system_start(System A, const Inertia *inertia, const double *change) {
-  memset(A, 0, sizeof(System));
-  const Vec3 momentum = apply(inertia->inertia, vec3_load(change + 3));
-  for (int i = 0; i < 3; i++) {
-    A[i][i] = inertia->mass;
-    A[i][FREEDOMS] = -inertia->mass * change[i];
-    vec3_store(inertia->inertia.row[i], &A[3 + i][3]);
-    A[3 + i][FREEDOMS] = -momentum[i];
-  }
-}
-
-// An impulse along `push` that is now `impulse`, and falls by `stiffness` times the speed along
-// `row`.
-INLINE void system_add(System A, const double *push, double impulse, double stiffness,
-                       const double *row) {
-  for (int i = 0; i < FREEDOMS; i++) {
-    for (int j = 0; j < FREEDOMS; j++)
-      A[i][j] += stiffness * push[i] * row[j];
-    A[i][FREEDOMS] += impulse * push[i];
-  }
-}
-
-// Gauss, with partial pivoting.
-INLINE void system_solve(System A, double *x) {
-  for (int k = 0; k < FREEDOMS; k++) {
-    int best = k;
-    for (int i = k + 1; i < FREEDOMS; i++)
-      if (fabs(A[i][k]) > fabs(A[best][k]))
-        best = i;
-    for (int j = k; best != k && j <= FREEDOMS; j++) {
-      const double kept = A[k][j];
-      A[k][j] = A[best][j];
-      A[best][j] = kept;
-    }
-    const double per_pivot = 1 / A[k][k];
-    for (int j = k + 1; j <= FREEDOMS; j++)
-      A[k][j] *= per_pivot;
-    for (int i = k + 1; i < FREEDOMS; i++)
-      for (int j = k + 1; j <= FREEDOMS; j++)
-        A[i][j] -= A[i][k] * A[k][j];
-  }
-  for (int k = FREEDOMS - 1; k >= 0; k--) {
-    x[k] = A[k][FREEDOMS];
-    for (int i = 0; i < k; i++)
-      A[i][FREEDOMS] -= A[i][k] * A[k][FREEDOMS];
-  }
-}
-
-void impulses_close_gaps(const Inertia *inertia, const Constraint *constraints, const double *gaps,
-                         size_t count, double move[FREEDOMS]) {
-  const double stiffness = inertia->mass / GAP_GIVE;
-  System A;
-  system_start(A, inertia, memset(move, 0, FREEDOMS * sizeof *move));
-  for (size_t i = 0; i < count; i++)
-    system_add(A, constraints[i].row, -stiffness * gaps[i], stiffness, constraints[i].row);
-  system_solve(A, move);
-}
+// A damper is sized for the whole island, but for no more than this many times its lighter body.
+// Beyond that, rounding would swamp the body's own mass.
+#define MOST_MASS_RATIO 1e4
 
 typedef struct {
-  const Inertia *inertia;
-  Constraint *constraints, *end;
-  const double *unhindered;
-  double *change;
-  double stiffness; // of the dampers of friction, kg
-} ImpulseProblem;
+  ImpulseBody **bodies;
+  size_t nbodies;
+  Constraint **constraints, **end;
+  double *system;  // Room for the equations of several bodies.
+  double firmness; // The dampers of friction over the constraints' masses.
+} Island;
 
-static double separation(const ImpulseProblem *p, const Constraint *c) {
-  return c->before + speed_along(c->row, p->change);
+// A x = b by rows, with b as the last column.
+typedef struct {
+  double *entries;
+  size_t n;
+} System;
+
+INLINE double *system_row(System A, size_t row) {
+  return A.entries + row * (A.n + 1);
 }
 
-static double slip(const ImpulseProblem *p, const Disc *d, double u[2]) {
-  for (int k = 0; k < 2; k++)
-    u[k] = d->before[k] + speed_along(d->rows[k], p->change);
-  return sqrt(u[0] * u[0] + u[1] * u[1]);
+INLINE void system_add(System A, size_t row, size_t column, Mat3 block) {
+  for (size_t i = 0; i < 3; i++) {
+    double *at = system_row(A, row + i) + column;
+    vec3_store(vec3_load(at) + block.row[i], at);
+  }
 }
 
-// The equations of the present modes, linear but for the directions of slip.
-INLINE void add_constraint(const ImpulseProblem *p, Constraint *c, System A) {
-  c->separation = separation(p, c);
+INLINE void system_push(System A, size_t row, Vec3 impulse) {
+  for (size_t i = 0; i < 3; i++)
+    system_row(A, row + i)[A.n] += impulse[i];
+}
+
+// The inertia's part of the equations for a correction to the changes.
+INLINE void system_start(System A, ImpulseBody *const *bodies) {
+  memset(A.entries, 0, A.n * (A.n + 1) * sizeof *A.entries);
+  for (size_t at = 0; at < A.n; at += FREEDOMS) {
+    const ImpulseBody *b = bodies[at / FREEDOMS];
+    system_add(A, at, at, isotropic(b->mass));
+    system_add(A, at + 3, at + 3, b->inertia);
+    system_push(A, at, b->mass * (b->unhindered[0] - b->change[0]));
+    system_push(A, at + 3, apply_t(b->inertia, b->unhindered[1] - b->change[1]));
+  }
+}
+
+// Gauss's elimination, with partial pivoting. The solution replaces the last column.
+INLINE void system_solve(System A) {
+  for (size_t k = 0; k < A.n; k++) {
+    double *pivot = system_row(A, k), *best = pivot;
+    for (size_t i = k + 1; i < A.n; i++)
+      if (fabs(system_row(A, i)[k]) > fabs(best[k]))
+        best = system_row(A, i);
+    for (size_t j = k; best != pivot && j <= A.n; j++) {
+      const double kept = pivot[j];
+      pivot[j] = best[j];
+      best[j] = kept;
+    }
+    const double per_pivot = 1 / pivot[k];
+    for (size_t j = k + 1; j <= A.n; j++)
+      pivot[j] *= per_pivot;
+    for (size_t i = k + 1; i < A.n; i++) {
+      double *row = system_row(A, i);
+      const double factor = row[k];
+      if (factor != 0)
+#pragma omp simd
+        for (size_t j = k + 1; j <= A.n; j++)
+          row[j] -= factor * pivot[j];
+    }
+  }
+  for (size_t k = A.n; k-- > 0;)
+    for (size_t i = 0; i < k; i++)
+      system_row(A, i)[A.n] -= system_row(A, i)[k] * system_row(A, k)[A.n];
+}
+
+INLINE Vec3 system_solution(System A, size_t row) {
+  return vec3(system_row(A, row)[A.n], system_row(A, row + 1)[A.n], system_row(A, row + 2)[A.n]);
+}
+
+// A constraint's impulse and torque near the present changes. If the point's velocity grows by u
+// and the relative angular velocity by w, they are
+//
+//   impulse - yield u,   torque - coupling u - resistance w.
+typedef struct {
+  Vec3 impulse, torque;
+  Mat3 yield, coupling, resistance;
+} Linearised;
+
+// r x A, column by column, and the same for A^T.
+INLINE Mat3 crossed_columns(Vec3 r, Mat3 A) {
+  return mat3(r[1] * A.row[2] - r[2] * A.row[1], r[2] * A.row[0] - r[0] * A.row[2],
+              r[0] * A.row[1] - r[1] * A.row[0]);
+}
+INLINE Mat3 crossed_rows(Vec3 r, Mat3 A) {
+  return mat3(cross(r, A.row[0]), cross(r, A.row[1]), cross(r, A.row[2]));
+}
+
+INLINE void system_couple(System A, const Constraint *c, const Linearised *l) {
+  const int sides = A.n > FREEDOMS && c->bodies[1] ? 2 : 1;
+  for (int i = 0; i < sides; i++) {
+    const size_t row = A.n > FREEDOMS ? FREEDOMS * (size_t)c->bodies[i]->slot : 0;
+    system_push(A, row, (i ? -1.0 : 1.0) * l->impulse);
+    system_push(A, row + 3, (i ? -1.0 : 1.0) * (cross(c->arm[i], l->impulse) + l->torque));
+    const Mat3 turning = add(crossed_columns(c->arm[i], l->yield), l->coupling);
+    for (int j = 0; j < sides; j++) {
+      const size_t column = A.n > FREEDOMS ? FREEDOMS * (size_t)c->bodies[j]->slot : 0;
+      const double sign = i == j ? 1 : -1;
+      system_add(A, row, column, scaled(sign, l->yield));
+      system_add(A, row, column + 3, scaled(sign, crossed_rows(c->arm[j], l->yield)));
+      system_add(A, row + 3, column, scaled(sign, turning));
+      system_add(A, row + 3, column + 3,
+                 scaled(sign, add(crossed_rows(c->arm[j], turning), l->resistance)));
+    }
+  }
+}
+
+INLINE double damper_of(const Island *island, const Constraint *c) {
+  return c->weight * c->mass * island->firmness;
+}
+
+// How a disc's impulse falls with its slip, where `span` projects on the directions of slip.
+INLINE Mat3 disc_yield(const Disc *d, double damper, Mat3 span) {
+  return d->slips ? scaled(d->turning, sub(span, outer(d->direction, d->direction)))
+                  : scaled(damper, span);
+}
+
+// The equations of the present modes, which are linear but for the directions of slip.
+INLINE void add_constraint(const Island *island, Constraint *c, System A) {
+  const ContactSpeeds gained = constraint_speeds(c, true);
+  c->separation = c->before + gained.separation;
   if (!c->presses && c->preload == 0)
     return;
-  const double damper = c->weight * p->stiffness;
-  double push[FREEDOMS], across[FREEDOMS], u[2];
-  memcpy(push, c->row, sizeof push);
-  for (const Disc *d = c->discs; d < c->discs + CHANNELS; d++) {
-    if (d->coefficient == 0)
-      continue;
-    slip(p, d, u);
-    for (int k = 0; !d->slips && k < 2; k++)
-      system_add(A, d->rows[k], -damper * u[k], damper, d->rows[k]);
-    if (!d->slips)
-      continue;
-    const double *e = d->direction;
-    for (int i = 0; i < FREEDOMS; i++) {
-      push[i] -= d->coefficient * (e[0] * d->rows[0][i] + e[1] * d->rows[1][i]);
-      across[i] = e[0] * d->rows[1][i] - e[1] * d->rows[0][i];
-    }
-    system_add(A, across, -d->turning * (e[0] * u[1] - e[1] * u[0]), d->turning, across);
+  const Vec3 n = c->normal;
+  const double damper = damper_of(island, c), stiffness = c->presses ? FIRMER * damper : 0;
+  const double load = c->preload - stiffness * c->separation;
+  Linearised l = {load * n, .yield = outer(stiffness * n, n)};
+  const Disc *d = &c->discs[SLIDING];
+  if (d->coefficient > 0) {
+    const Mat3 yield = disc_yield(d, damper, sub(isotropic(1), outer(n, n)));
+    const Vec3 drag = d->slips * d->coefficient * d->direction;
+    l.impulse -= load * drag + apply_t(yield, d->before + gained.slip[SLIDING]);
+    l.yield = add(l.yield, sub(yield, outer(stiffness * drag, n)));
   }
-  const double stiffness = c->presses ? FIRMER * damper : 0;
-  system_add(A, push, c->preload - stiffness * c->separation, stiffness, c->row);
+  d = &c->discs[ROLLING];
+  if (d->coefficient > 0) {
+    const Mat3 yield = disc_yield(d, damper, isotropic(1));
+    const Mat3 lever =
+        add(isotropic(c->rolling_arm), outer((c->spinning_arm - c->rolling_arm) * n, n));
+    const Vec3 drag = d->slips * d->coefficient * apply_t(lever, d->direction);
+    l.torque = -load * drag - apply_t(lever, apply_t(yield, d->before + gained.slip[ROLLING]));
+    l.coupling = outer(-stiffness * drag, n);
+    l.resistance = mul(lever, mul(yield, lever));
+  }
+  system_couple(A, c, &l);
 }
 
 // Returns the impulse by which the mode that was assumed is wrong.
-static double revise_disc(const ImpulseProblem *p, Disc *d, double weight, double load) {
-  const double damper = weight * p->stiffness;
-  double u[2];
-  const double speed = slip(p, d, u), limit = d->coefficient * load, *e = d->direction;
-  const double along = e[0] * u[0] + e[1] * u[1], across = e[0] * u[1] - e[1] * u[0];
+INLINE double revise_disc(Disc *d, Vec3 slip, double damper, double load) {
+  const double speed = norm(slip), limit = d->coefficient * load;
   const bool slipped = d->slips;
+  const double along = slipped ? dot(d->direction, slip) : 0;
+  const double across = slipped ? norm(cross(d->direction, slip)) : 0;
   // A slip that has grown from nearly nothing hardly turns, but holding it to its course took an
   // impulse.
-  const double held = d->turning * fabs(across);
+  const double held = d->turning * across;
   d->slips = damper * speed > limit && !(slipped && along < 0 && load > 0);
   if (d->slips) {
-    d->direction[0] = u[0] / speed;
-    d->direction[1] = u[1] / speed;
+    d->direction = slip / speed;
     d->turning = limit / speed;
   }
+  d->impulse = -(d->slips ? d->turning : damper) * slip;
   if (d->slips && slipped)
-    return fmax(limit * fabs(across) / speed, held);
+    return fmax(limit * across / speed, held);
   return d->slips ? damper * speed - limit : slipped ? limit - damper * along : 0;
+}
+
+// The separation that the solution of the system adds at a constraint.
+INLINE double corrected_by(System A, const Constraint *c) {
+  double sum = 0;
+  for (int i = 0; i < (A.n > FREEDOMS && c->bodies[1] ? 2 : 1); i++) {
+    const size_t row = A.n > FREEDOMS ? FREEDOMS * (size_t)c->bodies[i]->slot : 0;
+    sum += (i ? -1 : 1) *
+           dot(c->normal, system_solution(A, row) + cross(system_solution(A, row + 3), c->arm[i]));
+  }
+  return sum;
 }
 
 // True if the modes were right, and the sum of the normal impulses has stayed. The correction has
 // made up for the rounding in each separation, which a new one would bring back into the impulse.
-static bool revise(const ImpulseProblem *p, const double *correction, double *sum) {
+INLINE bool revise(const Island *island, System A, double *sum) {
   double total = 0, wrong = 0;
-  for (Constraint *c = p->constraints; c < p->end; c++) {
-    const double pressure =
-        -FIRMER * c->weight * p->stiffness * (c->separation + speed_along(c->row, correction));
+  for (Constraint **at = island->constraints; at < island->end; at++) {
+    Constraint *c = *at;
+    const double damper = damper_of(island, c);
+    const double pressure = -FIRMER * damper * (c->separation + corrected_by(A, c));
     const bool took_part = c->presses || c->preload > 0;
     if (c->presses != (pressure > 0))
       wrong = fmax(wrong, fabs(pressure));
     c->presses = pressure > 0;
     // A point that is only now taken in would show a far too great impulse.
-    c->impulse = c->preload + (took_part ? fmax(pressure, 0) : 0);
+    c->impulse = c->preload + (took_part && pressure > 0 ? pressure : 0);
     total += c->impulse;
-    for (Disc *d = c->discs; d < c->discs + CHANNELS; d++) {
-      const double error = d->coefficient > 0 ? revise_disc(p, d, c->weight, c->impulse) : 0;
-      wrong = took_part ? fmax(wrong, error) : wrong;
+    const ContactSpeeds gained = constraint_speeds(c, true);
+    for (Channel k = 0; k < CHANNELS; k++) {
+      Disc *d = &c->discs[k];
+      const double error =
+          d->coefficient > 0 ? revise_disc(d, d->before + gained.slip[k], damper, c->impulse) : 0;
+      wrong = took_part && error > wrong ? error : wrong;
     }
   }
   wrong = fmax(wrong, fabs(total - *sum) / FIRMER);
@@ -174,92 +230,184 @@ static bool revise(const ImpulseProblem *p, const double *correction, double *su
   return wrong <= SETTLED * total;
 }
 
-// Newton's method on the modes and the directions. A round loses eight digits of its correction
-// to the dampers' stiffness, which the next wins back.
-KERNEL static bool settle(const ImpulseProblem *p) {
+// Returns the square of the solution over that of the changes. It is NaN if they are not finite.
+INLINE double add_solution(const Island *island, System A) {
+  double added = 0, sum = DBL_MIN;
+  for (size_t row = 0; row < A.n; row += 3) {
+    Vec3 *change = &island->bodies[row / FREEDOMS]->change[row / 3 % 2];
+    const Vec3 correction = system_solution(A, row);
+    *change += correction;
+    added += dot(correction, correction);
+    sum += dot(*change, *change);
+  }
+  return added / sum + 0 * sum;
+}
+
+// A round loses eight digits of its correction to the dampers' stiffness, which the next wins back.
+// Between bodies the last must be small, so that their momenta are kept to all digits.
+INLINE bool settle_system(const Island *island, System A) {
   double sum = 0;
   for (int round = 0; round < MAX_ROUNDS; round++) {
-    System A;
-    double due[FREEDOMS];
-    for (int i = 0; i < FREEDOMS; i++)
-      due[i] = p->change[i] - p->unhindered[i];
-    system_start(A, p->inertia, due);
-    for (Constraint *c = p->constraints; c < p->end; c++)
-      add_constraint(p, c, A);
-    double correction[FREEDOMS];
-    system_solve(A, correction);
-    for (int i = 0; i < FREEDOMS; i++)
-      p->change[i] += correction[i];
-    if (revise(p, correction, &sum))
-      return isfinite(speed_along(p->change, p->change));
+    system_start(A, island->bodies);
+    for (Constraint **c = island->constraints; c < island->end; c++)
+      add_constraint(island, *c, A);
+    system_solve(A);
+    const double squares = add_solution(island, A);
+    if (revise(island, A, &sum) &&
+        (A.n == FREEDOMS || !(squares > SETTLED) || round > MAX_ROUNDS / 2))
+      return isfinite(squares);
   }
   return false;
 }
 
+// A single body is so common that it gets a copy of the code with its size fixed.
+KERNEL static bool settle(const Island *island) {
+  double entries[FREEDOMS * (FREEDOMS + 1)];
+  return island->nbodies == 1
+             ? settle_system(island, (System){entries, FREEDOMS})
+             : settle_system(island, (System){island->system, FREEDOMS * island->nbodies});
+}
+
 // All points press, and those that were slipping go on as they would without impulses.
-static void guess(const ImpulseProblem *p, const double *motion) {
-  memcpy(p->change, p->unhindered, FREEDOMS * sizeof *p->change);
-  for (Constraint *c = p->constraints; c < p->end; c++) {
-    c->before = speed_along(c->row, motion);
+KERNEL static void guess(const Island *island) {
+  for (size_t i = 0; i < island->nbodies; i++)
+    memcpy(island->bodies[i]->change, island->bodies[i]->unhindered, sizeof(Vec3[2]));
+  for (Constraint **at = island->constraints; at < island->end; at++) {
+    Constraint *c = *at;
+    constraint_start(c);
     c->presses = true;
-    for (Disc *d = c->discs; d < c->discs + CHANNELS; d++) {
-      for (int k = 0; k < 2; k++)
-        d->before[k] = speed_along(d->rows[k], motion);
+    const ContactSpeeds gained = constraint_speeds(c, true);
+    for (Channel k = 0; k < CHANNELS; k++) {
+      Disc *d = &c->discs[k];
       d->slips = false;
-      if (!d->was_at_rest)
-        revise_disc(p, d, c->weight, 0);
+      d->direction = d->impulse = vec3(0, 0, 0);
       d->turning = 0;
+      if (!d->was_at_rest && d->coefficient > 0)
+        revise_disc(d, d->before + gained.slip[k], damper_of(island, c), 0);
     }
   }
 }
 
 // The same sequence of guesses for every problem, so that the result is repeatable.
-static void guess_wildly(const ImpulseProblem *p, uint64_t attempt) {
+static void guess_wildly(const Island *island, uint64_t attempt) {
   uint64_t draws = 0;
-  for (Constraint *c = p->constraints; c < p->end; c++) {
+  for (Constraint **at = island->constraints; at < island->end; at++) {
+    Constraint *c = *at;
+    const Vec3 first = contact_tangent(c->normal), second = cross(c->normal, first);
     c->presses = hash_random(attempt, draws++) % 3;
     for (Disc *d = c->discs; d < c->discs + CHANNELS; d++) {
       const double angle = 2 * M_PI * hash_unit(hash_random(attempt, draws++));
       d->slips = hash_random(attempt, draws++) % 2;
-      d->direction[0] = cos(angle);
-      d->direction[1] = sin(angle);
+      d->direction = cos(angle) * first + sin(angle) * second;
     }
   }
 }
 
 // Soft dampers are easy, and each solution is a good guess for stiffer ones.
-static bool stiffen(ImpulseProblem *p, int from, int to) {
+static bool stiffen(Island *island, int from, int to) {
   bool settled = false;
   for (int decades = from; decades >= to; decades--) {
-    p->stiffness = p->inertia->mass / (CONTACT_GIVE * pow(10, decades));
-    settled = settle(p);
+    island->firmness = 1 / (CONTACT_GIVE * pow(10, decades));
+    settled = settle(island);
   }
   return settled;
 }
 
 // With high friction the problem is far from convex. A solution always exists, but may lie nowhere
 // near the first guess.
-bool impulses_solve(const Inertia *inertia, Constraint *constraints, size_t count,
-                    const double motion[FREEDOMS], const double unhindered[FREEDOMS],
-                    double change[FREEDOMS]) {
-  ImpulseProblem p = {inertia,    constraints, constraints + count,
-                      unhindered, change,      inertia->mass / CONTACT_GIVE};
-  guess(&p, motion);
-  if (settle(&p))
+static bool solve_island(Island *island) {
+  island->firmness = 1 / CONTACT_GIVE;
+  guess(island);
+  if (settle(island))
     return true;
-  for (uint64_t attempt = 0; attempt < MAX_GUESSES; attempt++) {
-    guess(&p, motion);
+  for (uint64_t attempt = 0; attempt < MAX_GUESSES / (island->nbodies * island->nbodies);
+       attempt++) {
+    guess(island);
     if (attempt)
-      guess_wildly(&p, attempt);
-    if (stiffen(&p, attempt % 8 ? 0 : SOFTEST - (int)(attempt / 8 % SOFTEST), 0))
+      guess_wildly(island, attempt);
+    if (stiffen(island, attempt % 8 ? 0 : SOFTEST - (int)(attempt / 8 % SOFTEST), 0))
       return true;
   }
   // Where two points are about to slip together, Newton's method may cycle among their modes.
   // Slightly softer dampers end that, and change the impulses by about 1e-7.
   for (int decades = 1; decades <= SOFTEST_ANSWER; decades++) {
-    guess(&p, motion);
-    if (stiffen(&p, SOFTEST, decades))
+    guess(island);
+    if (stiffen(island, SOFTEST, decades))
       return true;
   }
   return false;
+}
+
+static bool close_island(Island *island) {
+  const System A = {island->system, FREEDOMS * island->nbodies};
+  system_start(A, island->bodies);
+  for (Constraint **at = island->constraints; at < island->end; at++) {
+    const Constraint *c = *at;
+    const Vec3 push = c->mass / GAP_GIVE * c->normal;
+    system_couple(A, c, &(Linearised){c->slack * push, .yield = outer(push, c->normal)});
+  }
+  system_solve(A);
+  return isfinite(add_solution(island, A));
+}
+
+static Island island_of(ImpulseSolver *s, Constraint **constraints, size_t count) {
+  const size_t n = FREEDOMS * s->members.count;
+  double mass = 0;
+  for (size_t i = 0; i < s->members.count; i++) {
+    s->members.items[i]->slot = (int)i;
+    mass += s->members.items[i]->mass;
+  }
+  for (Constraint **c = constraints; c < constraints + count; c++) {
+    (*c)->mass = mass;
+    for (int side = 0; n > FREEDOMS && side < 2 && (*c)->bodies[side]; side++)
+      (*c)->mass = fmin((*c)->mass, MOST_MASS_RATIO * (*c)->bodies[side]->mass);
+  }
+  return (Island){s->members.items, s->members.count, constraints, constraints + count,
+                  .system = LIST_RESERVE(s->arena, s->system, n * (n + 1))};
+}
+
+static int *join_bodies(ImpulseSolver *s, const ConstraintGroup *group) {
+  int *sets = LIST_RESERVE(s->arena, s->sets, s->nbodies);
+  for (size_t i = 0; i < s->nbodies; i++)
+    sets[i] = (int)i;
+  for (Constraint **c = group->items; c < group->items + group->count; c++)
+    if ((*c)->bodies[1])
+      sets_join(sets, (int)((*c)->bodies[0] - s->bodies), (int)((*c)->bodies[1] - s->bodies));
+  return sets;
+}
+
+static bool for_each_island(ImpulseSolver *s, const ConstraintGroup *group,
+                            bool (*solve)(Island *)) {
+  int *sets = join_bodies(s, group);
+  for (int first = 0; first < (int)s->nbodies; first++) {
+    if (sets[first] != first)
+      continue;
+    s->members.count = s->island.count = 0;
+    for (int i = first; i < (int)s->nbodies; i++)
+      if (i == first || sets_find(sets, i) == first)
+        *LIST_PUSH(s->arena, s->members) = &s->bodies[i];
+    for (Constraint **c = group->items; c < group->items + group->count; c++)
+      if (sets[(*c)->bodies[0] - s->bodies] == first ||
+          sets_find(sets, (int)((*c)->bodies[0] - s->bodies)) == first)
+        *LIST_PUSH(s->arena, s->island) = *c;
+    Island island = island_of(s, s->island.items, s->island.count);
+    if (s->island.count && !solve(&island))
+      return false;
+  }
+  return true;
+}
+
+bool impulses_solve(ImpulseSolver *s, const ConstraintGroup *group) {
+  for (ImpulseBody *b = s->bodies; b < s->bodies + s->nbodies; b++)
+    memcpy(b->change, b->unhindered, sizeof b->change);
+  if (s->tolerance == 0)
+    return for_each_island(s, group, solve_island);
+  impulses_sweep(group->items, group->count, s->tolerance);
+  return true;
+}
+
+void impulses_close_gaps(ImpulseSolver *s, const ConstraintGroup *group) {
+  for (ImpulseBody *b = s->bodies; b < s->bodies + s->nbodies; b++)
+    b->change[0] = b->change[1] = b->unhindered[0] = b->unhindered[1] = vec3(0, 0, 0);
+  for_each_island(s, group, close_island);
 }

@@ -1,26 +1,33 @@
 #include "physics/contact/law_lanes.h"
 
+void contact_law_adopt(ContactLaw *law, const ContactParams *p, double mass) {
+  const double turning = fmax(p->rolling_friction, p->spinning_friction);
+  law->params = p;
+  law->unit_weight = NAN;
+  law->grip[SLIDING] = (Grip){lanes_all(fmax(p->static_friction, p->dynamic_friction)),
+                              lanes_all(p->dynamic_friction)};
+  law->grip[ROLLING] = (Grip){lanes_all(turning), lanes_all(turning)};
+  law->rolling_share = lanes_all(turning > 0 ? p->rolling_friction / turning : 1);
+  law->spinning_share = lanes_all(turning > 0 ? p->spinning_friction / turning : 1);
+  law->stiffness = lanes_all(p->stiffness);
+  law->stiffness_exponent = lanes_all(p->stiffness_exponent);
+  law->depth_exponent = lanes_all(p->damping_depth_exponent);
+  law->speed_exponent = lanes_all(p->damping_speed_exponent);
+  law->tangential_stiffness = lanes_all(p->tangential_stiffness);
+  law->static_friction = lanes_all(p->static_friction);
+  law->static_speed = lanes_all(p->static_speed);
+  law->dynamic_speed = lanes_all(p->dynamic_speed);
+  law->damping =
+      lanes_all(given_or(p->law == LAW_POWER ? p->damping : p->hunt_crossley_damping, 0));
+  law->mass = lanes_all(mass);
+  law->typical_speed = lanes_all(1);
+}
+
 ContactLaw contact_law(const ContactParams *p, double mass, const bool *is_differentiating,
                        Arena *arena) {
-  const Lanes one = {1, 1, 1, 1};
-  ContactLaw law = {
-      .params = p,
-      .may_pull = p->tension == TENSION_AUTO ? p->law == LAW_USER : p->tension,
-      .is_differentiating = is_differentiating,
-      .unit_weight = NAN,
-      .grip = {{one * fmax(p->static_friction, p->dynamic_friction), one * p->dynamic_friction},
-               {one * p->rolling_friction, one * p->rolling_friction}},
-      .stiffness = one * p->stiffness,
-      .stiffness_exponent = one * p->stiffness_exponent,
-      .depth_exponent = one * p->damping_depth_exponent,
-      .speed_exponent = one * p->damping_speed_exponent,
-      .tangential_stiffness = one * p->tangential_stiffness,
-      .static_friction = one * p->static_friction,
-      .static_speed = one * p->static_speed,
-      .dynamic_speed = one * p->dynamic_speed,
-      .damping = one * given_or(p->law == LAW_POWER ? p->damping : p->hunt_crossley_damping, 0),
-      .mass = one * mass,
-      .typical_speed = one};
+  ContactLaw law = {.may_pull = p->tension == TENSION_AUTO ? p->law == LAW_USER : p->tension,
+                    .is_differentiating = is_differentiating};
+  contact_law_adopt(&law, p, mass);
   for (int c = 0; c < CHANNELS; c++) {
     law.has_friction[c] = law.grip[c].holding[0] > 0;
     law.has_spring[c] =
@@ -109,6 +116,7 @@ KERNEL Objection contact_force_at(const ContactLaw *law, const ContactPoint *at,
   ContactPoints points; // An initialiser would first clear it all, which is slow.
   points.t = at->t;
   points.least_slip = at->least_slip;
+  points.step = 0;
   points.overlap = lanes_all(at->overlap);
   points.separation = lanes_all(at->separation);
   points.normal = vecs_all(at->normal);

@@ -5,8 +5,8 @@
 #include "base/mat3.h"
 #include "physics/contact/params.h"
 
-// Friction resists both alike. The speed of rolling is the radius times the angular velocity in the
-// tangent plane, and its force is the torque over the radius.
+// Friction resists both alike. The speed of rolling is the radius times the angular velocity, and
+// its force is the torque over the radius. That channel includes the spin about the normal.
 typedef enum { SLIDING, ROLLING, CHANNELS } Channel;
 
 // The coefficients of Coulomb friction in a channel.
@@ -26,6 +26,9 @@ typedef struct {
 
   // All from here on is in lanes.
   Grip grip[CHANNELS];
+  // The coefficients against rolling and against spin, as shares of that channel's grip. They scale
+  // those parts of its speed and of its torque, so that the limit of the torque is an ellipsoid.
+  Lanes rolling_share, spinning_share;
   Lanes stiffness, stiffness_exponent, depth_exponent, speed_exponent;
   Lanes tangential_stiffness, static_friction, static_speed, dynamic_speed;
   // These change at events; see dashpots.h.
@@ -36,7 +39,7 @@ typedef struct {
   Lanes breakaway_speed;     // m/s: a slower slip keeps its static friction
 } ContactLaw;
 
-// Vectors are in any one frame. Those of the channels lie in the tangent plane.
+// Vectors are in any one frame. Those of sliding lie in the tangent plane.
 typedef struct {
   double t, overlap, separation; // s, m, m/s
   double least_slip;             // m/s: a routine's friction is taken as linear below this
@@ -56,6 +59,8 @@ typedef struct {
 
 ContactLaw contact_law(const ContactParams *params, double mass, const bool *is_differentiating,
                        Arena *arena);
+// Gives a law the numbers of other parameters. Its routine, and which channels it has, stay.
+void contact_law_adopt(ContactLaw *law, const ContactParams *params, double mass);
 
 // At no overlap it goes on as at the very least, so that a step can end just past the parting.
 Objection contact_force_at(const ContactLaw *law, const ContactPoint *point, ContactForce *force);

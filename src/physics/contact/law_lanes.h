@@ -11,6 +11,9 @@
 // As ContactPoint and ContactForce, with a point in each lane.
 typedef struct {
   double t, least_slip; // Only a routine reads these.
+  // In s, if the stretches lag by a time step that their rates are to make up; else 0. The springs'
+  // further pull then acts as a dashpot, which makes that step an implicit one.
+  double step;
   Lanes overlap, separation;
   Vecs normal;
   Vecs speed[CHANNELS], stretch[CHANNELS];
@@ -27,6 +30,18 @@ typedef struct {
 uint64_t contact_law_kind(const ContactLaw *law);
 // Puts one case's law into a lane of `pack`, which then refers to that case's parameters.
 void contact_law_load(ContactLaw *pack, int lane, const ContactLaw *law);
+
+// Puts one of these laws into each lane of `pack`. They must differ in their numbers alone.
+INLINE void contact_law_gather(ContactLaw *pack, const ContactLaw *const laws[LANES]) {
+  memcpy(pack, laws[0], offsetof(ContactLaw, grip));
+#pragma GCC unroll 24
+  for (size_t at = offsetof(ContactLaw, grip); at < sizeof *pack; at += sizeof(Lanes)) {
+    double numbers[LANES];
+    for (int lane = 0; lane < LANES; lane++)
+      memcpy(&numbers[lane], (const char *)laws[lane] + at, sizeof(double));
+    *(Lanes *)((char *)pack + at) = (Lanes){numbers[0], numbers[1], numbers[2], numbers[3]};
+  }
+}
 
 // Under any law. The lanes after the first `count` must repeat the last of those.
 Objection contact_forces_at(const ContactLaw *law, const ContactPoints *points, int count,
@@ -101,7 +116,8 @@ INLINE void law_spring_friction(const ContactLaw *law, const ContactPoints *at, 
   const Lanes rate = law_spring_rate(law, overlap), zero = {0};
   const Lanes dashpot =
       lanes_max(law_damping(law, overlap, elastic, law->typical_speed) / law->typical_speed,
-                2 * law->tangential_ratio * lanes_sqrt(rate * law->mass));
+                2 * law->tangential_ratio * lanes_sqrt(rate * law->mass)) +
+      at->step * rate;
   const Vecs stretch = at->stretch[c], trial = vecs_mix(rate, stretch, dashpot, at->speed[c]);
   const Grip grip = law->grip[c];
   const Lanes pull = vecs_norm(trial);

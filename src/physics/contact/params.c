@@ -18,14 +18,21 @@ int contact_check(const ContactParams *p, const char **culprit, Error *err) {
   return 0;
 }
 
+void contact_pair_frictions(ContactParams *p) {
+  p->dynamic_friction = given_or(p->dynamic_friction, p->static_friction);
+  p->static_friction = given_or(p->static_friction, p->dynamic_friction);
+}
+
 void contact_complete(ContactParams *p, double speed) {
   const double M1 = p->stiffness_exponent, nu = p->poisson_ratio;
   if (p->law == LAW_IMPULSE)
     p->restitution = given_or(p->restitution, IMPULSE_RESTITUTION);
   // With this exponent a dashpot gives one restitution at all speeds (Tsuji and others, 1992).
   p->damping_depth_exponent = given_or(p->damping_depth_exponent, fmax((M1 - 1) / 2, 0));
-  p->dynamic_friction = given_or(p->dynamic_friction, given_or(p->static_friction, 0));
-  p->static_friction = given_or(p->static_friction, p->dynamic_friction);
+  contact_pair_frictions(p);
+  p->dynamic_friction = given_or(p->dynamic_friction, 0);
+  p->static_friction = given_or(p->static_friction, 0);
+  p->spinning_friction = given_or(p->spinning_friction, p->rolling_friction);
   if (isnan(p->static_speed))
     p->static_speed = fmin(STATIC_SHARE * speed, p->dynamic_speed / DYNAMIC_OVER_STATIC);
   p->dynamic_speed = given_or(p->dynamic_speed, DYNAMIC_OVER_STATIC * p->static_speed);

@@ -155,7 +155,10 @@ def test_spheres_thrown_about_in_a_faceted_globe_stay_inside(gambol, law, count)
     assert result.gap_min.min() > (-1e-7 if law == "impulse" else -3e-4)
 
 
-def test_only_a_sphere_meets_an_obstacle(gambol):
-    parameters = place(gambol, *sheet(1, 1)) | {"shape": "box"}
-    study = gambol.write({"model": "rigid", "parameters": parameters, "time": 1})
-    assert "only a sphere" in gambol.refusal("run", study)
+@pytest.mark.parametrize("law", ["power", "impulse"])
+def test_a_box_slides_on_an_obstacle_as_on_the_plane(gambol, law):
+    parameters = place(gambol, *sheet(7, 2)) | {"shape": "box", "law": law, **friction(0.3)}
+    parameters |= {"support": ["plane", "mesh"], "initial_velocity": [1, 0.4, 0]}
+    result = solve(gambol, parameters, 0.5, ["position_final"])
+    on_plane, on_mesh = vector(result, "position", "_final")
+    assert on_mesh == approx(on_plane, rel=1e-6)

@@ -1,0 +1,99 @@
+// Time steps under impulses: Moreau's midpoint rule. The bodies drift for half a step, collide,
+// take the impulses of the loads and of lasting contact, and drift again. A point that has a gap
+// may close it within the next step, and no more (Stewart and Trinkle, 1996). So nothing overlaps,
+// and an impact comes at most one step early.
+#include "models/rigid/constraints.h"
+#include "models/rigid/contacts.h"
+#include "models/rigid/march.h"
+
+// These are in speeds that the loads give a body within one step.
+#define SLOWEST_REBOUND 4.0
+#define RESIDUAL 3e-3 // Of the sweeps.
+#define STILL 3e-2    // A slower point has static friction.
+
+#define SLIVER 1e-6  // Of a step. A shorter one, as before a drive's switch, is only a drift.
+#define RECOVERY 0.2 // The share of an overlap that one step takes back.
+enum { MOST_ROUNDS = 200 }; // Of impacts in one step.
+
+static void drift_all(RigidWorld *w, double h, double *y) {
+  for (size_t i = 0; i < w->nbodies; i++)
+    march_drift(w->bodies[i].kind, h, y + Y_BODY * i);
+}
+
+// The impulses go to `blows`, and the constraints start again from none.
+static void collide(RigidWorld *w, double gain) {
+  RigidImpulses *m = w->impulses;
+  m->rules.still = STILL * gain;
+  m->rules.dead = SLOWEST_REBOUND * gain;
+  m->rules.most_rounds = MOST_ROUNDS;
+  constraints_set_levers(w, true);
+  w->march->has_blows = impulses_collide(&m->solver, &m->all, &m->rules) > 0;
+  constraints_set_levers(w, false);
+  if (!w->march->has_blows)
+    return;
+  constraints_sum_totals(w, 1);
+  for (size_t i = 0; i < count_members(w); i++)
+    w->march->blows[i] = w->loads[i][0];
+  for (size_t i = 0; i < m->all.count; i++)
+    m->all.items[i]->total = vec3(0, 0, 0);
+}
+
+// Each contact remembers its forces, from which the sweeps of the next step start. A step that
+// has been cut short changes them only by its share.
+KERNEL static void hold(RigidWorld *w, double h, double gain) {
+  RigidImpulses *m = w->impulses;
+  const double step = w->march->step, kept = 1 - h / step;
+  for (size_t i = 0; i < m->all.count; i++) {
+    Constraint *c = m->all.items[i];
+    const double *forces = w->memory.items + i * w->width, gap = w->points.items[i].gap;
+    c->slack = (gap > 0 ? 1 : RECOVERY) * gap / step;
+    c->discs[SLIDING].impulse = h * vec3_load(forces);
+    c->discs[ROLLING].impulse = h * vec3_load(forces + 3);
+    c->impulse = h * forces[6];
+  }
+  impulses_take_stock(&m->all, STILL * gain, NULL);
+  impulses_push(&m->solver, &m->all, STILL * gain);
+  for (size_t i = 0; i < m->all.count; i++) {
+    const Constraint *c = m->all.items[i];
+    double *forces = w->memory.items + i * w->width;
+    for (Channel k = 0; k < CHANNELS; k++)
+      vec3_store(kept * vec3_load(forces + 3 * k) + c->discs[k].impulse / step, forces + 3 * k);
+    forces[6] = kept * forces[6] + c->impulse / step;
+  }
+}
+
+KERNEL void march_impulses_step(RigidWorld *w, double t, double h, double *y) {
+  RigidMarch *march = w->march;
+  const double gain = march->step * march->pull + w->tolerance.dead;
+  if (h < SLIVER * march->step) {
+    memcpy(march->forces[1], march->forces[0], count_members(w) * sizeof(Vec3));
+    drift_all(w, h, y);
+    return;
+  }
+  drift_all(w, h / 2, y);
+  world_place(w, t + h / 2, y);
+  contacts_renew(w, MARCH_FORESIGHT * march->step * (march->speed + gain), NULL, w->memory.items);
+  if (w->has_drives) // The bodies must keep up with the velocities that obstacles have at the end.
+    for (size_t i = 0; i < w->nobstacles; i++)
+      w->motions[w->nbodies + i].velocity += h / 2 * w->obstacles[i].acceleration;
+  RigidImpulses *m = constraints_load_bodies(w);
+  m->solver.tolerance = RESIDUAL * gain;
+  constraints_place(w);
+  for (size_t i = 0; i < m->all.count; i++)
+    m->all.items[i]->slack = at_least(w->points.items[i].gap, 0) / march->step;
+  collide(w, gain);
+  for (size_t i = 0; i < w->nbodies; i++) {
+    const BodyKind *kind = w->bodies[i].kind;
+    const FreeLoad load = free_load(&w->bodies[i], t + h / 2, y + Y_BODY * i, &w->motions[i]);
+    if (kind->is_driven)
+      march->pull = at_least(norm(load.acceleration), march->pull);
+    m->solver.bodies[i].unhindered[0] = h * load.acceleration;
+    m->solver.bodies[i].unhindered[1] = h * march_twist(kind, &w->motions[i], load.torque);
+  }
+  hold(w, h, gain);
+  constraints_sum_totals(w, 1 / h);
+  for (size_t i = 0; i < count_members(w); i++)
+    march->forces[1][i] = w->loads[i][0];
+  constraints_store_motions(w, y);
+  drift_all(w, h / 2, y);
+}
