@@ -9,6 +9,7 @@
 // The longest steps of Newton's method round a rim, in rad: from a seed, and from a held point.
 #define LONGEST_STEP 0.5
 #define FOLLOWING_STEP 0.05
+#define FIRMNESS 0.2 // Of the bending at zero gap. A minimum that has less is about to vanish.
 enum { MOST_STEPS = 40 };
 
 // The lower feature, the higher one, and a point on the point, line, circle or plane of each.
@@ -98,9 +99,9 @@ static Descent descent_at(Cores *c, Vec3 radial) {
                    radius * (1 - gearing * along * along) - dot(offset, radial)};
 }
 
-// Newton's method finds a local minimum of the distance, and returns whether it has. A minimum that
-// is being followed may flatten out and vanish. The search then stops where it was, so that the gap
-// does not jump.
+// Newton's method finds a local minimum of the distance, and returns whether it has found a firm
+// one. A minimum that is being followed may flatten out and vanish. The search then stops where it
+// was, so that the gap does not jump.
 static bool search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
   const Feature *rim = c->f;
   const double radius = rim->owner->shape->radius;
@@ -108,6 +109,7 @@ static bool search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
       query->radial ? apply(rim->owner->rotation, *query->radial) : rim_seed(rim, c->g, m->variant);
   double step = INFINITY, limit = query->radial ? FOLLOWING_STEP : LONGEST_STEP;
   Descent d = descent_at(c, u);
+  const double first_bending = query->radial ? d.bending : INFINITY;
   for (int round = 0; round < MOST_STEPS && fabs(step) >= 1e-9; round++) {
     if (fabs(step) == limit && step * d.slope > 0) // The longest step has passed the minimum.
       limit /= 2;
@@ -126,7 +128,10 @@ static bool search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
     d = there;
   }
   m->radial = apply_t(rim->owner->rotation, u);
-  return fabs(step) < 1e-5;
+  const Vec3 across = cross(tangent_at(rim, c->x), tangent_at(c->g, c->y));
+  const double least = (query->radial ? FIRMNESS / 2 : FIRMNESS) * radius * dot(across, across);
+  return fabs(step) < 1e-5 && d.bending >= least - PARALLEL * radius &&
+         first_bending >= FIRMNESS * d.bending;
 }
 
 // Lines that are nearly parallel meet far away, where their points would lose their digits.

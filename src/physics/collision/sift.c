@@ -6,10 +6,11 @@
 #include "physics/collision/manifold.h"
 
 #define ALIKE 0.955 // The cosine of 0.3 rad, within which normals belong to one patch.
-#define UNLIKE 0.7  // The cosine beyond which a held point belongs to another patch.
+#define UNLIKE 0.7  // The same for a held point that is not the deepest of its patch.
 #define HEAD_START                                                                                 \
-  0.01                 // Of the size: the depth at which a point needs no held one to vouch for it.
-#define ADVANTAGE 0.02 // Of its depth, by which a held point may be deeper than another way out.
+  0.01 // Of the size: the depth at which a point needs no held one to vouch for it.
+#define SAME_NORMAL (1 - 1e-12) // The cosine between normals that differ by rounding.
+#define ADVANTAGE 0.02  // Of its depth, by which a held point may be deeper than another way out.
 #define LEAST_SINE 1e-6 // Between sharp curves that cross.
 #define RIM_TRAVEL                                                                                 \
   0.955 // The cosine of the angle that a crossing may travel round a rim in a mode.
@@ -42,7 +43,7 @@ static bool covers(const Manifold *m, const Meeting *at, const Meeting *other) {
 // depth in the other. So each face goes on behind the other, as a plane would.
 static bool goes_on_behind(const Manifold *m, const Meeting *at, const Meeting *other) {
   const double cosine = dot(at->normal, other->normal);
-  if (!(other->gap < 0) || other->kind == MEETING_WITNESS || cosine > 1 - 1e-14)
+  if (!(other->gap < 0) || other->kind == MEETING_WITNESS || cosine > SAME_NORMAL)
     return false;
   const double opening = cosine < 0 ? floored(sqrt(1 - cosine * cosine), 0.05) : 1;
   for (int side = 0; side < 2; side++) {
@@ -63,16 +64,21 @@ static bool is_on_features(const Manifold *m, const ManifoldPoint *p) {
     return true;
   if (at->excess > m->window)
     return false;
+  bool is_extended = false;
   for (size_t i = 0; i < m->points.count; i++) {
     const ManifoldPoint *other = &m->points.items[i];
     const bool is_real =
         other->held >= 0 ||
         (other->at.kind == MEETING_FACE && depth_of(other) <= HEAD_START * m->size &&
          other->at.excess <= 4 * capped(depth_of(p), HEAD_START * m->size) + m->play);
-    if (is_real && goes_on_behind(m, at, &other->at))
-      return true;
+    is_extended = is_extended || (is_real && goes_on_behind(m, at, &other->at));
+    // A face that is cut into triangles goes on from the nearest of them.
+    if (other->at.excess < at->excess - (p->held < 0 ? 0 : slack + m->play) &&
+        dot(other->at.normal, at->normal) > SAME_NORMAL &&
+        norm(other->at.points[0] - at->points[0]) <= m->play)
+      return false;
   }
-  return false;
+  return is_extended;
 }
 
 // Whether the end of a capsule is one of the two points on which it lies along a ridge.
@@ -142,10 +148,12 @@ static void sort_order(Manifold *m) {
 // Invalidates the points that this one covers, if their normals differ from its own by more than
 // the angle with that cosine.
 static void hide_behind(Manifold *m, const Meeting *at, size_t first, double cosine) {
-  for (ManifoldPoint *p = m->points.items + first; p < m->points.items + m->points.count; p++)
-    if (p->is_valid && dot(p->at.normal, at->normal) < (p->held < 0 ? cosine : UNLIKE) &&
+  for (ManifoldPoint *p = m->points.items + first; p < m->points.items + m->points.count; p++) {
+    const bool may_stay = p->held >= 0 && greatest_rise(&p->at) > STRICT_RISE;
+    if (p->is_valid && dot(p->at.normal, at->normal) < (may_stay ? UNLIKE : cosine) &&
         covers(m, at, &p->at))
       p->is_valid = false;
+  }
 }
 
 // A gap that is positive hides all behind it too, so a shape is never taken to have passed through
@@ -195,7 +203,7 @@ static bool is_same_contact(const Manifold *m, const ManifoldPoint *kept, const 
     if (a->features[s].kind == FEATURE_CORNER && b->features[s].kind == FEATURE_CORNER &&
         a->features[s].index != b->features[s].index)
       return false;
-  return cosine > 1 - 1e-10 || covers(m, a, b);
+  return cosine > SAME_NORMAL || covers(m, a, b);
 }
 
 // The held points are kept first, then those on faces, and then those well within their features.
@@ -236,9 +244,9 @@ static void keep_orphans(Manifold *m) {
     held = floored(i < m->nheld ? depth_of(&points[i]) : 0, held);
     valid = floored(points[i].is_valid ? depth_of(&points[i]) : 0, valid);
   }
-  for (size_t i = 0; i < m->nheld && valid < held / 2 && held > m->play; i++)
+  for (size_t i = 0; i < m->nheld && valid <= m->play && held > m->play; i++)
     points[i].is_valid |= points[i].at.excess <= 2 * depth_of(&points[i]) &&
-                          depth_of(&points[i]) > 2 * valid &&
+
                           greatest_rise(&points[i].at) <= LENIENT_RISE && is_current(m, &points[i]);
 }
 

@@ -3,7 +3,7 @@
 
 #define STIFFNESS 2000.0 // With a unit mass and a unit speed, the depth is about 0.05.
 #define INERTIA 0.2
-#define STEP 2e-3
+#define STEP 1e-3
 enum { MOST_EVENTS = 60 };
 
 typedef struct {
@@ -66,7 +66,7 @@ static void advance(Flight *f) {
 // Returns the change of the energy.
 static double fly(Flight *f) {
   const double before = energy(f);
-  for (int step = 0; f->events <= MOST_EVENTS && (step < 150 || (f->count && step < 1000)); step++)
+  for (int step = 0; f->events <= MOST_EVENTS && (step < 250 || (f->count && step < 2000)); step++)
     advance(f);
   return energy(f) - before;
 }
