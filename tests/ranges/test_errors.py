@@ -20,6 +20,7 @@ STUDIES = {
     "near_wall": (1, "position, velocity, gap_min, velocity_x_mean"),
     "material": (1, "stress, plastic_strain, stress_xx_max, flow_stress_mean, fracture_time"),
     "own/dice": (1, "position, rotation, impact_speed_first, impact_restitution_first"),
+    "own/magnet": (1, "position, rotation, angular_velocity_y_mean"),
     "own/hopper": (1.5, "z, force_max, force_mean"),
 }
 

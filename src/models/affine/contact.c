@@ -98,7 +98,8 @@ KERNEL void affine_contact_by_quadrature(const AffinePack *pack, const Lanes *y,
     found = add_friction(pack, found, v, W, normal.force, as_point(m[0]),
                          slip_of_patch(m[0], flatten, v, W, *creep2));
   } else if (creep2) {
-    const Mask rubs = *wanted & (m[0].m0 > 0) & (k->coulomb > 0);
+    const Mask rubs = *wanted & (k->coulomb > 0) &
+                      (k->coefficient[0] * m[0].m0 > NEGLIGIBLE_LOAD * k->usual_load);
     found = add_friction(pack, found, v, W, normal.force, m[0],
                          slip_of_cells(pack, &at, v, W, *creep2, rubs));
   }

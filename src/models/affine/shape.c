@@ -10,7 +10,6 @@
 // The longest edge of a cell of friction, over the body's extent. A face of a box then has 128
 // cells, and the torque that resists its spin is 0.4% too high.
 #define CELL_SHARE 0.18
-#define NEGLIGIBLE_LOAD 1e-12 // Of the usual load.
 
 int affine_load_mesh(Bytes content, const char *path, Arena *arena, const void **data, Error *err) {
   AffineSolid *solid = ARENA_NEW(arena, AffineSolid, 1);

@@ -6,6 +6,7 @@
 #include "physics/quadrature/rings.h"
 
 #define STANDARD_GRAVITY 9.81 // m/s2; sets scales, whatever the case's gravity
+#define NEGLIGIBLE_LOAD 1e-12 // Of the usual load. The friction of a lesser one is left out.
 
 // A closed mesh about its centroid.
 typedef struct {

@@ -115,8 +115,7 @@ double swing_error(StokesSphere *sphere, const SphereMotion *m, double t) {
   double worst = 0;
   for (int is_torque = 0; is_torque < 2; is_torque++) {
     LoadSwing *swings = sphere->swings[is_torque];
-    double size =
-        is_torque ? LEAST_SWING * sphere_magnetic_torque(sphere) : LEAST_SWING * norm(of_walls);
+    double size = is_torque ? LEAST_SWING * sphere->magnetic_torque : LEAST_SWING * norm(of_walls);
     for (int i = 0; i < 3; i++) {
       extend_swing(&swings[i], loads[is_torque][i], t);
       size = fmax(size, fmax(swings[i].greatest, -swings[i].least));

@@ -50,11 +50,6 @@ static double greatest_load(const NearWallParams *p, SphereLoadName name) {
   return load.drive ? drive_bounds(load.drive).value : norm(vec3_load(load.values));
 }
 
-double sphere_magnetic_torque(const StokesSphere *sphere) {
-  return greatest_load(&sphere->params, SPHERE_MOMENT) *
-         greatest_load(&sphere->params, SPHERE_FIELD);
-}
-
 // The applied force and the buoyant weight together, at time 0.
 INLINE Vec3 initial_force(const StokesSphere *sphere) {
   const NearWallParams *p = &sphere->params;
@@ -73,7 +68,7 @@ static double typical_speed(const StokesSphere *sphere) {
   const NearWallParams *p = &sphere->params;
   const double a = p->radius, gap = fabs(p->initial_gap);
   const double torque = greatest_load(p, SPHERE_TORQUE) +
-                        greatest_load(p, SPHERE_TORQUE_AMPLITUDE) + sphere_magnetic_torque(sphere);
+                        greatest_load(p, SPHERE_TORQUE_AMPLITUDE) + sphere->magnetic_torque;
   const double force = norm(initial_force(sphere)) + force_change(sphere) +
                        greatest_load(p, SPHERE_FORCE_AMPLITUDE) + torque / a;
   const double speed = fmin(force / sphere->drag, sqrt(force * (a + gap) / sphere->mass)) +
@@ -236,6 +231,8 @@ void *near_wall_create(void *params, double rtol, Arena *arena, Layout *layout) 
                            .drag = 6 * M_PI * p->viscosity * a,
                            .spin_drag = 8 * M_PI * p->viscosity * a * a * a,
                            .buoyant_mass = (p->density - p->fluid_density) * volume,
+                           .magnetic_torque =
+                               greatest_load(p, SPHERE_MOMENT) * greatest_load(p, SPHERE_FIELD),
                            .angular_frequency = kind.oscillates ? 2 * M_PI * p->frequency : 0,
                            .layout = layout,
                            .seen.t = NAN};

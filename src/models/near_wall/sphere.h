@@ -64,6 +64,7 @@ typedef struct {
   double virtual_mass;      // with the added mass
   double drag, spin_drag;   // 6 pi mu a and 8 pi mu a^3
   double buoyant_mass;      // less that of the displaced fluid
+  double magnetic_torque;   // the greatest that the field can exert
   double angular_frequency; // 0 if no load oscillates
   double longest_step;      // s
   double film;              // the gap below which exact drag and surface forces grow no more
@@ -86,9 +87,6 @@ void *near_wall_create(void *params, double rtol, Arena *arena, Layout *layout);
 void near_wall_start(void *self, double *y);
 // Sets the unknowns of both gaps, from that to this wall.
 void sphere_place(const StokesSphere *sphere, int wall, double gap, double *y);
-
-// The greatest torque that the field can exert, in N m.
-double sphere_magnetic_torque(const StokesSphere *sphere);
 
 // +1 if the normal of this wall is that of the first, else -1.
 static inline double facing(int wall) {

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from support.program import ROOT
+
 G = 9.81
 MASS = 1000 * 4 / 3 * np.pi * 0.05**3
 TIMES = [0.02, 0.05]
@@ -185,3 +187,12 @@ def test_a_bad_scene_is_refused_at_its_place(gambol, old, new, line, cause):
     message = gambol.refusal("run", gambol.write(SCENE.replace(old, new)))
     assert f"study.yaml:{line}:" in message
     assert cause in message
+
+
+@pytest.mark.parametrize("samples", [1, pytest.param(15, marks=pytest.mark.full)])
+def test_random_scenes_are_solved_and_balance_their_energy(gambol, samples):
+    study = (ROOT / "tests/ranges/own/planes.yaml").read_text()
+    r = gambol.solve(study, f"--set=design.random={samples}", "--set=solver.verify=0")
+    assert (r.status == 0).all() and (r.gap_min > 0).all()
+    scale = r.kinetic_energy_max + abs(r.drive_work).max("time") + r.dissipation.max("time")
+    assert (abs(r.energy_error).max("time") < 1e-4 * scale).all()
