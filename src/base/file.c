@@ -42,6 +42,8 @@ static int read_all(int fd, size_t max_size, Arena *arena, Bytes *bytes, Error *
 }
 
 int file_read(const char *path, size_t max_size, Arena *arena, Bytes *bytes, Error *err) {
+  if (strcmp(path, "/dev/stdin") == 0) // A socket, as some shells give, cannot be opened by name.
+    return read_all(STDIN_FILENO, max_size, arena, bytes, err);
   int fd = open(path, O_RDONLY | O_CLOEXEC);
   if (fd < 0)
     return error_set(err, "%s", strerror(errno));
