@@ -15,7 +15,7 @@ typedef enum { CSV_VARIABLE, CSV_TIME, CSV_REASON } CsvColumnKind;
 
 typedef struct {
   CsvColumnKind kind;
-  ResultVariable *variable; // For the reason, this is the status.
+  ResultVariable *variable; // NULL for the time. For the reason, it is the status.
   double *values;           // For a block of cases.
 } CaseColumn;
 
@@ -30,7 +30,7 @@ typedef struct {
 static void add_column(CaseTable *table, CsvColumnKind kind, ResultVariable *v, Arena *arena) {
   *ARENA_PUSH(arena, table->columns, table->ncolumns) = (CaseColumn){kind, v, NULL};
   table->values_per_case += v ? v->width : 0;
-  table->has_row_per_time |= kind == CSV_TIME || v->role == ROLE_SERIES;
+  table->has_row_per_time |= !v || v->role == ROLE_SERIES;
 }
 
 // Parameters that were worked out count too, so that a design's table can tell them from inputs.
@@ -65,7 +65,7 @@ static void list_all_columns(const Result *result, CaseTable *table) {
 }
 
 static const char *column_name(const CaseColumn *column) {
-  return column->kind == CSV_TIME     ? "time"
+  return !column->variable            ? "time"
          : column->kind == CSV_REASON ? "reason"
                                       : column->variable->name;
 }
@@ -146,21 +146,21 @@ static int select_cells(SummaryCell *table, CsvRequest *request, Error *err) {
   return 0;
 }
 
-// An output per impact fills a column for each impact.
+static bool is_per_impact(const CaseColumn *column) {
+  return column->variable && column->variable->role == ROLE_IMPACT;
+}
+
 static size_t count_cells(const CaseColumn *column) {
-  return column->kind == CSV_VARIABLE && column->variable->role == ROLE_IMPACT
-             ? column->variable->width
-             : 1;
+  return is_per_impact(column) ? column->variable->width : 1;
 }
 
 static void write_header(const CaseTable *table, Arena *arena, FILE *out) {
   const char *separator = "";
   for (const CaseColumn *c = table->columns; c < table->columns + table->ncolumns; c++)
     for (size_t k = 0; k < count_cells(c); k++, separator = ",") {
-      const bool is_numbered = c->kind == CSV_VARIABLE && c->variable->role == ROLE_IMPACT;
       fputs(separator, out);
-      quote_spreadsheet(out, is_numbered ? arena_printf(arena, "%s_%zu", column_name(c), k)
-                                         : column_name(c));
+      quote_spreadsheet(out, is_per_impact(c) ? arena_printf(arena, "%s_%zu", column_name(c), k)
+                                              : column_name(c));
     }
   fputc('\n', out);
 }
@@ -184,7 +184,7 @@ static void write_row(const CaseTable *table, size_t index, size_t row, const ch
       const ResultVariable *v = c->variable;
       if (!is_first)
         fputc(',', out);
-      if (c->kind == CSV_TIME)
+      if (!v)
         write_cell(NULL, table->times ? table->times[row] : NAN, is_alone, out);
       else if (c->kind == CSV_VARIABLE)
         write_cell(v, c->values[index * v->width + (v->role == ROLE_SERIES ? row : k)], is_alone,

@@ -62,9 +62,9 @@ void define_value_maps(SchemaBuilder *b) {
 }
 
 // YAML may take a word such as 3 or true for a number or a switch.
-static json_t *form_of_choice(SchemaBuilder *b, const Param *param) {
+static json_t *form_of_choice(SchemaBuilder *b, const char *allowed) {
   size_t count;
-  const char **words = param_split_words(param->allowed, b->arena, &count);
+  const char **words = param_split_words(allowed, b->arena, &count);
   json_t *list = json_array();
   for (size_t i = 0; i < count; i++) {
     json_t *typed = json_loads(words[i], JSON_DECODE_ANY, NULL);
@@ -73,7 +73,7 @@ static json_t *form_of_choice(SchemaBuilder *b, const Param *param) {
     json_array_append_new(list, json_string(words[i]));
   }
   json_t *form = json_pack("{s:o}", "enum", list);
-  return strstr(param->allowed, "false|true")
+  return strstr(allowed, "false|true")
              ? json_pack("{s:[o, o]}", "anyOf", form, form_named(b, "switch"))
              : form;
 }
@@ -100,10 +100,10 @@ static json_t *form_of_number(SchemaBuilder *b, const Param *param) {
 static json_t *build_value(SchemaBuilder *b, const Param *param, ValueSite site) {
   const bool is_text = param->type == PARAM_FILE || param->type == PARAM_NAME;
   const bool is_number = !is_text && param->type != PARAM_CHOICE;
+  if (site == VALUE_OF_OPTION && is_number)
+    return form_of_number(b, param);
   if (site == VALUE_OF_OPTION)
-    return is_number ? form_of_number(b, param)
-           : is_text ? form_named(b, "text")
-                     : form_of_choice(b, param);
+    return is_text || !param->allowed ? form_named(b, "text") : form_of_choice(b, param->allowed);
   json_t *form = form_of_value(b, param, VALUE_OF_OPTION);
   if (site == VALUE_IN_STUDY)
     form = form_by_type("array", json_pack("{s:O, s:i}", "items", form, "minItems", 1), form);
