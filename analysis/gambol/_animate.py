@@ -76,7 +76,7 @@ def animate(
             shapes = [False] if motion.relaxed is None else [False, True]
             scenes = [Scene(motion, color, view, relaxed) for relaxed in shapes]
             render, count = renderer(chosen, scenes), motion.times.size
-            colours = 63 if scenes[0].is_single else 127
+            colours = 63 if scenes[0].is_single and scenes[0].field is None else 127
     milliseconds = 10 * int(np.clip(round(100 * FILM_SECONDS / count), 2, 20))
     with replacing(path) as draft:
         if is_gif:

@@ -72,6 +72,8 @@ def tints(corners: Array) -> Array:
         pole, other = points[counts.argmax()] - middle, points[counts.argmin()] - middle
         axes = np.array([pole, np.cross(pole, other), np.cross(pole, np.cross(pole, other))])
         return np.asarray(((corners.mean(axis=1) - middle) @ axes.T).prod(axis=1) > 0, float)
+    if len(arms) <= 12:  # A box shows its turning by its edges.
+        return np.full(len(arms), 0.3)
     level = arms.mean(axis=1) @ SLANT
     return np.asarray((level - level.min()) / (np.ptp(level) or 1))
 

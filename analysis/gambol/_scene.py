@@ -93,7 +93,7 @@ class Scene:
         if self.relaxed:
             return "Frames without a support show the relaxed shape."
         notes = ["Red: the centre."] if self.is_single else []
-        notes += [f"Grid: {self.scenery.grid_step:g} m."] if self.scenery.planes else []
+        notes += [typeset(f"Grid: {self.scenery.grid_step:g} m.")] if self.scenery.planes else []
         if self.field is not None:
             low, high = float(self.field.min()), float(self.field.max())
             digits = digits_to_tell(xr.DataArray([low, high]), 3)
@@ -151,11 +151,7 @@ class Scene:
         order = np.argsort(depths)
         rgba = np.column_stack([colours * light[:, None], np.where(is_solid, 1, VEIL)])[order]
         # Edges in the faces' colours close the seams that antialiasing leaves.
-        seams: dict[str, object] = {
-            "linewidths": 0.5 * is_solid[order],
-            "antialiaseds": is_solid[order],
-        }
-        style = seams if nveiled else {"linewidths": 0.5}
+        style = {"linewidths": 0.5 * is_solid[order] if nveiled else 0.5}
         faces = PolyCollection(self.project(corners[order]), color=rgba, zorder=layer, **style)
         return ax.add_collection(faces, autolim=False)
 

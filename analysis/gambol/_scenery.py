@@ -35,7 +35,7 @@ def box_corners(points: Array) -> Array:
 def rectangle(points: Array, size: float, extent: float) -> Array:
     """Two corners of a rectangle round points of a plane. Under a long fall it is not left tiny."""
     low, high = points.min(axis=0), points.max(axis=0)
-    margin = max(0.12 * size, 0.03 * extent, (0.5 * extent - np.max(high - low)) / 2)
+    margin = max(0.12 * size, 0.03 * extent, (0.9 * extent - np.max(high - low)) / 2)
     return np.array([low - margin, high + margin])
 
 
@@ -127,7 +127,7 @@ class Scenery:
                 continue
             edge = {"edgecolor": faded(STONE, 0.6), "linewidth": stroke(0.7)}
             if plane.normal @ self.camera[2] <= 0:
-                glass = Polygon(corners, facecolor=to_rgba(STONE, 0.04), zorder=GLASS, **edge)
+                glass = Polygon(corners, facecolor=to_rgba(STONE, 0.07), zorder=GLASS, **edge)
                 artists.append(ax.add_patch(glass))
                 continue
             tone = faded(STONE, 0.16 + 0.1 * abs(plane.normal[0]) - 0.06 * abs(plane.normal[1]))
