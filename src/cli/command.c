@@ -39,7 +39,7 @@ static int read_option(const Command *command, char ***word, Arguments *a, Error
     return error_set(err, "%s needs a value: %s", text, option->value);
   else if (option->value && !equals)
     value = *++*word;
-  *ARENA_PUSH(a->arena, a->given, a->ngiven) = (Given){option, value};
+  *ARENA_PUSH(a->arena, a->given, a->ngiven) = (GivenOption){option, value};
   return 0;
 }
 

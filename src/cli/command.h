@@ -18,11 +18,11 @@ typedef struct {
 typedef struct {
   const Option *option;
   const char *value; // "" for a switch
-} Given;
+} GivenOption;
 
 typedef struct {
   const char *operands[MAX_OPERANDS]; // NULL if left out
-  Given *given;
+  GivenOption *given;
   size_t ngiven;
   char *const *rest; // what follows "--", if the command takes that
   const char *line;  // the whole command

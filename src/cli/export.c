@@ -76,7 +76,7 @@ static gambol_exit export_matrices(const Arguments *a, const char *directory) {
 // The names may be in one option, with commas between them, or in several.
 static gambol_exit export_table(const Arguments *a, const Result *result) {
   CsvRequest request = {method_of_result(result)->summarise, .columns.arena = a->arena};
-  for (const Given *given = a->given; given && given < a->given + a->ngiven; given++) {
+  for (const GivenOption *given = a->given; given && given < a->given + a->ngiven; given++) {
     char *names = arena_printf(a->arena, "%s", given->value);
     for (char *comma = names; (comma = strchr(comma, ','));)
       *comma = ' ';
