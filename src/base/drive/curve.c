@@ -1,6 +1,8 @@
 #include "base/drive/curve_spans.h"
 
-enum { SPANS_PER_LEAF = 8 };
+#include "base/lanes.h"
+
+enum { SPANS_PER_LEAF = 8, BUCKETS_PER_SPAN = 2 };
 // A spline needs twenty knots or more for a swing or a pulse, so no step spans much of one.
 enum { SPANS_PER_STEP = 8 };
 
@@ -12,7 +14,8 @@ struct Curve {
   Interval times;
   double *next_corners; // For each span, the first corner after its start.
 
-  // Time is cut into `count` equal buckets, so that a span is found at once.
+  // Time is cut into equal buckets, so that a span is found at once.
+  size_t nbuckets;
   double buckets_per_second;
   size_t *first_in_bucket;
 
@@ -23,7 +26,7 @@ struct Curve {
 
 static size_t bucket_of(const Curve *c, double t) {
   const double place = (t - c->times.low) * c->buckets_per_second;
-  return place < (double)c->count ? (size_t)(ptrdiff_t)place : c->count - 1;
+  return place < (double)(ptrdiff_t)c->nbuckets ? (size_t)(ptrdiff_t)place : c->nbuckets - 1;
 }
 
 static double within(const Curve *c, double t) {
@@ -80,19 +83,21 @@ static void plant_tree(Curve *c, Arena *arena) {
 }
 
 const Curve *curve_of_spans(const CurveSpan *spans, size_t count, double end, Arena *arena) {
+  const size_t nbuckets = BUCKETS_PER_SPAN * count;
   Curve *c = ARENA_NEW(arena, Curve, 1);
   *c = (Curve){spans,
                count,
                {spans->start, end},
                ARENA_NEW(arena, double, count),
-               (double)count / (end - spans->start),
-               .first_in_bucket = ARENA_NEW(arena, size_t, count + 1)};
+               nbuckets,
+               (double)nbuckets / (end - spans->start),
+               .first_in_bucket = ARENA_NEW(arena, size_t, nbuckets + 1)};
   double corner = INFINITY;
   for (size_t i = count; i-- > 0;) {
     c->next_corners[i] = corner;
     corner = spans[i].starts_at_corner ? spans[i].start : corner;
   }
-  for (size_t bucket = 1, span = 0; bucket <= count; bucket++) {
+  for (size_t bucket = 1, span = 0; bucket <= nbuckets; bucket++) {
     while (span + 1 < count && bucket_of(c, spans[span + 1].start) < bucket)
       span++;
     c->first_in_bucket[bucket] = span;
@@ -105,9 +110,35 @@ Interval curve_times(const Curve *c) {
   return c->times;
 }
 
-double curve_at(const Curve *c, int order, double t) {
-  t = within(c, t);
-  return span_at(&c->spans[span_of(c, t)], order, t);
+// Most buckets hold one start or none. Those need no branch, which the CPU would often mispredict.
+INLINE const CurveSpan *span_in_bucket(const Curve *c, double t) {
+  const size_t bucket = bucket_of(c, t);
+  const size_t low = c->first_in_bucket[bucket], high = c->first_in_bucket[bucket + 1];
+  if (__builtin_expect(high > low + 1, 0))
+    return &c->spans[span_of(c, t)];
+  return &c->spans[high - ((high > low) & (c->spans[high].start > t))];
+}
+
+KERNEL void curve_at(const Curve *c, int most, const Lanes *times, Lanes values[CURVE_ORDERS]) {
+  const Lanes t = lanes_min(lanes_max(*times, lanes_all(c->times.low)), lanes_all(c->times.high));
+  if (!lanes_any(t != t[0])) { // One case fills the lanes.
+    const CurveSpan *span = span_in_bucket(c, t[0]);
+    for (int order = 0; order <= most; order++)
+      values[order] = lanes_all(span_at(span, order, t[0]));
+    return;
+  }
+  const CurveSpan *of[LANES] = {span_in_bucket(c, t[0]), span_in_bucket(c, t[1]),
+                                span_in_bucket(c, t[2]), span_in_bucket(c, t[3])};
+  const Lanes s = t - (Lanes){of[0]->start, of[1]->start, of[2]->start, of[3]->start};
+  Lanes terms[SPAN_TERMS];
+#pragma GCC unroll 6
+  for (int k = 0; k < SPAN_TERMS; k++)
+    terms[k] = (Lanes){of[0]->terms[k], of[1]->terms[k], of[2]->terms[k], of[3]->terms[k]};
+  values[0] = SPAN_VALUE(terms, s);
+  if (most > 0)
+    values[1] = SPAN_RATE(terms, s);
+  if (most > 1)
+    values[2] = SPAN_ACCELERATION(terms, s);
 }
 
 Interval curve_range(const Curve *c, int order, Interval times) {

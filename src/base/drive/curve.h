@@ -8,6 +8,7 @@
 
 #include "base/arena.h"
 #include "base/drive/interval.h"
+#include "base/simd.h"
 
 enum { CURVE_ORDERS = 3 }; // The value and its first two derivatives.
 
@@ -25,9 +26,10 @@ const Curve *curve_join(CurveRows rows, Arena *arena);
 
 // The times of the first and the last row.
 Interval curve_times(const Curve *curve);
-// The derivative of that order. At a corner it is the later one, and beyond an end that of the end.
-double curve_at(const Curve *curve, int order, double t);
-// It holds all values of that derivative between the two times.
+// Gives the value and its derivatives up to the order `most`, at four times. At a corner they are
+// the later ones, and beyond an end those of the end.
+void curve_at(const Curve *curve, int most, const Lanes *times, Lanes values[CURVE_ORDERS]);
+// It holds all values of the derivative of that order between the two times.
 Interval curve_range(const Curve *curve, int order, Interval times);
 
 // The first corner after t, or infinity. The ends are no corners.

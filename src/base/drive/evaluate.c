@@ -18,8 +18,6 @@ INLINE Lanes gather(const Drive *const *of, Term term) {
 
 static double apply_slowly(const Operation *o, double a, double b) {
   switch (o->kind) {
-  case TERM_CURVE:
-    return curve_at(o->curve, (int)o->index, a);
   case TERM_POWER:
     return isnan(a + b) ? NAN : pow(a, b);
   case TERM_ATAN:
@@ -48,8 +46,26 @@ INLINE Lanes either(Mask is_first, Lanes first, Mask is_second, Lanes second) {
   return lanes_select(is_first, first, lanes_select(is_second, second, lanes_all(NAN)));
 }
 
+// The curves that one evaluation has looked up, so that a value and its rates share that work.
+typedef struct {
+  int count, most; // `most` is the highest order that is wanted.
+  const Curve *of[VECTOR];
+  Lanes values[VECTOR][CURVE_ORDERS];
+} FoundCurves;
+
+INLINE Lanes look_up(FoundCurves *found, const Curve *curve, int order, const Lanes *t) {
+  for (int i = 0; i < found->count && order <= found->most; i++)
+    if (found->of[i] == curve)
+      return found->values[i][order];
+  const int place = found->count < VECTOR ? found->count++ : 0;
+  found->of[place] = curve;
+  curve_at(curve, order > found->most ? order : found->most, t, found->values[place]);
+  return found->values[place][order];
+}
+
 // Writes the term's result into x.
-INLINE void apply(const Evaluation *e, const Operation *o, Term term, Lanes *x) {
+INLINE void apply(const Evaluation *e, const Operation *o, Term term, FoundCurves *curves,
+                  Lanes *x) {
   const Lanes *a = &x[o->in[0]], *b = &x[o->in[1]];
   switch (o->kind) {
   case TERM_NUMBER:
@@ -63,7 +79,7 @@ INLINE void apply(const Evaluation *e, const Operation *o, Term term, Lanes *x) 
     x[term] = e->state ? e->state[o->index] : lanes_all(0);
     return;
   case TERM_CURVE:
-    x[term] = lane_by_lane(o, e->t, e->t);
+    x[term] = look_up(curves, o->curve, (int)o->index, &e->t);
     return;
   case TERM_ADD:
     x[term] = *a + *b;
@@ -104,8 +120,11 @@ INLINE void run(const Evaluation *e, int order, Lanes *x) {
   const Operation *terms = e->of[0]->tape.terms;
   for (int i = 0; i < program.constants.count; i++)
     x[program.constants.items[i]] = gather(e->of, program.constants.items[i]);
+  FoundCurves curves;
+  curves.most = order;
+  curves.count = 0; // Clearing the rest would cost as much as a lookup.
   for (int i = 0; i < program.steps.count; i++)
-    apply(e, &terms[program.steps.items[i]], program.steps.items[i], x);
+    apply(e, &terms[program.steps.items[i]], program.steps.items[i], &curves, x);
 }
 
 KERNEL void drive_fold(Drive *d, const double *slots) {
@@ -117,7 +136,7 @@ KERNEL void drive_fold(Drive *d, const double *slots) {
       continue;
     if (o->kind <= TERM_SLOT)
       x[term] = lanes_all(o->kind == TERM_SLOT ? slots[o->index] : o->number);
-    apply(&(Evaluation){.of = all.of}, o, term, x);
+    apply(&(Evaluation){.of = all.of}, o, term, &(FoundCurves){0}, x);
     const double value = x[term][0];
     d->is_surveyed &= value == d->values[term] || (isnan(value) && isnan(d->values[term]));
     d->values[term] = value;

@@ -82,7 +82,7 @@ def test_a_body_of_the_scene_has_its_own_keys_and_outputs(gambol):
 def test_a_scene_without_planes_lets_the_body_fall(gambol):
     study = {"scene": {"bodies": {"ball": {}}}, "time": [1]}
     assert gambol.solve(study | {"outputs": ["position_z"]}).position_z == pytest.approx(-G / 2)
-    assert "the scene has no plane" in gambol("run", gambol.write(study), "--fresh", code=1).err
+    assert "the scene has no plane" in gambol("run", gambol.write(study), "--fresh", code=3).err
 
 
 def test_a_plane_that_darts_at_a_body_at_rest_is_not_missed(gambol):
