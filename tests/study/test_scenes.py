@@ -85,7 +85,7 @@ def test_resuming_refuses_a_changed_scene(gambol, old, new, message):
         ("measured: true", "fixed: true", 11, "only one of these"),
         ("measured: true", "frequency: 1", 11, "amplitude and frequency go together"),
         ("measured: true", "within: 1", 11, "it needs a whole point"),
-        ("model: springs", "model: near_wall", 4, "a scene needs a model of meshes"),
+        ("model: springs", "model: near_wall", 4, "model 'near_wall' takes no scene"),
         ("time:", "solver: {method: ida}\ntime:", 12, "takes the methods auto, bdf and explicit"),
         ("0, -1]}", "0.5, -0.1]}", 6, "intersects obstacle 'ball' at the start, near ("),
         ("shape: sphere", "normal: [1, 0, 0]", 6, "'flag' touches or intersects obstacle 'ball'"),

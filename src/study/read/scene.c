@@ -62,7 +62,9 @@ void read_scene(Reader *r, const Node *node) {
   Study *study = r->study;
   if (!study->model->scene) {
     if (node)
-      diagnose_error(r->log, node->key_place, "a scene needs a model of meshes, such as springs");
+      diagnose_error(r->log, node->key_place,
+                     "model '%s' takes no scene; affine, rigid and the models of meshes do",
+                     study->model->name);
     return;
   }
   study->has_scene = node;
