@@ -8,9 +8,9 @@
 #include "physics/collision/manifold.h"
 #include "physics/linalg/dense.h"
 
-#define WEIGHT_RANGE 30.0 // The fit leaves a weight within this factor of the nominal one.
+#define WEIGHT_RANGE 30.0   // The fit leaves a weight within this factor of the nominal one.
 #define GREATEST_GAIN 100.0 // A point that hardly touches cannot take over a whole load.
-#define SAME_SIDE 0.8      // The cosine within which a new point takes over an old one's friction.
+#define SAME_SIDE 0.8       // The cosine within which a new point takes over an old one's friction.
 // Of the load. It keeps the weights from changing much to mend a small part of the torque.
 #define RIDGE_TERM 1e-2
 enum { WRENCH = 6, ROUNDS = 4 };
@@ -97,19 +97,19 @@ static void keep_load(const Manifold *m, ShapePair *pair) {
   for (size_t i = 0; i < pair->held.count; i++) {
     HeldPoint *held = &pair->held.items[i];
     const double nominal = m->stiffening * held->nominal_weight;
-    held->weight =
-        floored(capped(held->weight, WEIGHT_RANGE * nominal), nominal / WEIGHT_RANGE); }
-const double factor = potential / new_potential(m, pair);
-for (size_t i = 0; i < pair->held.count; i++)
-pair->held.items[i].weight *= capped(factor, GREATEST_GAIN);
+    held->weight = floored(capped(held->weight, WEIGHT_RANGE * nominal), nominal / WEIGHT_RANGE);
+  }
+  const double factor = potential / new_potential(m, pair);
+  for (size_t i = 0; i < pair->held.count; i++)
+    pair->held.items[i].weight *= floored(capped(factor, GREATEST_GAIN), 1 / WEIGHT_RANGE);
 }
 
-void manifold_hand_over(const Manifold *m, ShapePair *pair) {
+void manifold_hand_over(const Manifold *m, ShapePair *pair, double least_depth) {
   int lost = 0; // The number of loaded points of the last mode that do not go on as they were.
   bool gains = false;
   double old_depth = 0;
   for (size_t i = 0; i < m->nheld; i++) {
-    lost += depth_of(&m->points.items[i]) > m->noise;
+    lost += depth_of(&m->points.items[i]) > least_depth;
     old_depth = floored(depth_of(&m->points.items[i]), old_depth);
   }
   for (size_t i = 0; i < pair->held.count; i++) {
@@ -122,9 +122,9 @@ void manifold_hand_over(const Manifold *m, ShapePair *pair) {
     const HeldPoint *from = held->origin < 0 ? NULL : &m->held[held->origin];
     held->weight = from ? from->weight * (held->nominal_weight / from->nominal_weight)
                         : m->stiffening * p->weight;
-    lost -= p->held >= 0 && depth_of(p) > m->noise;
-    gains |= p->held < 0 && depth_of(p) > m->noise;
+    lost -= p->held >= 0 && depth_of(p) > least_depth;
+    gains |= p->held < 0 && depth_of(p) > least_depth;
   }
-  if ((lost || gains) && old_depth > m->noise && !uses_impulses(m))
+  if ((lost || gains) && old_depth > least_depth && !uses_impulses(m))
     keep_load(m, pair);
 }

@@ -117,6 +117,14 @@ static PlacedShape relative_place(const Manifold *m) {
                        apply_t(own, m->placed[1].origin)};
 }
 
+// How far the shapes have moved against each other since the mode began, in m.
+static double travel(const Manifold *m) {
+  const PlacedShape now = relative_place(m);
+  const Mat3 turn = sub(now.rotation, m->anchor.rotation);
+  return norm(now.origin - m->anchor.origin) + m->size * sqrt(ddot(turn, turn));
+}
+
+// Time steps watch no clearance, so they find a new point only after it has gone some way in.
 static void hold(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
   Manifold *m = place(pair, a, b);
   m->held = pair->earlier.items;
@@ -131,7 +139,8 @@ static void hold(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
       at++;
     *LIST_PUSH(pair->arena, m->order) = (KeyedIndex){.index = (int)at};
   }
-  manifold_hand_over(m, pair);
+  manifold_hand_over(m, pair, m->noise + (m->is_watched || !m->nheld ? 0 : travel(m)));
+  m->is_watched = false;
   m->anchor = relative_place(m);
   m->is_as_found = false;
 }
@@ -143,14 +152,6 @@ static void follow(ShapePair *pair, const BodyMotion *a, const BodyMotion *b, Pa
     manifold_follow(m, i, &p);
     points[i] = pair_point(m, &p, m->held[i].weight);
   }
-}
-
-// Whether the shapes have hardly moved since the mode began. It cannot end by a change of features
-// until they have, so that time always advances.
-static bool is_in_grace(const Manifold *m) {
-  const PlacedShape now = relative_place(m);
-  const Mat3 turn = sub(now.rotation, m->anchor.rotation);
-  return norm(now.origin - m->anchor.origin) + m->size * sqrt(ddot(turn, turn)) < m->noise;
 }
 
 // How fast the surfaces can move. A round shape's spin about its axis moves nothing.
@@ -204,12 +205,14 @@ static PairClearance clearance(ShapePair *pair, const BodyMotion *a, const BodyM
   Manifold *m = place(pair, a, b);
   const BodyMotion *const motions[] = {a, b};
   const Pace pace = pace_of(m, motions, outlook);
+  m->is_watched = true;
   const double window = usual_window(m), rough = m->nheld ? 0 : rough_gap(m);
   if (rough > window)
     return (PairClearance){rough, INFINITY, time_to_meet(rough, -pace.speed, pace.acceleration)};
   manifold_survey(m, window, false);
   manifold_sift(m);
-  PairClearance least = {window, holds_all(m) || is_in_grace(m) ? m->size : -m->size,
+  // No mode ends before the shapes have moved, so that time always advances.
+  PairClearance least = {window, holds_all(m) || travel(m) < m->noise ? m->size : -m->size,
                          LONGEST_TURN / pace.turning};
   if (isfinite(window))
     least.horizon = capped(time_to_meet(window, -pace.speed, pace.acceleration), least.horizon);

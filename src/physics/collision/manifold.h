@@ -38,6 +38,7 @@ typedef struct Manifold {
   LIST(KeyedIndex) order;
   double stiffening;  // The correction to Hertz's stiffness, as at the first touch.
   PlacedShape anchor; // The second shape as the first one saw it when the mode began.
+  bool is_watched;    // Whether the clearance has been looked at since then.
 } Manifold;
 
 // Follows one held point. Its validity is left open.
@@ -54,8 +55,9 @@ bool manifold_rim_is_flat(const Manifold *m, const Meeting *at);
 void manifold_sift(Manifold *m);
 
 // Sets the origins and weights of the pair's held points, whose indices among the surveyed points
-// are in `order`. The survey's held points are those of the last mode.
-void manifold_hand_over(const Manifold *m, ShapePair *pair);
+// are in `order`. The survey's held points are those of the last mode. A point with less than
+// `least_depth`, in m, may have only just touched.
+void manifold_hand_over(const Manifold *m, ShapePair *pair, double least_depth);
 
 INLINE double depth_of(const ManifoldPoint *point) {
   return floored(-point->at.gap, 0);

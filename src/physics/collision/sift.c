@@ -12,6 +12,7 @@
 #define SAME_NORMAL (1 - 1e-12) // The cosine between normals that differ by rounding.
 #define ADVANTAGE 0.02  // Of its depth, by which a held point may be deeper than another way out.
 #define LEAST_SINE 1e-6 // Between sharp curves that cross.
+#define SLIGHT 0.1      // The sine below which their crossing is vague.
 #define RIM_TRAVEL                                                                                 \
   0.955 // The cosine of the angle that a crossing may travel round a rim in a mode.
 
@@ -192,12 +193,20 @@ static void drop_strays(Manifold *m) {
     points[i].is_valid &= depth_of(&points[i]) <= 1.2 * deepest + HEAD_START * m->size;
 }
 
+INLINE double sharp_sine(const Meeting *at) {
+  return at->kind == MEETING_CROSSING && at->features[0].radius + at->features[1].radius == 0
+             ? at->sine
+             : 1;
+}
+
+// Where sharp curves cross at a small angle, their crossing is as vague as that angle makes it.
 static bool is_same_contact(const Manifold *m, const ManifoldPoint *kept, const ManifoldPoint *p) {
   const Meeting *a = &kept->at, *b = &p->at;
   const double apart = (p->held < 0 ? 2 : 1) * (capped(depth_of(kept), depth_of(p)) + 2 * m->play);
   const Vec3 across = cross(a->points[0] - b->points[0], a->normal);
   const double cosine = dot(a->normal, b->normal);
-  if (dot(across, across) > apart * apart || cosine < ALIKE || fabs(a->gap - b->gap) > apart)
+  if (dot(across, across) * sharp_sine(b) * sharp_sine(b) > apart * apart || cosine < ALIKE ||
+      fabs(a->gap - b->gap) > apart)
     return false;
   for (int s = 0; s < 2; s++)
     if (a->features[s].kind == FEATURE_CORNER && b->features[s].kind == FEATURE_CORNER &&
@@ -207,11 +216,13 @@ static bool is_same_contact(const Manifold *m, const ManifoldPoint *kept, const 
 }
 
 // The held points are kept first, then those on faces, and then those well within their features.
+// Vague crossings come last.
 static void merge_repeats(Manifold *m) {
   m->order.count = 0;
   for (size_t i = 0; i < m->points.count; i++) {
     const ManifoldPoint *p = &m->points.items[i];
-    const double rank = p->held < 0 ? p->at.kind + p->at.excess / (p->at.excess + m->size) : -1;
+    const double rank = (sharp_sine(&p->at) < SLIGHT ? 10 : 0) +
+                        (p->held < 0 ? p->at.kind + p->at.excess / (p->at.excess + m->size) : -1);
     if (p->is_valid && p->at.kind != MEETING_WITNESS)
       *LIST_PUSH(m->pair->arena, m->order) = (KeyedIndex){rank, (int)i};
   }
