@@ -1,11 +1,12 @@
 """Finds the separate bodies among a motion's triangles, and colours them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from matplotlib.colors import to_rgb
 
 from ._motion import Motion
+from ._obstacles import Obstacles, Solid
 from ._result import Array, spread
 from ._style import colour
 
@@ -33,6 +34,25 @@ def connect(triangles: Array, nnodes: int) -> Array:
         while (roots != roots[roots]).any():
             roots = roots[roots]
     return roots
+
+
+def split_off_support(motion: Motion) -> Motion:
+    """Without a scene there is one body. A separate surface that never moves is its support."""
+    if motion.obstacles or not motion.exists.all():
+        return motion
+    parts = connect(motion.triangles, motion.nodes.shape[1])
+    is_still = ~np.isin(parts, parts[(motion.nodes != motion.nodes[0]).any(axis=(0, 2))])
+    cells = is_still[motion.triangles[:, 0]]
+    if cells.all() or not cells.any():
+        return motion
+    support = Solid(np.zeros((motion.times.size, 3)), motion.nodes[0][motion.triangles[cells]])
+    return replace(
+        motion,
+        nodes=np.where(is_still[:, None], np.nan, motion.nodes),
+        triangles=motion.triangles[~cells],
+        exists=motion.exists[:, ~cells],
+        obstacles=Obstacles([], [support]),
+    )
 
 
 def find_bodies(motion: Motion) -> Bodies:
@@ -72,8 +92,11 @@ def tints(corners: Array) -> Array:
         pole, other = points[counts.argmax()] - middle, points[counts.argmin()] - middle
         axes = np.array([pole, np.cross(pole, other), np.cross(pole, np.cross(pole, other))])
         return np.asarray(((corners.mean(axis=1) - middle) @ axes.T).prod(axis=1) > 0, float)
-    if len(arms) <= 12:  # A box shows its turning by its edges.
-        return np.full(len(arms), 0.3)
+    if len(arms) <= 12:  # Each pair of a box's faces gets one tint.
+        normals = np.cross(arms[:, 1] - arms[:, 0], arms[:, 2] - arms[:, 0])
+        slants = abs(normals @ SLANT) / np.linalg.norm(normals, axis=1).clip(1e-300)
+        ranks = np.unique(slants.round(6), return_inverse=True)[1]
+        return np.asarray(ranks / max(ranks.max(), 1))
     level = arms.mean(axis=1) @ SLANT
     return np.asarray((level - level.min()) / (np.ptp(level) or 1))
 

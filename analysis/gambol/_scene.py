@@ -9,7 +9,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from ._bodies import find_bodies, paint
+from ._bodies import find_bodies, paint, split_off_support
 from ._errors import InputError, hint
 from ._labels import digits_to_tell, label, readable, reword, typeset, units
 from ._marks import colour_scale
@@ -32,6 +32,7 @@ class Scene:
     def __init__(
         self, motion: Motion, color: str | None, view: View | None, relaxed: bool = False
     ) -> None:
+        motion = split_off_support(motion)
         self.motion, self.relaxed, self.bodies = motion, relaxed, find_bodies(motion)
         self.nodes = motion.relaxed if relaxed and motion.relaxed is not None else motion.nodes
         self.is_single = len(self.bodies.probes) == 1

@@ -121,11 +121,14 @@ def add_colour_bar(figure: Figure, scene: Scene) -> None:
 def draw_along_path(ax: Axes, scene: Scene, frames: Array, stamps: list[str]) -> None:
     scene.stage(ax)
     scene.surroundings(ax, 0, list(frames))
+    # On a steep path, each time goes to the side where the path falls away.
+    across, up = np.diff(scene.project(scene.motion.centres[frames[[0, -1]]]), axis=0)[0]
+    side = "center" if abs(up) < 0.4 * abs(across) else "left" if up * across < 0 else "right"
     for frame, stamp in zip(frames, stamps):
         scene.body(ax, frame)
         outline = scene.project(scene.nodes[frame])
         above = np.nanmean(outline[:, 0]), np.nanmax(outline[:, 1]) + 0.05 * scene.size
-        ax.text(*above, stamp, ha="center", zorder=PATHS, **small_print())
+        ax.text(*above, stamp, ha=side, zorder=PATHS, **small_print())
     scene.path(ax, scene.motion.times.size - 1)
 
 

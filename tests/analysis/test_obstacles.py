@@ -93,3 +93,12 @@ def test_several_bodies_may_be_coloured_by_a_field():
     assert "stress, -1 to 4" in strip(result, color="stress").get_label()
     with pytest.raises(ValueError, match="Did you mean 'stress'"):
         strip(result, color="stres")
+
+
+def test_the_mesh_that_supports_a_lone_sphere_is_an_obstacle(gambol):
+    gambol.write("v -1 -1 1\nv 1 -1 1\nv 0 1 1\nf 1 2 3\n", "shelf.obj")
+    parameters = {"support": "mesh", "obstacle": "shelf.obj", "initial_gap": 0.1}
+    study = {"model": "rigid", "parameters": parameters, "time": [0, 0.1], "frames": True}
+    ax = strip(gambol.solve(study)).axes[0]
+    shelf, _ = ax.collections
+    assert not ax.patches and (np.diff(shelf.get_facecolor()[:, :3]) < 0).all()
