@@ -40,17 +40,17 @@ const Param material_params[] = {
     {REAL(saturation_stress), "Pa", "0", .tells_if_given = true,
      .doc = "Q in Voce's addition Q (1 - exp(-b p)) to the flow stress; negative to soften"},
     {REAL(saturation_rate), "1", NULL, NOT_NEGATIVE, .doc = "b in that term",
-     .used_when = "saturation_stress", .tells_if_given = true},
+     .used_when = "saturation_rate", .tells_if_given = true},
     {REAL(kinematic_hardening), "Pa", "0", NOT_NEGATIVE, .tells_if_given = true,
      .doc = "C in the law X' = C ep' - gamma X p' of the back stress"},
     {REAL(kinematic_recovery), "1", "0", NOT_NEGATIVE, .doc = "gamma in that law",
-     .used_when = "kinematic_hardening", .tells_if_given = true},
+     .tells_if_given = true},
     {REAL(creep_viscosity), "Pa s", "0", "[0, inf)",
      .doc = "Overstress per rate of plastic strain, or 0 for no creep"},
     {REAL(creep_exponent), "1", "1", "[1, inf)", .tells_if_given = true,
      .doc = "n in the law creep_viscosity p' = s0 (overstress / s0)^n"},
     {REAL(creep_stress), "Pa", NULL, POSITIVE,
-     .doc = "s0 in that law, which must be given unless n is 1", .used_when = "creep_exponent",
+     .doc = "s0 in that law, which must be given unless n is 1", .used_when = "creep_stress",
      .tells_if_given = true},
     {REAL(tensile_strength), "Pa", NULL, "(0, inf)",
      .doc = "Tension at which it breaks, by default never"},
@@ -107,6 +107,12 @@ static int check_law(const MaterialParams *p, const char **culprit, Error *err) 
   if (-p->saturation_stress * p->saturation_rate >= p->young_modulus + p->hardening)
     return error_set(err, "-saturation_stress times saturation_rate exceeds young_modulus, so the "
                           "material would soften faster than it can unload");
+  *culprit = "saturation_rate";
+  if (p->saturation_rate > 0 && isnan(p->saturation_stress))
+    return error_set(err, "saturation_rate needs a saturation_stress");
+  *culprit = "kinematic_recovery";
+  if (p->kinematic_recovery > 0 && isnan(p->kinematic_hardening))
+    return error_set(err, "kinematic_recovery needs a kinematic_hardening");
   *culprit = "creep_exponent";
   if (p->creep_exponent > 1 && isnan(p->creep_stress))
     return error_set(err, "a creep_exponent above 1 needs a creep_stress: the overstress at which "

@@ -105,6 +105,8 @@ def test_terms_without_effect_change_no_bit(gambol):
     ("parameters", "message"),
     [
         ({"saturation_rate": None}, "saturation_stress needs a saturation_rate"),
+        ({"saturation_stress": None}, "saturation_rate needs a saturation_stress"),
+        ({"kinematic_hardening": None}, "kinematic_recovery needs a kinematic_hardening"),
         ({"saturation_stress": -3e8}, "the flow stress would become negative"),
         ({"saturation_stress": -1e8, "saturation_rate": 3e3}, "faster than it can unload"),
         ({"creep_viscosity": 1e9, "creep_exponent": 5}, "needs a creep_stress"),
