@@ -19,26 +19,54 @@ RigidPair *contacts_pair_up(RigidWorld *w, RigidPair *spare, int first, int seco
   return pair;
 }
 
-// Appends the pair's new contacts, whose points are the last of the world's.
+// Appends the pair's points as they were held, unless it must be searched again.
+INLINE bool follow_again(RigidWorld *w, RigidPair *pair, double reach) {
+  if (!(pair->travel + reach < pair->clear))
+    return false;
+  if (!pair->had)
+    return true;
+  PairPoint *points = LIST_RESERVE(w->arena, w->points, pair->from + pair->had) + pair->from;
+  int *origins = LIST_RESERVE(w->arena, w->origins, pair->had);
+  pair_follow(PLACED(w, pair), points);
+  for (size_t i = 0; i < pair->had; i++) {
+    if (points[i].gap > 2 * reach)
+      return false;
+    origins[i] = (int)i;
+  }
+  w->points.count += pair->count;
+  return true;
+}
+
+// Appends the points that the pair now has, and holds them.
+INLINE void search(RigidWorld *w, RigidPair *pair, double reach, TouchTest *keeps) {
+  const PairPoints *found = pair_find(PLACED(w, pair), reach);
+  for (size_t i = 0; i < found->count; i++)
+    if (!keeps || keeps(w, pair, &found->items[i]))
+      *LIST_PUSH(w->arena, w->points) = found->items[i];
+  pair->count = w->points.count - pair->from;
+  pair->clear = NAN;
+  if (!pair->count && !pair->had)
+    return;
+  PairPoint *points = w->points.items + pair->from;
+  pair_hold(PLACED(w, pair), points, pair->count, LIST_RESERVE(w->arena, w->origins, pair->count));
+  if (w->tolerance.pair.exponent > 0 && kind_of(w, pair->first)->shape.kind != SHAPE_SPHERE)
+    pair_follow(PLACED(w, pair), points); // Their weights may have changed.
+}
+
+// Appends the pair's contacts, which go on from the earlier ones that the world's `origins` name.
 INLINE void carry_over(RigidWorld *w, RigidPair *pair, size_t earlier_from, const double *memory) {
   const size_t width = w->width, end = pair->from + pair->count;
-  int *origins = LIST_RESERVE(w->arena, w->origins, pair->count);
-  pair_hold(PLACED(w, pair), w->points.items + pair->from, pair->count, origins);
-  if (w->tolerance.pair.exponent > 0 && kind_of(w, pair->first)->shape.kind != SHAPE_SPHERE)
-    pair_follow(PLACED(w, pair), w->points.items + pair->from); // Their weights may have changed.
   LIST_RESERVE(w->arena, w->contacts, end);
-  LIST_RESERVE(w->arena, w->spare_memory, end * width);
+  double *kept = LIST_RESERVE(w->arena, w->spare_memory, end * width);
   for (size_t i = pair->from; i < end; i++) {
-    const int origin = origins[i - pair->from];
+    const int origin = w->origins.items[i - pair->from];
     const size_t from = earlier_from + (size_t)origin;
     w->contacts.items[i] =
         origin < 0 ? (RigidContact){pair, .is_struck = true} : w->earlier.items[from];
     w->contacts.items[i].is_new = origin < 0;
     for (size_t k = 0; k < width; k++)
-      w->spare_memory.items[i * width + k] = origin < 0 ? 0 : memory[from * width + k];
+      kept[i * width + k] = origin < 0 ? 0 : memory[from * width + k];
   }
-  if (!pair->count)
-    return;
   *LIST_PUSH(w->arena, w->active) = pair;
   w->bodies[pair->first].ncontacts += pair->count;
   if (is_body(w, pair->second))
@@ -56,13 +84,9 @@ KERNEL void contacts_renew(RigidWorld *w, double reach, TouchTest *keeps, const 
     const size_t earlier_from = pair->from;
     pair->had = pair->count;
     pair->from = w->points.count;
-    const PairPoints *found =
-        pair->had || pair_is_near(w, pair, reach) ? pair_find(PLACED(w, pair), reach) : NULL;
-    for (size_t i = 0; found && i < found->count; i++)
-      if (!keeps || keeps(w, pair, &found->items[i]))
-        *LIST_PUSH(w->arena, w->points) = found->items[i];
-    pair->count = w->points.count - pair->from;
-    if (pair->count || pair->had)
+    if (!follow_again(w, pair, reach) && (pair->had || pair_is_near(w, pair, reach)))
+      search(w, pair, reach, keeps);
+    if (pair->count)
       carry_over(w, pair, earlier_from, memory);
   }
   w->contacts.count = w->points.count;
@@ -115,6 +139,8 @@ KERNEL double contacts_watch(RigidWorld *w, double t, const double *y, double *g
   double horizon = INFINITY;
   guards[GUARD_MEETS] = guards[GUARD_PARTS] = guards[GUARD_GRIP] = INFINITY;
   guards[GUARD_HOLD] = w->is_level ? INFINITY : world_extent_guard(w);
+  if (w->is_ball && w->contacts.count) // It has no other point.
+    return INFINITY;
   FOR_EACH_PAIR(pair, w->pairs) {
     PairOutlook outlook = {.floor = pair->floor};
     for (int side = 0; !pair->count && side < 2; side++)

@@ -25,8 +25,13 @@ double contacts_watch(RigidWorld *world, double t, const double *y, double *guar
 // jump of a velocity, which only a jam can cause.
 void contacts_follow_velocities(RigidWorld *world, double t);
 
-// Sets the world's `points`.
+// Sets the world's `points`. Of a ball's point on the plane only the gap changes, and that is the
+// height in its state. This is called at every step.
 INLINE void contacts_follow(RigidWorld *w) {
+  if (w->is_ball && w->contacts.count) {
+    w->points.items->gap = w->motions->position[2];
+    return;
+  }
   FOR_EACH_PAIR(pair, w->active)
   pair_follow(PLACED(w, pair), w->points.items + pair->from);
 }

@@ -42,6 +42,7 @@ INLINE Vec3 velocity_at(const RigidWorld *w, const RigidPair *pair, const PairPo
 INLINE void place_group(const RigidWorld *w, double t, ContactGroup *g) {
   const PairPoint *const *p = g->points;
   Vec3 v[LANES];
+#pragma GCC unroll 4
   for (int k = 0; k < LANES; k++)
     v[k] = k && p[k] == p[k - 1] ? v[k - 1] : velocity_at(w, g->pairs[k], p[k]);
   place_points(side_by_side(p[0]->normal, p[1]->normal, p[2]->normal, p[3]->normal),
@@ -102,6 +103,7 @@ INLINE Objection press_group(RigidWorld *w, const LawMoment *moment, size_t firs
   const RigidContact *all = w->contacts.items;
   ContactGroup g;
   ContactLaw pack;
+#pragma GCC unroll 4
   for (int k = 0; k < LANES; k++) {
     g.points[k] = &w->points.items[index[k]];
     g.pairs[k] = all[index[k]].pair;
@@ -112,6 +114,7 @@ INLINE Objection press_group(RigidWorld *w, const LawMoment *moment, size_t firs
                                                           g.pairs[2]->law, g.pairs[3]->law});
   place_group(w, moment->t, &g);
   g.at.step = moment->step;
+#pragma GCC unroll 2
   for (Channel c = 0; c < CHANNELS; c++)
     if (remembers(w, c)) {
       const double *s = moment->springs + spring_offset(&w->law, c);
@@ -125,7 +128,8 @@ INLINE Objection press_group(RigidWorld *w, const LawMoment *moment, size_t firs
   const Objection objection = contact_forces_at(g.law, &g.at, count, &g.forces);
   if (objection)
     return objection;
-  Vec3 rates[LANES], friction[LANES], torques[LANES] = {0};
+  Vec3 rates[LANES], friction[LANES], torques[LANES];
+#pragma GCC unroll 2
   for (Channel c = 0; c < CHANNELS; c++)
     if (remembers(w, c)) {
       if (!w->law.has_spring[c])
@@ -138,6 +142,9 @@ INLINE Objection press_group(RigidWorld *w, const LawMoment *moment, size_t firs
   if (w->law.has_friction[ROLLING])
     one_by_one(levered(g.law, g.radius, g.at.normal, g.forces.friction[ROLLING]), lanes_all(0),
                torques);
+  else
+    one_by_one((Vecs){0}, lanes_all(0), torques);
+#pragma GCC unroll 4
   for (int k = 0; k < count; k++)
     w->pressed.items[index[k]] =
         (ContactLoad){friction[k], torques[k], g.forces.normal[k], g.forces.margin[SLIDING][k]};
@@ -149,6 +156,8 @@ INLINE int group_size(size_t left) {
 }
 
 KERNEL Objection loads_press(RigidWorld *w, const LawMoment *moment) {
+  if (w->contacts.count == 1) // This is so common that it gets its own copy of the code.
+    return press_group(w, moment, 0, 1);
   Objection objection = NULL;
   for (size_t first = 0; first < w->contacts.count && !objection; first += LANES)
     objection = press_group(w, moment, first, group_size(w->contacts.count - first));

@@ -7,7 +7,11 @@
 // the loads from rest, and the margin of the list of pairs beyond what a step can reach.
 #define LONGEST_MOVE 0.05
 #define MARGIN 0.4
+#define LONGEST_FOLLOWING 0.01 // Of that half width; see march_renew.
+#define SPEEDING 1.5 // Allows for a pair's having been faster within a step than it is at the end.
 #define LEAST_STEPS 1000.0 // In the whole run.
+
+enum { FIRST_SOLVES = 50 }; // At most, so that a tall stack carries its weight from the start.
 
 static bool has_impulses(const RigidWorld *w) {
   return w->law.params->law == LAW_IMPULSE;
@@ -91,7 +95,34 @@ static void list_pairs(RigidWorld *w) {
       *LIST_PUSH(w->arena, w->pairs) = pair;
   }
   m->kept = old;
+  m->costly.count = 0;
+  FOR_EACH_PAIR(pair, w->pairs) {
+    const ShapeKind second = member_shape(w, pair->second)->kind;
+    const bool is_round = member_shape(w, pair->first)->kind == SHAPE_SPHERE;
+    if (is_round ? second == SHAPE_MESH || second == SHAPE_SHEET : second != SHAPE_SPHERE)
+      *LIST_PUSH(w->arena, m->costly) = pair;
+  }
   m->travel = 0;
+}
+
+// A pair follows the points that it holds until something else could have come into reach, or until
+// they could have run some way off their features.
+KERNEL void march_renew(RigidWorld *w, double reach, double elapsed) {
+  RigidMarch *m = w->march;
+  FOR_EACH_PAIR(pair, m->costly) {
+    const BodyMotion *a = &w->motions[pair->first], *b = &w->motions[pair->second];
+    const double turning = norm(a->spin) * kind_of(w, pair->first)->swing +
+                           norm(b->spin) * member_shape(w, pair->second)->size;
+    pair->travel += SPEEDING * elapsed * (norm(a->velocity - b->velocity) + turning);
+  }
+  contacts_renew(w, reach, NULL, w->memory.items);
+  FOR_EACH_PAIR(pair, m->costly)
+  if (isnan(pair->clear)) {
+    const double gap = pair_clearance(PLACED(w, pair), &(PairOutlook){0}).gap;
+    const double most = reach + LONGEST_FOLLOWING * m->refinement * m->thickness;
+    pair->clear = pair->count ? at_most(gap, most) : gap;
+    pair->travel = 0;
+  }
 }
 
 // An obstacle counts with the greatest speed that it will ever have.
@@ -167,10 +198,12 @@ Jump march_jump(RigidWorld *w, double t, double *y) {
     march_commit(w, t, y);
     if (!has_impulses(w))
       jump.objection = march_forces_press(w, t, 0, y);
-    else if (m->step > 0)
-      march_impulses_step(
-          w, t, m->step,
-          memcpy(constraints_load_bodies(w)->state, y, Y_BODY * w->nbodies * sizeof *y));
+    else
+      for (int i = 0; m->step > 0 && i < FIRST_SOLVES && (!i || !w->impulses->solver.has_converged);
+           i++)
+        march_impulses_step(
+            w, t, m->step,
+            memcpy(constraints_load_bodies(w)->state, y, Y_BODY * w->nbodies * sizeof *y));
   }
   m->has_blows = false;
   m->from = m->to = t;

@@ -9,9 +9,10 @@ typedef struct RigidMarch {
   BroadPhase phase;
   CollisionShape *shapes; // Of the members.
   RigidPairs spare, kept;
-  double thickness; // m: half the least width of any body.
-  double margin;    // m: the world's pairs were all within this of touching.
-  double travel;    // m: no point has moved farther since then.
+  RigidPairs costly; // Those of the world's pairs that are not searched at every step.
+  double thickness;  // m: half the least width of any body.
+  double margin;     // m: the world's pairs were all within this of touching.
+  double travel;     // m: no point has moved farther since then.
 
   double refinement;   // Of the steps. It is 1 at the default tolerance.
   double speed, pull;  // m/s and m s-2: the greatest of any point, and of any body's loads.
@@ -40,6 +41,10 @@ Objection march_step(void *self, double t, double *h, double *y);
 Jump march_jump(RigidWorld *world, double t, double *y);
 // Sets the forces of the world's `loads`, at a time within the latest step.
 void march_find_loads(RigidWorld *world, double t);
+
+// Renews the contacts of the members as they were last placed. `elapsed` is the time since it last
+// did.
+void march_renew(RigidWorld *world, double reach, double elapsed);
 
 // Each law has a file for the rest.
 void march_fit_routine(RigidWorld *world);

@@ -140,7 +140,7 @@ static void set_dashpots(RigidWorld *w, RigidPair *pair, double t, const double 
 KERNEL Objection march_forces_press(RigidWorld *w, double t, double lag, const double *y) {
   RigidMarch *m = w->march;
   world_place(w, t, y);
-  contacts_renew(w, w->has_started ? 0 : w->tolerance.pair.skin, NULL, w->memory.items);
+  march_renew(w, w->has_started ? 0 : w->tolerance.pair.skin, lag);
   const RigidPair *latest = NULL;
   for (size_t i = 0; i < w->contacts.count; i++) {
     RigidPair *pair = w->contacts.items[i].pair;

@@ -72,7 +72,7 @@ KERNEL void march_impulses_step(RigidWorld *w, double t, double h, double *y) {
   }
   drift_all(w, h / 2, y);
   world_place(w, t + h / 2, y);
-  contacts_renew(w, MARCH_FORESIGHT * march->step * (march->speed + gain), NULL, w->memory.items);
+  march_renew(w, MARCH_FORESIGHT * march->step * (march->speed + gain), march->step);
   if (w->has_drives) // The bodies must keep up with the velocities that obstacles have at the end.
     for (size_t i = 0; i < w->nobstacles; i++)
       w->motions[w->nbodies + i].velocity += h / 2 * w->obstacles[i].acceleration;

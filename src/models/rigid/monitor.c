@@ -101,7 +101,8 @@ KERNEL double rigid_monitor(void *self, double t, const double *y, unsigned *war
   double longest = w->layout->is_in_flight ? w->flight_step : INFINITY;
   world_place(w, t, y);
   contacts_follow(w);
-  *warnings |= warn_of_contacts(w);
+  if (w->contacts.count || w->starts_inside)
+    *warnings |= warn_of_contacts(w);
   if (has_impulses || !w->is_level)
     contacts_follow_velocities(w, t);
   *warnings |= w->has_jammed ? WARN_JAMMED : 0;

@@ -30,9 +30,8 @@ uint64_t rigid_zeros(const RigidWorld *w, const double *y) {
 
 uint64_t rigid_kind(const void *self) {
   const RigidWorld *w = self;
-  const bool has_lanes = w->contacts.count && w->law.params->law < LAW_IMPULSE && w->is_level &&
-                         w->kinds->is_uniform_sphere && !w->has_drives &&
-                         norm(w->kinds->load.torque) == 0;
+  const bool has_lanes = w->contacts.count && w->law.params->law < LAW_IMPULSE && w->is_ball &&
+                         !w->has_drives && norm(w->kinds->load.torque) == 0;
   return has_lanes ? contact_law_kind(&w->law) << Y_BODY | w->layout->zeros : 0;
 }
 

@@ -9,7 +9,9 @@
 #include <float.h>
 
 #define FINEST_SKIN 1e-7 // Of the size, under impulses.
-enum { MOST_BODIES_FOR_EVENTS = 8 };
+// Unless the study chooses, more bodies than these take time steps. Under impulses the cost of
+// events rises sooner, since all bodies that touch are solved for together.
+enum { MOST_BODIES_FOR_EVENTS = 8, MOST_UNDER_IMPULSES = 5 };
 // Room for springs, in contacts: for each body, beside its corners.
 enum { SPARE_CONTACTS = 32 };
 
@@ -128,6 +130,7 @@ RigidWorld *world_arrange(const RigidParams *p, double rtol, double last_time, A
   w->is_level = count_members(w) == 2 && w->nobstacles == 1 && w->extent == 0 &&
                 !w->obstacles->moves && w->obstacles->shape.kind == SHAPE_PLANE &&
                 w->obstacles->shape.normal[2] == 1;
+  w->is_ball = w->is_level && w->kinds->is_uniform_sphere;
   set_length_tolerances(w);
   w->start = ARENA_NEW(arena, double, Y_BODY * w->nbodies);
   placement_make(w);
@@ -268,8 +271,8 @@ void *rigid_create(void *params, double rtol, Arena *arena, Layout *layout) {
   layout->nguards = GUARDS;
   layout->has_mixed_signals = w->nbodies > 1;
   material_prepare(w);
-  if (p->stepping == STEPPING_TIME ||
-      (p->stepping == STEPPING_AUTO && w->nbodies > MOST_BODIES_FOR_EVENTS))
+  const size_t most = has_impulses(w) ? MOST_UNDER_IMPULSES : MOST_BODIES_FOR_EVENTS;
+  if (p->stepping == STEPPING_TIME || (p->stepping == STEPPING_AUTO && w->nbodies > most))
     march_prepare(w);
   else
     prepare_events(w);

@@ -39,6 +39,10 @@ typedef struct {
   ContactLaw *law; // Its own copy, whose dashpots suit its latest impact.
   RigidInterface *interface;
 
+  // Under time steps, a costly pair is searched again only once it has moved far enough. These are
+  // the gap of all that it did not hold, in m, and how far it has moved since. See march.c.
+  double clear, travel;
+
   double floor;     // m: the clearance at which the mode ends. It is 0, but for rounding.
   bool was_resting; // Whether its latest contact did not begin with an impact.
   double approach;  // m/s, of its latest impact.
@@ -86,6 +90,7 @@ typedef struct {
   size_t nkinds, nbodies, nobstacles;
   bool has_drives; // Whether any load is driven, or any obstacle moves.
   bool is_level;   // Whether it is one body on the fixed plane z = 0, where gaps keep all digits.
+  bool is_ball;    // Whether that holds, and the body is a uniform sphere.
 
   // Typical magnitudes, in m, m/s and m s-2.
   double size, largest_size; // Of the least and the greatest body.

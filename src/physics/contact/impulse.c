@@ -402,7 +402,7 @@ bool impulses_solve(ImpulseSolver *s, const ConstraintGroup *group) {
     memcpy(b->change, b->unhindered, sizeof b->change);
   if (s->tolerance == 0)
     return for_each_island(s, group, solve_island);
-  impulses_sweep(group->items, group->count, s->tolerance);
+  s->has_converged = impulses_sweep(group->items, group->count, s->tolerance);
   return true;
 }
 

@@ -58,6 +58,7 @@ typedef struct {
   double before, separation, mass, slip_mass;
   Vec3 response; // The change of the point's velocity per normal impulse.
   bool presses;
+  Vec3 gains[CHANNELS], trends[CHANNELS]; // See impulse_sweeps.c.
 } Constraint;
 
 typedef LIST(Constraint *) ConstraintGroup;
@@ -67,7 +68,8 @@ typedef struct {
   Arena *arena;
   ImpulseBody *bodies;
   size_t nbodies;
-  double tolerance; // m/s. If it is 0, Newton's method is used; else sweeps end at this residual.
+  double tolerance;   // m/s. If it is 0, Newton's method is used; else sweeps end at this residual.
+  bool has_converged; // Whether the latest sweeps have reached it.
 
   ConstraintGroup island;
   LIST(ImpulseBody *) members;
@@ -77,8 +79,9 @@ typedef struct {
 
 // Finds the impulses of the group, and the `change` of every body. False if none were found.
 bool impulses_solve(ImpulseSolver *solver, const ConstraintGroup *group);
-// The same by sweeps. `impulses_solve` calls it if the solver has a tolerance.
-void impulses_sweep(Constraint *const *constraints, size_t count, double tolerance);
+// The same by sweeps. `impulses_solve` calls it if the solver has a tolerance. False if they have
+// not reached that.
+bool impulses_sweep(Constraint *const *constraints, size_t count, double tolerance);
 
 // Sets each `change` to the least move and turn that opens each constraint by its `slack`, which is
 // here a length. It is right to four digits.

@@ -1,6 +1,11 @@
 // The projected Gauss-Seidel method (Jean, 1999). Each contact in turn gets the impulses that would
 // be right if all others kept theirs. Every impulse acts equally on both bodies, so the momenta are
 // conserved however early the sweeps end.
+//
+// Sweeps alone are slow for tall stacks, and for heavy bodies on light ones. So the gain of a sweep
+// is taken for a gradient, and the impulses go on along a conjugate direction, their trend
+// (Silcowitz-Hansen, Niebe and Erleben, 2010). In the sliding channel's gain and trend, the part
+// along the normal is that of the normal impulse.
 #include "physics/contact/impulse.h"
 
 // What the sweeps leave undone is made up for in the next steps, which start from their result.
@@ -60,7 +65,8 @@ INLINE double relax(Constraint *c) {
   Vec3 gained[2], torque = {0};
   constraint_relate(c, true, gained);
   const double trial = c->impulse - c->mass * (c->before + dot(c->normal, gained[0]));
-  if (trial <= 0 && c->impulse == 0 && c->preload == 0)
+  c->presses = trial > 0 || c->impulse != 0 || c->preload > 0;
+  if (!c->presses)
     return 0;
   const double load = trial > c->preload ? trial : c->preload, increase = load - c->impulse;
   c->impulse = load;
@@ -71,30 +77,57 @@ INLINE double relax(Constraint *c) {
   double squares = dot(impulse, impulse);
   Disc *rolling = &c->discs[ROLLING];
   if (rolling->coefficient > 0) {
-    const Vec3 force = rub(rolling, constraint_lever(c, gained[1]), rolling->turning, load);
+    const Vec3 force = c->gains[ROLLING] =
+        rub(rolling, constraint_lever(c, gained[1]), rolling->turning, load);
     torque = constraint_lever(c, force);
     squares += dot(force, force);
   }
-  push_bodies(c, impulse, torque);
+  push_bodies(c, c->gains[SLIDING] = impulse, torque);
   return squares / (c->mass * c->mass);
 }
 
-KERNEL void impulses_sweep(Constraint *const *constraints, size_t count, double tolerance) {
+// A contact that has let go takes no part.
+INLINE void follow_trend(Constraint *c, double share) {
+  if (!c->presses || c->impulse == 0) {
+    c->trends[SLIDING] = c->trends[ROLLING] = vec3(0, 0, 0);
+    return;
+  }
+  const Vec3 impulse = share * c->trends[SLIDING], force = share * c->trends[ROLLING];
+  const double load = dot(impulse, c->normal);
+  c->trends[SLIDING] = impulse + c->gains[SLIDING];
+  c->trends[ROLLING] = force + c->gains[ROLLING];
+  if (share == 0)
+    return;
+  c->impulse += load;
+  c->discs[SLIDING].impulse += impulse - load * c->normal;
+  c->discs[ROLLING].impulse += force;
+  push_bodies(c, impulse, constraint_lever(c, force));
+}
+
+KERNEL bool impulses_sweep(Constraint *const *constraints, size_t count, double tolerance) {
   for (size_t i = 0; i < count; i++) {
     Constraint *c = constraints[i];
     prepare(c);
-    for (Disc *d = c->discs; d < c->discs + CHANNELS; d++)
-      d->impulse *= (double)(d->coefficient > 0 && c->impulse > 0);
+    for (Channel k = 0; k < CHANNELS; k++) {
+      c->discs[k].impulse *= (double)(c->discs[k].coefficient > 0 && c->impulse > 0);
+      c->gains[k] = c->trends[k] = vec3(0, 0, 0);
+    }
     c->discs[SLIDING].impulse = tangential(c->discs[SLIDING].impulse, c->normal);
     push_bodies(c, c->impulse * c->normal + c->discs[SLIDING].impulse,
                 constraint_lever(c, c->discs[ROLLING].impulse));
   }
-  double worst = INFINITY;
-  for (int sweep = 0; sweep < MAX_SWEEPS && worst > tolerance * tolerance; sweep++) {
-    worst = 0;
+  double earlier = 0;
+  for (int sweep = 1;; sweep++) {
+    double worst = 0, sum = 0;
     for (size_t i = 0; i < count; i++) {
       const double squares = relax(constraints[i]);
       worst = squares > worst ? squares : worst;
+      sum += constraints[i]->mass * squares;
     }
+    if (worst <= tolerance * tolerance || sweep == MAX_SWEEPS)
+      return worst <= tolerance * tolerance;
+    for (size_t i = 0; i < count; i++)
+      follow_trend(constraints[i], sum < earlier ? sum / earlier : 0);
+    earlier = sum;
   }
 }
