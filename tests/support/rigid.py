@@ -17,6 +17,21 @@ def solve(gambol, parameters, time, outputs, *arguments, more=None, **options):
     return gambol.solve({**study, **(more or {})}, *arguments, **options)
 
 
+def solve_scene(gambol, parameters, bodies, obstacles, time, outputs, *arguments, **more):
+    scene = {"scene": {"bodies": bodies, "obstacles": obstacles}}
+    return solve(gambol, parameters, time, outputs, *arguments, more=scene | more)
+
+
+def walls(half_width):
+    """A floor, and four walls round the z axis."""
+    sides = {"left": (0, 1), "right": (0, -1), "front": (1, 1), "back": (1, -1)}
+    normals = {name: sign * np.eye(3)[axis] for name, (axis, sign) in sides.items()}
+    planes = {
+        name: {"center": list(-half_width * n), "normal": list(n)} for name, n in normals.items()
+    }
+    return {"floor": {}} | planes
+
+
 def friction(static, dynamic=None):
     return {"static_friction": static, "dynamic_friction": static if dynamic is None else dynamic}
 

@@ -32,7 +32,7 @@ typedef struct {
   bool is_driven;
   double most_pull; // m s-2: a bound on the acceleration, as far as that is known beforehand.
 
-  bool has_height; // Whether `initial_gap` has placed it. Its weight then sets in suddenly.
+  bool has_height; // Whether `initial_gap` has placed it.
   Mesh drawn;
 } BodyKind;
 

@@ -98,7 +98,7 @@ KERNEL void contacts_renew(RigidWorld *w, double reach, TouchTest *keeps, const 
 }
 
 Objection contacts_check(RigidWorld *w) {
-  size_t count = w->contacts.count, limit = w->width ? w->capacity : SIZE_MAX;
+  size_t count = w->contacts.count, limit = w->width && !w->march ? w->capacity : SIZE_MAX;
   FOR_EACH_PAIR(pair, w->active)
   if (pair->count > MAX_MESH_CONTACTS && kind_of(w, pair->first)->shape.kind == SHAPE_SPHERE) {
     count = pair->count;

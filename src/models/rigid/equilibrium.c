@@ -19,12 +19,14 @@
 #define LEVEL 0.05         // Of the sinking: points with a smaller gap touch from the start.
 #define TOUCHING 1e-6      // Of the size: a position that is typed with seven digits touches.
 enum { MAX_ROUNDS = 20000, QUIET_ROUNDS = 10, ROUNDS_PER_PACE = 16, ROUNDS_PER_TURN = 400 };
+enum { MAX_CARRIED = 300 }; // Bodies. Posing them takes a dense matrix.
 enum { MAX_PASSES = 12, POSE_ROUNDS = 20 };
 
 // The feet are the points that may carry some of the load. They are the world's contacts meanwhile.
 typedef struct {
   ContactPoint point;
-  double share; // The true force of its pair over that of the feet; see pair_terms.
+  Vec3 ratios[CHANNELS]; // Of its friction to its normal force, which time steps may remember.
+  double share;          // The true force of its pair over that of the feet; see pair_terms.
 } Foot;
 
 typedef struct {
@@ -48,13 +50,18 @@ static double normal_force(const RigidPair *pair, double overlap) {
   return contact_force_at(pair->law, &point, &force) ? NAN : force.normal;
 }
 
+// A lone body at `initial_gap: 0` takes its weight suddenly. Among several, that key stacks them.
+static bool is_dropped(const RigidWorld *w, int member) {
+  return is_body(w, member) && kind_of(w, member)->has_height &&
+         (w->nbodies == 1 || kind_of(w, member)->params.initial_gap < 0);
+}
+
 // Whether the pair touches with no normal speed. `is_pressed` is set if the loads then press it.
 static bool is_set_down(const Relaxation *r, const RigidPair *pair, bool *is_pressed) {
   const RigidWorld *w = r->world;
   const int a = pair->first, b = pair->second;
   const double reach = w->tolerance.pair.skin + (w->has_scene ? TOUCHING * w->size : 0);
-  if (kind_of(w, a)->has_height || (is_body(w, b) && kind_of(w, b)->has_height) ||
-      !pair_is_near(w, pair, reach))
+  if (is_dropped(w, a) || is_dropped(w, b) || !pair_is_near(w, pair, reach))
     return false;
   const double speed = norm(w->motions[a].velocity - w->motions[b].velocity) +
                        w->largest_size * (norm(w->motions[a].spin) + norm(w->motions[b].spin));
@@ -101,7 +108,10 @@ static bool find_feet(Relaxation *r) {
     r->is_lowered |= w->points.items[i].gap > LEVEL * r->sinking + skin;
   }
   r->is_lowered &= w->nbodies == 1 && w->active.count == 1;
-  return isfinite(force) && w->contacts.count <= w->capacity;
+  size_t carried = 0;
+  for (size_t i = 0; i < w->nbodies; i++)
+    carried += w->bodies[i].ncontacts > 0;
+  return isfinite(force) && carried <= MAX_CARRIED && !contacts_check(w);
 }
 
 static void place_feet(Relaxation *r) {
@@ -180,6 +190,8 @@ static Objection press(const Relaxation *r, size_t i, ContactForce *force) {
   for (Channel c = 0; !objection && c < CHANNELS; c++)
     if (law->has_spring[c])
       stretch[c] = -force->friction[c] / contact_spring_rate(law, point.overlap);
+    else if (force->normal != 0)
+      foot->ratios[c] = force->friction[c] / fabs(force->normal);
   return objection;
 }
 
@@ -195,8 +207,9 @@ static double pace(const Relaxation *r) {
     const double force = normal_force(pair, overlap);
     const double rate = fabs(normal_force(pair, 1.1 * overlap) - force) / (0.1 * overlap);
     const double grip = fmax(w->law.routine ? 1 : 0, pair->law->grip[SLIDING].holding[0]);
-    const double across =
-        w->width ? contact_spring_rate(pair->law, overlap) : 2 * grip * force / r->sinking;
+    const double across = w->law.has_spring[SLIDING] || w->law.has_spring[ROLLING]
+                              ? contact_spring_rate(pair->law, overlap)
+                              : 2 * grip * force / r->sinking;
     for (size_t i = pair->from; i < pair->from + pair->count; i++) {
       const PairPoint *at = &w->points.items[i];
       const Vec3 first = contact_tangent(at->normal);
@@ -294,20 +307,22 @@ static double pose(const Relaxation *r, double *y) {
     world_place_bodies(w, y);
     return fabs(depth);
   }
-  double missed = 0;
-  for (int round = 0; round < POSE_ROUNDS; round++) {
+  double missed = 0, worst = INFINITY;
+  for (int round = 0; round < POSE_ROUNDS && worst > w->tolerance.pair.blur / 16; round++) {
     contacts_follow(w);
     RigidImpulses *m = constraints_load_bodies(w);
     constraints_place(w);
     m->all.count = 0;
+    worst = 0;
     for (size_t i = 0; i < w->contacts.count; i++) {
       const double overlap = r->feet[i].point.overlap, gap = w->points.items[i].gap;
       if (overlap <= 0 && gap >= 0)
         continue;
       Constraint *c = m->all.items[m->all.count++] = &m->constraints.items[i];
       c->slack = -(gap + fmax(overlap, 0));
-      missed = fmax(missed, fabs(c->slack));
+      worst = fmax(worst, fabs(c->slack));
     }
+    missed = fmax(missed, worst);
     constraints_close_gaps(w, &m->all, y);
   }
   return missed;
@@ -321,8 +336,9 @@ static void store_feet(const Relaxation *r) {
     w->contacts.items[i].is_struck = false;
     w->contacts.items[i].slips[SLIDING] = point->slips[SLIDING];
     for (Channel c = 0; c < CHANNELS; c++)
-      if (w->law.has_spring[c])
-        vec3_store(point->stretch[c], w->memory.items + i * w->width + spring_offset(&w->law, c));
+      if (world_remembers(w, c))
+        vec3_store(w->law.has_spring[c] ? point->stretch[c] : r->feet[i].ratios[c],
+                   w->memory.items + i * w->width + spring_offset(&w->law, c));
   }
 }
 
@@ -404,7 +420,7 @@ static bool overlaps(UNUSED const RigidWorld *w, const RigidPair *pair, const Pa
 }
 
 void equilibrium_find(RigidWorld *w, double *y) {
-  if (w->nkinds == 1 && w->kinds->has_height)
+  if (w->nbodies == 1 && is_dropped(w, 0))
     return;
   SCOPED Arena scratch = {0};
   const size_t count = count_members(w);
@@ -419,6 +435,14 @@ void equilibrium_find(RigidWorld *w, double *y) {
     w->contacts.items[i].is_struck = false;
   FOR_EACH_PAIR(pair, w->pairs)
   pair->was_resting = false;
-  if (is_found)
+  if (is_found && !w->march)
     note_residue(&r, y, &scratch);
+}
+
+// A body that starts in equilibrium is meant to be rigid, so its contacts do not ring. But where
+// the study gives a damping, or shakes a contact whose stiffness it gives, it means that law.
+bool equilibrium_is_calm(const RigidWorld *w, const RigidPair *pair) {
+  const ContactParams *p = &pair->interface->params;
+  return pair->had && !w->law.routine && !contact_has_damping(p) &&
+         (!w->has_drives || p->stiffness == w->default_stiffness);
 }

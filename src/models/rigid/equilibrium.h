@@ -1,4 +1,4 @@
-// The start of bodies that are set down, with no `initial_gap` and no normal speed.
+// The start of bodies that are set down, which touch with no normal speed.
 #pragma once
 
 #include "models/rigid/world.h"
@@ -8,3 +8,7 @@
 // contacts and their `memory`. A pair that has a normal speed, or that nothing presses, stays as it
 // is.
 void equilibrium_find(RigidWorld *world, double *y);
+
+// For the jump at t = 0, once it has renewed the contacts: whether the pair's are critically
+// damped.
+bool equilibrium_is_calm(const RigidWorld *world, const RigidPair *pair);

@@ -1,6 +1,7 @@
 #include "models/rigid/forces.h"
 
 #include "models/rigid/contacts.h"
+#include "models/rigid/equilibrium.h"
 #include "models/rigid/loads.h"
 #include "models/rigid/rates.h"
 
@@ -153,14 +154,6 @@ static bool rolls_over_facets(const RigidWorld *w, const RigidPair *pair) {
                            member_shape(w, pair->second)->kind == SHAPE_SHEET);
 }
 
-// A body that starts in equilibrium is meant to be rigid, so its contacts do not ring. But where
-// the study gives a damping, or shakes a contact whose stiffness it gives, it means that law.
-static bool starts_calm(const RigidWorld *w, const RigidPair *pair) {
-  const ContactParams *p = &pair->interface->params;
-  return pair->had && !w->law.routine && !contact_has_damping(p) &&
-         (!w->has_drives || p->stiffness == w->default_stiffness);
-}
-
 // Contacts that start calm stay so until something hits. Where friction is to hold, they are also
 // calm after a gentle touch, since a body that rings walks down any slope, and the slope keeps it
 // ringing. Otherwise only vibrations that the solver cannot resolve are calmed, since its errors
@@ -169,8 +162,9 @@ static void set_dashpots(RigidWorld *w, RigidPair *pair, double t, const double 
   ContactLaw *law = pair->law;
   const double arrival = arrival_of(w, pair);
   if (!w->has_started || !pair->had || is_hit)
-    law->calm_speed = lanes_all(
-        !w->has_started && starts_calm(w, pair) && !is_hit ? INFINITY : w->tolerance.tremor);
+    law->calm_speed =
+        lanes_all(!w->has_started && equilibrium_is_calm(w, pair) && !is_hit ? INFINITY
+                                                                             : w->tolerance.tremor);
   Encounter encounter = loads_encounter(w, pair, t, y);
   law->mass = lanes_all(encounter.mass);
   if (law->routine)

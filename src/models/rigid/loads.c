@@ -92,11 +92,6 @@ INLINE void lag_friction(ContactGroup *g, Channel c, double step) {
   g->forces.stretch_rate[c] = vecs_scaled(lanes_all(step > 0 ? 1 / step : 0), gain);
 }
 
-INLINE bool remembers(const RigidWorld *w, Channel c) {
-  return w->law.has_spring[c] ||
-         (w->march && (w->law.has_friction[c] || (c == SLIDING && w->law.routine)));
-}
-
 INLINE Objection press_group(RigidWorld *w, const LawMoment *moment, size_t first, int count) {
   const size_t index[] = {first, first + (count > 1), first + (size_t)(count > 2 ? 2 : count - 1),
                           first + (size_t)count - 1};
@@ -116,7 +111,7 @@ INLINE Objection press_group(RigidWorld *w, const LawMoment *moment, size_t firs
   g.at.step = moment->step;
 #pragma GCC unroll 2
   for (Channel c = 0; c < CHANNELS; c++)
-    if (remembers(w, c)) {
+    if (world_remembers(w, c)) {
       const double *s = moment->springs + spring_offset(&w->law, c);
       const Vecs stretch =
           side_by_side(vec3_load(s + index[0] * w->width), vec3_load(s + index[1] * w->width),
@@ -131,7 +126,7 @@ INLINE Objection press_group(RigidWorld *w, const LawMoment *moment, size_t firs
   Vec3 rates[LANES], friction[LANES], torques[LANES];
 #pragma GCC unroll 2
   for (Channel c = 0; c < CHANNELS; c++)
-    if (remembers(w, c)) {
+    if (world_remembers(w, c)) {
       if (!w->law.has_spring[c])
         lag_friction(&g, c, moment->step);
       one_by_one(g.forces.stretch_rate[c], lanes_all(0), rates);

@@ -2,6 +2,7 @@
 
 #include "models/rigid/constraints.h"
 #include "models/rigid/contacts.h"
+#include "models/rigid/equilibrium.h"
 
 // Of the thinnest body's half width: the farthest that a point moves in a step, at its speed or by
 // the loads from rest, and the margin of the list of pairs beyond what a step can reach.
@@ -61,6 +62,11 @@ void march_prepare(RigidWorld *w) {
   layout->loosest_rtol = RIGID_RTOL;
   layout->impact_threshold = NAN;
   layout->kink_noise = INFINITY; // The steps are finer than anything that an output could resolve.
+  if (has_impulses(w))
+    return;
+  march_commit(w, 0, w->start);
+  equilibrium_find(w, w->start);
+  m->steps = 0;
 }
 
 // Pairs that stay near keep their contacts. Both lists are in rising order.
@@ -146,6 +152,7 @@ void march_commit(void *self, double t, const double *y) {
   RigidWorld *w = self;
   RigidMarch *m = w->march;
   measure_speeds(w, y);
+  const double longest = m->step > 0 ? MARCH_GROWTH * m->step : INFINITY;
   const double move = LONGEST_MOVE * m->thickness;
   m->step = fmin(fmin(move / m->speed, LONGEST_MOVE * sqrt(m->thickness / m->pull)),
                  w->layout->last_time / LEAST_STEPS);
@@ -159,7 +166,7 @@ void march_commit(void *self, double t, const double *y) {
   }
   if (!has_impulses(w))
     m->step = fmin(m->step, march_forces_pace(w));
-  m->step *= m->refinement;
+  m->step = fmin(m->refinement * m->step, longest);
   m->steps++;
 }
 
@@ -205,6 +212,7 @@ Jump march_jump(RigidWorld *w, double t, double *y) {
             w, t, m->step,
             memcpy(constraints_load_bodies(w)->state, y, Y_BODY * w->nbodies * sizeof *y));
   }
+  m->steps *= w->has_started; // The first step looks at the contacts that the start has found.
   m->has_blows = false;
   m->from = m->to = t;
   return jump;

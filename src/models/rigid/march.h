@@ -24,6 +24,7 @@ typedef struct RigidMarch {
   double slowest;      // m/s: the least speed of impact for which steps are chosen.
   double routine_stiffness, damping; // Of the power law that stands for a routine; over critical.
   size_t steps;
+  bool has_calm; // Whether contacts are still critically damped since the start.
 
   // The forces of the contacts on each member, at the start and the end of the latest step.
   double from, to;
@@ -56,6 +57,7 @@ void march_impulses_step(RigidWorld *world, double t, double h, double *y);
 
 // Under impulses, points are looked at this many steps before they could touch.
 #define MARCH_FORESIGHT 3.0
+#define MARCH_GROWTH 1.05 // The most by which a step exceeds the one before.
 
 // Turns a quaternion by this rotation vector, with an error of its seventh power.
 INLINE void march_turn(double *y, Vec3 turn) {

@@ -1,9 +1,9 @@
 // Time steps under a law of force: the velocity Verlet method, as in the discrete element method.
 // Dashpots and springs of friction take the velocities of the step's middle.
 #include "models/rigid/contacts.h"
+#include "models/rigid/equilibrium.h"
 #include "models/rigid/loads.h"
 #include "models/rigid/march.h"
-#include "models/rigid/material.h"
 #include "physics/contact/law_lanes.h"
 
 #define STEPS_PER_IMPACT 20.0 // In the shortest that the present speeds allow.
@@ -111,18 +111,21 @@ double march_forces_pace(RigidWorld *w) {
 }
 
 // A pair's dashpots are set when a point arrives, as for an impact without weight. So all its
-// impacts have the same shape, whose damping is found once. Bodies that start on each other are
-// critically damped until they are struck, since their weights set in suddenly.
-static void set_dashpots(RigidWorld *w, RigidPair *pair, double t, const double *y) {
+// impacts have the same shape, whose damping is found once. Returns whether the pair is struck.
+static bool set_dashpots(RigidWorld *w, RigidPair *pair, double t, const double *y) {
   ContactLaw *law = pair->law, *shared = &pair->interface->law;
   Encounter encounter = loads_encounter(w, pair, t, y);
   law->mass = lanes_all(encounter.mass);
   if (law->routine)
-    return;
-  const bool is_gentle = encounter_is_gentle(law->params, &encounter);
-  const bool is_calm = !w->has_started || (pair->had && law->calm_speed[0] > 0);
-  law->calm_speed =
-      lanes_all(is_calm && is_gentle && !contact_has_damping(law->params) ? INFINITY : 0);
+    return false;
+  if (!w->has_started && equilibrium_is_calm(w, pair)) {
+    law->calm_speed = lanes_all(INFINITY);
+    w->march->has_calm = true;
+  } else if (!pair->had) {
+    law->calm_speed = lanes_all(0);
+  }
+  const bool is_hit = (w->has_started || !pair->had) && encounter.speed > w->tolerance.dead &&
+                      !encounter_is_gentle(law->params, &encounter);
   if (w->width) {
     dashpots_follow(law, &encounter);
     law->tangential_ratio = lanes_min(law->tangential_ratio, lanes_all(MOST_TANGENTIAL_RATIO));
@@ -135,19 +138,31 @@ static void set_dashpots(RigidWorld *w, RigidPair *pair, double t, const double 
   shared->unit_weight = law->unit_weight;
   if (!contact_has_damping(&w->reported->contact)) // The result stores that of the first contact.
     *contact_damping(&w->reported->contact) = law->damping[0];
+  return is_hit;
+}
+
+// Contacts that start calm stay so until something hits.
+INLINE void greet_arrivals(RigidWorld *w, double t, const double *y) {
+  const RigidPair *latest = NULL;
+  bool is_hit = false;
+  for (const RigidContact *c = w->contacts.items;
+       w->contacts.count && c < w->contacts.items + w->contacts.count; c++)
+    if ((c->is_new || !w->has_started) && c->pair != latest) {
+      is_hit |= set_dashpots(w, c->pair, t, y);
+      latest = c->pair;
+    }
+  if (!is_hit || !w->march->has_calm)
+    return;
+  w->march->has_calm = false;
+  FOR_EACH_PAIR(pair, w->pairs)
+  pair->law->calm_speed = lanes_all(0);
 }
 
 KERNEL Objection march_forces_press(RigidWorld *w, double t, double lag, const double *y) {
   RigidMarch *m = w->march;
   world_place(w, t, y);
   march_renew(w, w->has_started ? 0 : w->tolerance.pair.skin, lag);
-  const RigidPair *latest = NULL;
-  for (size_t i = 0; i < w->contacts.count; i++) {
-    RigidPair *pair = w->contacts.items[i].pair;
-    if (w->contacts.items[i].is_new && pair != latest)
-      set_dashpots(w, pair, t, y);
-    latest = w->contacts.items[i].is_new ? pair : latest;
-  }
+  greet_arrivals(w, t, y);
   double *rates = LIST_RESERVE(w->arena, m->rates, w->memory.count);
   const Objection objection = loads_find(w, &(LawMoment){t, w->memory.items, rates, lag});
   if (objection)

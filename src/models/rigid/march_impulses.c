@@ -12,8 +12,17 @@
 #define STILL 3e-2    // A slower point has static friction.
 
 #define SLIVER 1e-6  // Of a step. A shorter one, as before a drive's switch, is only a drift.
-#define RECOVERY 0.2 // The share of an overlap that one step takes back.
+#define RECOVERY 0.1 // The share of an overlap that one step takes back.
+// Of the thinnest body's half width. A smaller gap or overlap counts as none, so that the residuals
+// of the sweeps do not feed back through the positions.
+#define SLOP 1e-5
 enum { MOST_ROUNDS = 200 }; // Of impacts in one step.
+
+// The speed at which a point may approach. Its next step may be longer than this one.
+INLINE double slack_of(const RigidMarch *m, double gap) {
+  const double slop = SLOP * m->thickness;
+  return (at_least(gap - slop, 0) / MARCH_GROWTH + RECOVERY * at_most(gap + slop, 0)) / m->step;
+}
 
 static void drift_all(RigidWorld *w, double h, double *y) {
   for (size_t i = 0; i < w->nbodies; i++)
@@ -46,7 +55,7 @@ KERNEL static void hold(RigidWorld *w, double h, double gain) {
   for (size_t i = 0; i < m->all.count; i++) {
     Constraint *c = m->all.items[i];
     const double *forces = w->memory.items + i * w->width, gap = w->points.items[i].gap;
-    c->slack = (gap > 0 ? 1 : RECOVERY) * gap / step;
+    c->slack = slack_of(w->march, gap);
     c->discs[SLIDING].impulse = h * vec3_load(forces);
     c->discs[ROLLING].impulse = h * vec3_load(forces + 3);
     c->impulse = h * forces[6];
@@ -72,7 +81,8 @@ KERNEL void march_impulses_step(RigidWorld *w, double t, double h, double *y) {
   }
   drift_all(w, h / 2, y);
   world_place(w, t + h / 2, y);
-  march_renew(w, MARCH_FORESIGHT * march->step * (march->speed + gain), march->step);
+  march_renew(w, MARCH_FORESIGHT * march->step * (march->speed + gain) + SLOP * march->thickness,
+              march->step);
   if (w->has_drives) // The bodies must keep up with the velocities that obstacles have at the end.
     for (size_t i = 0; i < w->nobstacles; i++)
       w->motions[w->nbodies + i].velocity += h / 2 * w->obstacles[i].acceleration;
@@ -80,7 +90,7 @@ KERNEL void march_impulses_step(RigidWorld *w, double t, double h, double *y) {
   m->solver.tolerance = RESIDUAL * gain;
   constraints_place(w);
   for (size_t i = 0; i < m->all.count; i++)
-    m->all.items[i]->slack = at_least(w->points.items[i].gap, 0) / march->step;
+    m->all.items[i]->slack = at_least(slack_of(march, w->points.items[i].gap), 0);
   collide(w, gain);
   for (size_t i = 0; i < w->nbodies; i++) {
     const BodyKind *kind = w->bodies[i].kind;

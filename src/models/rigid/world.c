@@ -283,6 +283,6 @@ void *rigid_create(void *params, double rtol, Arena *arena, Layout *layout) {
 void rigid_start(void *self, double *y) {
   const RigidWorld *w = self;
   memcpy(y, w->start, Y_BODY * w->nbodies * sizeof *y);
-  if (w->memory.count)
+  if (w->memory.count && !w->march)
     memcpy(y + Y_BODY * w->nbodies, w->memory.items, w->memory.count * sizeof *y);
 }

@@ -169,6 +169,12 @@ INLINE size_t count_members(const RigidWorld *w) {
   return w->nbodies + w->nobstacles;
 }
 
+// Whether contacts remember that channel under a law of force: its spring, or its lag; see loads.c.
+INLINE bool world_remembers(const RigidWorld *w, Channel c) {
+  return w->law.has_spring[c] ||
+         (w->march && (w->law.has_friction[c] || (c == SLIDING && w->law.routine)));
+}
+
 // Where the stretch of that spring stands among those of one contact.
 INLINE size_t spring_offset(const ContactLaw *law, Channel channel) {
   return channel == ROLLING && (law->has_friction[SLIDING] || law->routine) ? 3 : 0;

@@ -69,7 +69,7 @@ typedef struct {
   ImpulseBody *bodies;
   size_t nbodies;
   double tolerance;   // m/s. If it is 0, Newton's method is used; else sweeps end at this residual.
-  bool has_converged; // Whether the latest sweeps have reached it.
+  bool has_converged; // Whether the latest sweeps have gone far below it.
 
   ConstraintGroup island;
   LIST(ImpulseBody *) members;
@@ -79,8 +79,8 @@ typedef struct {
 
 // Finds the impulses of the group, and the `change` of every body. False if none were found.
 bool impulses_solve(ImpulseSolver *solver, const ConstraintGroup *group);
-// The same by sweeps. `impulses_solve` calls it if the solver has a tolerance. False if they have
-// not reached that.
+// The same by sweeps. `impulses_solve` calls it if the solver has a tolerance. The result is
+// its `has_converged`.
 bool impulses_sweep(Constraint *const *constraints, size_t count, double tolerance);
 
 // Sets each `change` to the least move and turn that opens each constraint by its `slack`, which is

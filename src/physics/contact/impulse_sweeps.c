@@ -9,7 +9,9 @@
 #include "physics/contact/impulse.h"
 
 // What the sweeps leave undone is made up for in the next steps, which start from their result.
-enum { MAX_SWEEPS = 200 };
+// Some are made even within the tolerance, or else a stack would sway at that level for ever.
+enum { MAX_SWEEPS = 200, USUAL_SWEEPS = 25 };
+#define POLISHED 1e-4 // Of the tolerance. No more sweeps are then of any use.
 
 INLINE void push_bodies(const Constraint *c, Vec3 impulse, Vec3 torque) {
   for (int side = 0; side < 2 && c->bodies[side]; side++, impulse = -impulse, torque = -torque) {
@@ -124,8 +126,9 @@ KERNEL bool impulses_sweep(Constraint *const *constraints, size_t count, double 
       worst = squares > worst ? squares : worst;
       sum += constraints[i]->mass * squares;
     }
-    if (worst <= tolerance * tolerance || sweep == MAX_SWEEPS)
-      return worst <= tolerance * tolerance;
+    const bool is_polished = worst <= POLISHED * POLISHED * tolerance * tolerance;
+    if (is_polished || sweep >= (worst <= tolerance * tolerance ? USUAL_SWEEPS : MAX_SWEEPS))
+      return is_polished;
     for (size_t i = 0; i < count; i++)
       follow_trend(constraints[i], sum < earlier ? sum / earlier : 0);
     earlier = sum;
