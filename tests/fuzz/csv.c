@@ -1,4 +1,5 @@
 // The reader of tables, through each kind of file that it serves. What a run stores reads alike.
+#include "base/drive/history_file.h"
 #include "fuzz/fuzz.h"
 #include "models/material/history.h"
 #include "physics/scene/course.h"
@@ -32,14 +33,40 @@ static void try_study(const char *text, Bytes table, Arena *arena) {
   }
 }
 
+// The curve through a drive's rows stays close to each.
+static void try_drive(Bytes input, Arena *arena) {
+  TimedColumn columns[] = {{"x", .units = "m"}, {"strain", .units = NULL}};
+  TimedTable table = {columns, 2, .allows_others = true};
+  Error err = {""};
+  if (timed_table_read(&table, input, "f.csv", arena, &err)) {
+    EXPECT(*err.text);
+    return;
+  }
+  for (const TimedColumn *c = columns; c < columns + 2; c++) {
+    if (!c->values)
+      continue;
+    const Curve *curve =
+        curve_fit((CurveRows){table.times, c->values, table.nrows}, c->rounding, arena);
+    const double size = interval_abs(curve_range(curve, 0, INTERVAL_ALL)).high;
+    for (size_t row = 0; row < table.nrows; row++) {
+      EXPECT(
+          !(fabs(curve_value(curve, 0, table.times[row]) - c->values[row]) > 1e-3 * size + 1e-300));
+      EXPECT(row + 1 == table.nrows ||
+             curve_next_corner(curve, table.times[row]) > table.times[row]);
+    }
+  }
+}
+
 static void try_input(Bytes input, Arena *arena) {
-  enum { HISTORY, PATH, TABLE, DATA, NKINDS };
+  enum { HISTORY, PATH, TABLE, DATA, DRIVE, NKINDS };
   const size_t kind = take_choice(&input, NKINDS);
   const void *loaded;
   Error err = {""};
   if (kind == HISTORY || kind == PATH) {
     if ((kind == HISTORY ? history_load : path_load)(input, "f.csv", arena, &loaded, &err))
       EXPECT(*err.text);
+  } else if (kind == DRIVE) {
+    try_drive(input, arena);
   } else {
     const char *text = kind == TABLE ? with_table : with_data;
     try_study(text, input, arena);

@@ -40,13 +40,15 @@ def formula(_):
     yield b"-x^2 + atan2(y, 1e-3) * (pi - max(a, b, .5)) / hypot(sin(t), log10(2.))"
     yield b"abs(sqrt(exp(log(cosh(x_max))))) - min(tanh(1), acos(0))"
     yield b"if(0 < x <= 2 and not y >= z or not, a^(1/3), 9.81 * b)"
+    yield b"a * sin(9 * time) * exp(-(time / 0.1)^2) + max(0, time - 0.5)^3 / (1 + time)"
 
 
 def csv(_):
     texts = [TABLE, EXPORT, DATA, "time [s]\tx [mm]\tz\n0\t0\t0\n1\t1 000,5\t2\n"]
     texts += ['"time" "gap" "note"\n"1" 0 0.15D+01 "a\nb"\n"2" 1.125-101 2 ""\n']
     texts += [path.read_text() for path in ROOT.glob("jobs/material/*.csv")]
-    for kind in range(4):
+    texts += ["time,x\n" + "".join(f"{k / 50},{k * k * (50 - k) / 7e3:.5f}\n" for k in range(51))]
+    for kind in range(5):
         for text in texts:
             yield bytes([kind]) + text.encode()
             yield bytes([kind]) + text.replace("\n", "\r\n").encode("utf-8-sig")

@@ -106,10 +106,6 @@ const Curve *curve_of_spans(const CurveSpan *spans, size_t count, double end, Ar
   return c;
 }
 
-Interval curve_times(const Curve *c) {
-  return c->times;
-}
-
 // Most buckets hold one start or none. Those need no branch, which the CPU would often mispredict.
 INLINE const CurveSpan *span_in_bucket(const Curve *c, double t) {
   const size_t bucket = bucket_of(c, t);
@@ -139,6 +135,11 @@ KERNEL void curve_at(const Curve *c, int most, const Lanes *times, Lanes values[
     values[1] = SPAN_RATE(terms, s);
   if (most > 1)
     values[2] = SPAN_ACCELERATION(terms, s);
+}
+
+double curve_value(const Curve *c, int order, double t) {
+  t = within(c, t);
+  return span_at(span_in_bucket(c, t), order, t);
 }
 
 Interval curve_range(const Curve *c, int order, Interval times) {

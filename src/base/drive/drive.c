@@ -98,6 +98,10 @@ unsigned drive_senses(const Drive *d) {
   return d ? d->senses : 0;
 }
 
+double drive_last_time(const Drive *d) {
+  return d->last_time;
+}
+
 size_t drive_body(const Drive *d) {
   return d->body;
 }

@@ -58,5 +58,6 @@ DriveBounds drive_bounds_within(const Drive *drive, double from, double to);
 void drive_range(const Drive *drive, int component, double *least, double *greatest);
 // For scales: writes the value of each component that is farthest from 0, or nothing for NULL.
 void drive_peak(const Drive *drive, double *value);
+double drive_last_time(const Drive *drive); // Of the run.
 // Whether that component is a formula or a history, rather than a constant. False for NULL.
 bool drive_varies(const Drive *drive, int component);

@@ -160,7 +160,7 @@ KERNEL void drive_run(const Drive *d, int order, double t, const DriveState *sta
 
 // A time counts from the latest event, so rounding may put it just beyond the piece.
 INLINE void keep_to_pieces(Evaluation *e) {
-  const Piece *p[] = {&e->of[0]->piece, &e->of[1]->piece, &e->of[2]->piece, &e->of[3]->piece};
+  const DrivePiece *p[] = {&e->of[0]->piece, &e->of[1]->piece, &e->of[2]->piece, &e->of[3]->piece};
   const Lanes from = {p[0]->from, p[1]->from, p[2]->from, p[3]->from};
   const Lanes latest = {p[0]->latest, p[1]->latest, p[2]->latest, p[3]->latest};
   const Lanes kept = lanes_min(lanes_max(e->t, from), latest);

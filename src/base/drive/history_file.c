@@ -28,11 +28,11 @@ static bool is_known(const void *wanted, const char *name) {
   return strcasecmp(name, "time") == 0 || column_named(wanted, name);
 }
 
-static const char *list_names(const TimedTable *wanted, Arena *arena) {
+static const char *list_names(const TimedTable *wanted, const char *separator, Arena *arena) {
   Words names = {.arena = arena};
   for (size_t c = 0; c < wanted->ncolumns; c++)
     words_add(&names, arena_printf(arena, "'%s'", wanted->columns[c].name));
-  return words_join(names, " or ");
+  return words_join(names, separator);
 }
 
 static bool has_column(const Table *table, const char *name) {
@@ -48,8 +48,8 @@ static int check_other_column(const TimedTable *wanted, const Table *table,
   if (!*other->name || table_holds_remarks(other))
     return 0;
   if (!wanted->allows_others)
-    return error_set(err, "the column '%s' is not 'time' or %s", other->name,
-                     list_names(wanted, arena));
+    return error_set(err, "the column '%s' is not one of 'time', %s", other->name,
+                     list_names(wanted, ", ", arena));
   Suggestion suggestion = {.wrong = other->name};
   for (size_t c = 0; wanted->ncolumns > 1 && c < wanted->ncolumns; c++)
     if (!has_column(table, wanted->columns[c].name))
@@ -80,7 +80,8 @@ static int choose_columns(TimedTable *wanted, const Table *table, ColumnSource *
       return error_prefix(err, "column '%s'", column->name);
   }
   if (!sources->values || *count == 1)
-    return error_set(err, "the header needs the columns 'time' and %s", list_names(wanted, arena));
+    return error_set(err, "the header needs the columns 'time' and %s",
+                     list_names(wanted, " or ", arena));
   return 0;
 }
 

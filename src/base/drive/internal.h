@@ -31,7 +31,7 @@ typedef struct {
   double horizon, span; // Those terms are resolved over this span, which ends at the horizon.
   double sensed_time;   // Of the state below, from which the next is extrapolated.
   DriveState sensed;
-} Piece;
+} DrivePiece;
 
 struct Drive {
   Tape tape;
@@ -54,7 +54,7 @@ struct Drive {
   DriveBounds bounds;
 
   // Of the solve.
-  Piece piece;
+  DrivePiece piece;
   bool *counts;    // For each term: whether the results depend on it in this piece.
   double *margins; // For each guard: the greatest magnitude that it has had.
 };

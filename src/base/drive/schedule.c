@@ -18,7 +18,7 @@ static void look_along_curves(const Drive *d, double t, DriveLimits *limits) {
 }
 
 bool drive_enter(Drive *d, double t, const DriveState *state) {
-  Piece *piece = &d->piece;
+  DrivePiece *piece = &d->piece;
   double before[d->guards.count + 1];
   for (int g = 0; g < d->guards.count; g++)
     before[g] = d->values[d->guards.items[g]];
@@ -38,7 +38,7 @@ bool drive_enter(Drive *d, double t, const DriveState *state) {
 }
 
 void drive_leave(Drive *d) {
-  d->piece = (Piece){.from = INFINITY};
+  d->piece = (DrivePiece){.from = INFINITY};
   memset(d->margins, 0, (size_t)d->guards.count * sizeof *d->margins);
 }
 
@@ -68,7 +68,7 @@ void drive_guards(Drive *d, double t, const DriveState *state, double slack, dou
 }
 
 // Each number of the state goes on at its rate since the last step, or at its velocity.
-static void foresee(const Piece *piece, double t, const DriveState *state, double span,
+static void foresee(const DrivePiece *piece, double t, const DriveState *state, double span,
                     Interval *out) {
   const double *now = (const double *)state, *before = (const double *)&piece->sensed;
   for (size_t i = 0; i < STATE_SIZE; i++) {
@@ -92,7 +92,7 @@ static bool is_resolved_over(const Drive *d, double t, const DriveState *state, 
 
 // A span of time alone serves until half of it is used up.
 static double resolved_span(Drive *d, double t, const DriveState *state) {
-  Piece *piece = &d->piece;
+  DrivePiece *piece = &d->piece;
   if (!d->senses && piece->span > 0 && piece->horizon - t > piece->span / 2)
     return piece->horizon - t;
   double span = piece->span > 0 ? fmin(2 * piece->span, d->last_time) : d->last_time;
@@ -107,7 +107,7 @@ static double resolved_span(Drive *d, double t, const DriveState *state) {
 }
 
 void drive_limit(Drive *d, double t, const DriveState *state, DriveLimits *limits) {
-  const Piece *piece = &d->piece;
+  const DrivePiece *piece = &d->piece;
   if (piece->period_step < limits->formula)
     limits->formula = piece->period_step;
   if (piece->has_features)

@@ -78,8 +78,8 @@ void drive_hold(Drive *d, double t, const DriveState *state) {
       d->values[*term] = x[*term][0];
   mark_what_counts(d, state);
 
-  Piece *piece = &d->piece;
-  *piece = (Piece){
+  DrivePiece *piece = &d->piece;
+  *piece = (DrivePiece){
       .from = INFINITY, .next_switch = INFINITY, .period_step = INFINITY, .sensed_time = INFINITY};
   bool has_switches = false;
   for (const Term *term = steps.items; term < steps.items + steps.count; term++) {

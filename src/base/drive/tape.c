@@ -205,9 +205,10 @@ static Term slope(Tape *tape, Term term, int operand) {
     return expand(tape, operand ? "-a / b" : "1 / b", term, b);
   case TERM_SQUARE:
     return add(tape, a, a);
-  case TERM_POWER:
-    return operand ? expand(tape, "log(a) * b", a, term)
-                   : expand(tape, "if(b, b * a^(b - 1), 0)", a, b);
+  case TERM_POWER: // A constant exponent may be 0, and the base too.
+    return operand                      ? expand(tape, "log(a) * b", a, term)
+           : tape->terms[b].is_stepwise ? expand(tape, "if(b, b * a^(b - 1), 0)", a, b)
+                                        : expand(tape, "b * a^(b - 1)", a, b);
   default: {
     const TapeFunction *f = functions;
     while (f->kind != o.kind)

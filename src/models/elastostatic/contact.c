@@ -236,19 +236,19 @@ static Objection settle(ActiveSet *c, double load_scale) {
   return "the body is not held: the loads take it off the obstacles";
 }
 
-Objection elastic_contact_solve(Structure *st, double t, const Resultant *loads, double *response,
-                                ContactSolution *contact) {
+Objection elastic_contact_solve(Structure *st, double t, double share, const Resultant *loads,
+                                double *response, ContactSolution *contact) {
   const ElasticSetup *s = &st->setup;
   SCOPED Arena scratch = {0};
   ActiveSet c = {st, s, &scratch, .spring = WEAK * s->body->size};
-  c.loads = rigid_add(c.loads, t, along_free(s, loads->wrench));
+  c.loads = rigid_add(c.loads, share, along_free(s, loads->wrench));
   for (size_t q = 0; q < s->nfree; q++)
     if (fabs(c.loads.at[q]) <
-        0.01 * TOLERANCE * t * loads->scale) // else rounding drives the motion
+        0.01 * TOLERANCE * share * loads->scale) // else rounding drives the motion
       c.loads.at[q] = 0;
   Objection objection = list_candidates(&c, t, response);
   if (!objection)
-    objection = settle(&c, t * loads->scale);
+    objection = settle(&c, share * loads->scale);
   *contact = (ContactSolution){.touches = contact->touches};
   const double least = least_force(&c);
   for (size_t i = 0; !objection && i < c.count; i++)

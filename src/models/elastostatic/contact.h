@@ -17,7 +17,7 @@ typedef struct {
                     // their digits
 } ContactSolution;
 
-// Takes the response to the loads at time t, and adds that to the forces of contact. It always
-// starts from no contact, so the result depends on nothing that came before.
-Objection elastic_contact_solve(Structure *structure, double t, const Resultant *loads,
-                                double *response, ContactSolution *contact);
+// Takes the response to that share of the loads, and adds that to the forces of contact at time t.
+// It always starts from no contact, so the result depends on nothing that came before.
+Objection elastic_contact_solve(Structure *structure, double t, double share,
+                                const Resultant *loads, double *response, ContactSolution *contact);

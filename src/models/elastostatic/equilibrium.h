@@ -18,8 +18,17 @@ typedef struct {
 
 enum { NEEDS_WORK = 2, NEEDS_STRESS = 4, NEEDS_SURFACE = 8, NEEDS_ERROR = 16 };
 
+// Loads, and the body's response to them alone.
+typedef struct {
+  double *amounts, *response;
+  ElasticLoad load;
+  Resultant resultant;
+} Loading;
+
 typedef struct {
   double t; // NaN until it is solved
+  Loading *loading;
+  double share; // Of that loading, which it bears: the time, or 1 if loads are driven.
   Objection objection;
   double *response;
   ContactSolution contact;
@@ -39,22 +48,20 @@ typedef struct {
 
 typedef struct {
   Structure structure;
-  Objection objection;    // to the whole case
-  const double *response; // to the loads at time 1
-  ElasticLoad load;
-  Resultant resultant;
+  Objection objection; // to the whole case
   double last_time;    // 0 until it is known
   double passing_time; // of the fastest sphere over the smallest cell
   Equilibrium last, other;
-  PeakContact *hardest; // per obstacle
-  BodySurvey *survey;   // If the mesh is being checked.
+  PeakContact *hardest;                          // per obstacle
+  double most_displacement, most_displaced_time; // Of the steps so far, if loads are driven.
+  BodySurvey *survey;                            // If the mesh is being checked.
   Frame frame;
 } Statics;
 
 void statics_create(Statics *statics, const ElasticParams *params, Arena *arena);
 
-// Without obstacles, all states are multiples of the one at time 1, which is the one that is given.
-// `factor` is that multiple, or else 1. Valid until the next call.
+// Without obstacles or drives, all states are multiples of the one at time 1, which is the one that
+// is given. `factor` is that multiple, or else 1. Valid until the next call.
 Equilibrium *statics_solve(Statics *statics, double t, double *factor);
 
 // Of a vertex, from the equilibrium's response or its interior.

@@ -17,7 +17,7 @@ const double *field_displacement(const Statics *c, Equilibrium *e) {
   double *u = e->interior = e->interior ? e->interior : ARENA_NEW(st->arena, double, n);
   SCOPED Arena scratch = {0};
   const ElasticLoad load = {.forces = ARENA_NEW(&scratch, double, n)};
-  dense_add(n, e->t, c->load.forces, load.forces);
+  dense_add(n, e->share, e->loading->load.forces, load.forces);
   for (const NodalContact *touch = e->contact.touches;
        touch < e->contact.touches + e->contact.ntouches; touch++)
     vec_add_at(load.forces, (int)touch->node, touch->force * touch->normal);
@@ -61,11 +61,12 @@ static BemState bem_state(const Statics *c, const Equilibrium *e, Arena *arena) 
     const Vec3 held = vec3(is_wholly_held(holding, corners, 0), is_wholly_held(holding, corners, 1),
                            is_wholly_held(holding, corners, 2));
     for (int k = 0; k < 3; k++)
-      tractions[t].row[k] = e->t * c->load.tractions[t].row[k] + pressed[facet_side(body, t, k)] +
-                            held * vec_at(on_held, corners[k]) + vec_at(on_hats, corners[k]);
+      tractions[t].row[k] = e->share * e->loading->load.tractions[t].row[k] +
+                            pressed[facet_side(body, t, k)] + held * vec_at(on_held, corners[k]) +
+                            vec_at(on_hats, corners[k]);
   }
   return (BemState){body, s->params->poisson_ratio, without_rigid_motion(body, e->response, arena),
-                    tractions, e->t * c->load.weight};
+                    tractions, e->share * e->loading->load.weight};
 }
 
 const NodalStress *field_stress(const Statics *c, Equilibrium *e) {
@@ -81,7 +82,7 @@ const NodalStress *field_stress(const Statics *c, Equilibrium *e) {
     bem_stresses(&state, e->stress.values);
   } else {
     stress_average(s, fem_stresses(s, field_displacement(c, e), &scratch), &e->stress);
-    skin_balance(s, e->t, &e->contact, &e->stress);
+    skin_balance(s, e->loading->amounts, e->share, &e->contact, &e->stress);
   }
   return &e->stress;
 }
@@ -121,10 +122,11 @@ double field_energy(const Statics *c, Equilibrium *e) {
     const BemState state = bem_state(c, e, &scratch);
     return bem_energy(&state);
   }
-  const double *u = c->load.has_weight ? field_displacement(c, e) : e->response;
+  const double *u = e->loading->load.has_weight ? field_displacement(c, e) : e->response;
   double work = 0;
-  for (size_t i = 0; i < (c->load.has_weight ? 3 * s->body->nvertices : s->body->ndofs); i++)
-    work += e->t * c->load.forces[i] * u[i];
+  for (size_t i = 0; i < (e->loading->load.has_weight ? 3 * s->body->nvertices : s->body->ndofs);
+       i++)
+    work += e->share * e->loading->load.forces[i] * u[i];
   for (const NodalContact *touch = e->contact.touches;
        touch < e->contact.touches + e->contact.ntouches; touch++)
     work += touch->force * dot(touch->normal, vec3_load(u + 3 * touch->node));

@@ -77,15 +77,12 @@ static void load_cells(const ElasticSetup *s, const double *amounts, double *for
   }
 }
 
-ElasticLoad load_create(const ElasticSetup *s, const double *amounts, Arena *arena) {
+// Adds to arrays that are zero.
+static void apply_amounts(const ElasticSetup *s, const double *amounts, ElasticLoad *load) {
   const ElasticBody *body = s->body;
-  ElasticLoad load = {ARENA_NEW(arena, double, 3 * body->nvertices),
-                      ARENA_NEW(arena, double, s->nheld), norm(vec3_load(amounts)) > 0,
-                      .reactions = ARENA_NEW(arena, double, s->nheld)};
-  if (s->params->discretization == BEM) {
-    load.tractions = ARENA_NEW(arena, Mat3, body->surface.ntriangles);
-    load.weight = vec3_load(amounts);
-  }
+  load->has_weight = norm(vec3_load(amounts)) > 0;
+  if (load->tractions)
+    load->weight = vec3_load(amounts);
   for (size_t r = 0; r < s->scene->regions.count; r++) {
     const ElasticRegion *region = &s->regions[r];
     const double *own = region_amounts(amounts, r);
@@ -94,18 +91,35 @@ ElasticLoad load_create(const ElasticSetup *s, const double *amounts, Arena *are
     if (region->area > 0 && (own[AMOUNT_PRESSURE] != 0 || norm(force) > 0))
       load_faces(body, region->faces,
                  &(SurfaceLoad){isotropic(-own[AMOUNT_PRESSURE]), force / region->area},
-                 load.forces, load.tractions);
+                 load->forces, load->tractions);
     else if (norm(force) > 0)
-      load_nodes(body, region, own + AMOUNT_FORCE, &load);
-    if (load.tractions && ddot(gradient, gradient) > 0)
-      anticipate_reactions(s, region, own + AMOUNT_GRADIENT, &load);
-    load.has_weight |= norm(vec3_load(own + AMOUNT_WEIGHT)) > 0;
+      load_nodes(body, region, own + AMOUNT_FORCE, load);
+    if (load->tractions && ddot(gradient, gradient) > 0)
+      anticipate_reactions(s, region, own + AMOUNT_GRADIENT, load);
+    load->has_weight |= norm(vec3_load(own + AMOUNT_WEIGHT)) > 0;
   }
-  if (load.has_weight)
-    load_cells(s, amounts, load.forces);
+  if (load->has_weight)
+    load_cells(s, amounts, load->forces);
   for (size_t h = 0; h < s->nheld - s->nfree; h++)
-    load.displacements[h] = prescribed(s, amounts, s->owners[h], s->held[h]);
+    load->displacements[h] = prescribed(s, amounts, s->owners[h], s->held[h]);
+}
+
+ElasticLoad load_create(const ElasticSetup *s, const double *amounts, Arena *arena) {
+  ElasticLoad load = {ARENA_NEW(arena, double, 3 * s->body->nvertices),
+                      ARENA_NEW(arena, double, s->nheld),
+                      .reactions = ARENA_NEW(arena, double, s->nheld)};
+  if (s->params->discretization == BEM)
+    load.tractions = ARENA_NEW(arena, Mat3, s->body->surface.ntriangles);
+  apply_amounts(s, amounts, &load);
   return load;
+}
+
+void load_renew(const ElasticSetup *s, const double *amounts, ElasticLoad *load) {
+  memset(load->forces, 0, 3 * s->body->nvertices * sizeof *load->forces);
+  memset(load->reactions, 0, s->nheld * sizeof *load->reactions);
+  if (load->tractions)
+    memset(load->tractions, 0, s->body->surface.ntriangles * sizeof *load->tractions);
+  apply_amounts(s, amounts, load);
 }
 
 ElasticLoad load_unit(const ElasticSetup *s, size_t number, Arena *arena) {

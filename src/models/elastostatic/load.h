@@ -15,6 +15,8 @@ typedef struct {
 } ElasticLoad;
 
 ElasticLoad load_create(const ElasticSetup *setup, const double *amounts, Arena *arena);
+// Gives such a load other amounts.
+void load_renew(const ElasticSetup *setup, const double *amounts, ElasticLoad *load);
 // A unit force along a component on one side of a node. Its number is 3 side + component.
 ElasticLoad load_unit(const ElasticSetup *setup, size_t number, Arena *arena);
 

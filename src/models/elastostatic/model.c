@@ -1,8 +1,11 @@
-// Time is the load factor. There is no state: each look at the signals solves at its load.
+// Time is the load factor, unless a drive gives a load. There is no state: each look at the signals
+// solves at its load.
 #include "models/elastostatic/fields.h"
 #include "models/elastostatic/outputs.h"
 #include "models/elastostatic/warnings.h"
 #include "physics/scene/meshing.h"
+
+#include <float.h>
 
 extern const char elastostatic_example_yaml[]; // the build embeds example.yaml
 
@@ -26,7 +29,7 @@ static double passing_time(const ElasticSetup *s) {
   for (size_t obstacle = 0; obstacle < s->scene->obstacles.count; obstacle++) {
     const ObstacleKeys *keys = s->scene->obstacles.items[obstacle].values;
     if (keys->shape == OBSTACLE_SPHERE)
-      speed = fmax(speed, norm(vec3_load(keys->velocity)));
+      speed = fmax(speed, norm(vec3_load(keys->velocity)) + drive_bounds(keys->center_drive).rate);
   }
   for (size_t t = 0; speed > 0 && t < s->body->mesh.ntriangles; t++)
     area = fmin(area, s->body->faces[t].area / FACETS_PER_FACE);
@@ -72,11 +75,13 @@ static void *create(void *params, UNUSED double rtol, Arena *arena, Layout *layo
 }
 
 // Boundary elements that the study has not chosen must not give a wrong answer.
-static Jump jump(void *self, UNUSED double t, UNUSED double elapsed, UNUSED double *y) {
+static Jump jump(void *self, double t, UNUSED double elapsed, UNUSED double *y) {
   Statics *c = self;
   const ElasticSetup *s = &c->structure.setup;
-  if (c->objection || s->params->discretization != BEM || s->params->volume.shape == VOLUME_MESH ||
-      s->params->volume.resolution)
+  if (t > 0) // A drive may have jumped.
+    c->last.t = c->other.t = NAN;
+  if (c->objection || t > 0 || s->params->discretization != BEM ||
+      s->params->volume.shape == VOLUME_MESH || s->params->volume.resolution)
     return (Jump){.objection = c->objection};
   Equilibrium *e = statics_solve(c, s->scene->meshing->last_time, &(double){0});
   if (e->objection || !elastic_boundary_doubts(c, e))
@@ -86,22 +91,43 @@ static Jump jump(void *self, UNUSED double t, UNUSED double elapsed, UNUSED doub
                 .is_invalid = true};
 }
 
-// Steps cost nothing, but means and extremes are sought step by step. Without contact one step
-// serves, since outputs are linear or quadratic in the load. A sphere must not pass by unseen.
+// Steps cost nothing, but means and extremes are sought step by step. Without contact or drives one
+// step serves, since outputs are linear or quadratic in the load. A sphere must not pass by unseen.
 static double load_step(void *self, double last_time) {
   Statics *c = self;
   c->last_time = last_time;
-  return c->structure.setup.scene->obstacles.count
+  return c->structure.setup.scene->obstacles.count || c->structure.setup.is_driven
              ? fmin(last_time / CONTACT_STEPS, fmax(c->passing_time, last_time / MOST_STEPS))
              : INFINITY;
 }
 
-// A case is not judged at every step, since every patch of contact starts small.
+// A driven case may end unloaded, so it is also judged where it was loaded most.
+static void follow_drives(Statics *c, double t) {
+  const ElasticSetup *s = &c->structure.setup;
+  bool is_driven = s->is_driven;
+  for (size_t i = 0; i < s->scene->obstacles.count; i++)
+    is_driven |= ((const ObstacleKeys *)s->scene->obstacles.items[i].values)->center_drive != NULL;
+  const Equilibrium *e = is_driven ? statics_solve(c, t, &(double){0}) : NULL;
+  for (size_t dof = 0; e && !e->objection && dof < s->body->ndofs; dof++)
+    if (fabs(e->response[dof]) > c->most_displacement) {
+      c->most_displacement = fabs(e->response[dof]);
+      c->most_displaced_time = t;
+    }
+}
+
+// A case is not judged at every step, since every patch of contact starts small. The last step
+// counts from a drive's latest switch, and so may miss the last time by rounding.
 static double monitor(void *self, double t, UNUSED const double *y, unsigned *warnings) {
   Statics *c = self;
-  if (!(t > 0 && t == c->last_time))
+  follow_drives(c, t);
+  if (!(t > 0 && fabs(t - c->last_time) <= 4 * DBL_EPSILON * t))
     return INFINITY;
   *warnings |= elastic_doubts(c, t);
+  if (c->most_displacement > 0) {
+    *warnings |= elastic_doubts(c, c->most_displaced_time);
+    if (c->survey)
+      survey_at(c, c->most_displaced_time);
+  }
   for (size_t i = 0; c->survey && i < c->structure.setup.scene->obstacles.count; i++)
     if (c->hardest[i].force > 0 && c->hardest[i].t != t)
       survey_at(c, c->hardest[i].t);

@@ -5,6 +5,18 @@
 
 enum { BOUNDARY_CUBES = 64, BOUNDARY_NODES = 900 };
 
+static double run_length(const Drive *drive) {
+  return drive_last_time(drive) > 0 ? drive_last_time(drive) : 1;
+}
+
+// The value at time 1 of a load in proportion to time that would end at the peak of the drive.
+INLINE Vec3 at_time_one(const double given[3], const Drive *drive) {
+  Vec3 value = outline_peak(given, drive);
+  for (int k = 0; k < 3; k++)
+    value[k] /= drive_varies(drive, k) ? run_length(drive) : 1;
+  return value;
+}
+
 static BodyOutline outline_body(const Scene *scene, size_t body) {
   const ElasticParams *p = scene->bodies.items[body].values;
   return (BodyOutline){p->volume,
@@ -15,18 +27,19 @@ static BodyOutline outline_body(const Scene *scene, size_t body) {
                        p->density,
                        .position = lanes_all(NAN),
                        .gap = given_or(p->initial_gap, scene->is_given ? NAN : 0),
-                       .gravity = vec3_load(p->gravity)};
+                       .gravity = at_time_one(p->gravity, p->gravity_drive)};
 }
 
 static RegionOutline outline_region(const void *values) {
   const ElasticRegionKeys *keys = values;
   RegionOutline region = {keys->fixed, region_has_material(keys),
+                          at_time_one(keys->displacement, keys->displacement_drive),
+                          at_time_one(keys->force, keys->force_drive),
                           .pressure = given_or(keys->pressure, 0)};
-  for (int k = 0; k < 3; k++) {
+  for (int k = 0; k < 3; k++)
     region.is_held |= !isnan(keys->displacement[k]);
-    region.velocity[k] = given_or(keys->displacement[k], 0);
-    region.force[k] = given_or(keys->force[k], 0);
-  }
+  if (keys->pressure_drive)
+    region.pressure = drive_bounds(keys->pressure_drive).value / run_length(keys->pressure_drive);
   return region;
 }
 

@@ -117,7 +117,8 @@ static bool holds_dof(const ElasticRegion *region, size_t dof) {
 INLINE Vec3 reaction_of(const Statics *c, const Equilibrium *e, size_t h) {
   const ElasticSetup *s = &c->structure.setup;
   return s->modulus * dof_direction(s->held[h]) *
-         (e->response[c->structure.holding->ndisplacements + h] + e->t * c->load.reactions[h]);
+         (e->response[c->structure.holding->ndisplacements + h] +
+          e->share * e->loading->load.reactions[h]);
 }
 
 static void measure_reaction(const Statics *c, const Equilibrium *e, double force[3]) {

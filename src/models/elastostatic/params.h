@@ -11,6 +11,7 @@ typedef struct {
   const void *mesh; // a MeshFile
   double mesh_scale, initial_gap;
   double young_modulus, poisson_ratio, density, gravity[3];
+  const Drive *gravity_drive;
   Scene scene;
 } ElasticParams;
 
@@ -18,6 +19,7 @@ typedef struct {
   Selector selector;
   int fixed, measured;
   double displacement[3], displacement_gradient[9], pressure, force[3];
+  const Drive *displacement_drive, *displacement_gradient_drive, *pressure_drive, *force_drive;
   double young_modulus, poisson_ratio, density;
 } ElasticRegionKeys;
 

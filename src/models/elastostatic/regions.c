@@ -52,7 +52,8 @@ static int select_region(const ElasticSetup *s, SceneItem item, ElasticRegion *r
     return -1;
   for (size_t f = 0; f < body->mesh.ntriangles; f++)
     region->area += region->faces[f] ? body->faces[f].area : 0;
-  if (given_or(region->keys->pressure, 0) != 0 && region->area == 0)
+  if ((given_or(region->keys->pressure, 0) != 0 || region->keys->pressure_drive) &&
+      region->area == 0)
     return error_set(err, "region '%s' has a pressure, but holds no whole triangle", item.name);
   return 0;
 }

@@ -9,6 +9,14 @@ typedef struct {
   double **responses;
 } Units;
 
+// A driven gradient adds to a displacement, and the two may cancel at their peaks alone.
+static bool may_be_loaded(const ElasticSetup *s, size_t amount) {
+  if (s->amounts[amount] != 0 || !s->is_driven || amount < FIRST_REGION_AMOUNT)
+    return s->amounts[amount] != 0;
+  const size_t axis = (amount - FIRST_REGION_AMOUNT) % REGION_AMOUNTS;
+  return axis < 3 && norm(vec3_load(s->amounts + amount - axis + AMOUNT_GRADIENT + 3 * axis)) > 0;
+}
+
 static void *build(const void *structure, Arena *arena, double *bytes, Error *err) {
   const Structure *st = structure;
   const ElasticSetup *s = &st->setup;
@@ -16,7 +24,7 @@ static void *build(const void *structure, Arena *arena, double *bytes, Error *er
   *units = (Units){.amounts = ARENA_NEW(arena, size_t, s->namounts),
                    .responses = ARENA_NEW(arena, double *, s->namounts)};
   for (size_t i = 0; i < s->namounts; i++)
-    if (s->amounts[i] != 0)
+    if (may_be_loaded(s, i))
       units->amounts[units->count++] = i;
   *bytes = 8 * (double)(units->count * st->holding->length);
 
@@ -50,18 +58,17 @@ static uint64_t key_of(const Structure *st) {
   if (s->cell_weights)
     key = hash_bytes(key, s->cell_weights, s->body->ncells * sizeof *s->cell_weights);
   for (size_t i = 0; i < s->namounts; i++)
-    key = key_with(key, s->amounts[i] != 0);
+    key = key_with(key, may_be_loaded(s, i));
   return key;
 }
 
-const double *response_to_loads(const Structure *st, Error *err) {
+int response_to_loads(const Structure *st, const double *amounts, double *response, Error *err) {
   const Units *units =
       cache_get(LEVEL_RESPONSES, (CacheRecipe){key_of(st), .build = build, .context = st}, err);
   if (!units)
-    return NULL;
-  double *response = ARENA_NEW(st->arena, double, st->holding->length);
+    return -1;
+  memset(response, 0, st->holding->length * sizeof *response);
   for (size_t k = 0; k < units->count; k++)
-    dense_add(st->holding->length, st->setup.amounts[units->amounts[k]], units->responses[k],
-              response);
-  return response;
+    dense_add(st->holding->length, amounts[units->amounts[k]], units->responses[k], response);
+  return 0;
 }

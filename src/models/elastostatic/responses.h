@@ -4,4 +4,5 @@
 #include "models/elastostatic/holding.h"
 
 // At time 1, without contact. NULL on failure.
-const double *response_to_loads(const Structure *structure, Error *err);
+int response_to_loads(const Structure *structure, const double *amounts, double *response,
+                      Error *err);

@@ -3,11 +3,13 @@
 #include "models/elastostatic/load.h"
 #include "models/elastostatic/regions.h"
 #include "physics/mesh/flatness.h"
+#include "physics/scene/meshing.h"
 
 // Of the size: nodes that are closer than this to a line hold no rotation about it.
 #define LEAST_LEVER 1e-5
 #define BALANCED 1e-11 // of the loads
 #define AGREEING 1e-9
+enum { AGREEING_TIMES = 31 }; // At which drives are compared. A prime is seldom in step with them.
 
 INLINE Vec3 start_of(const ElasticSetup *s, size_t node) {
   return body_vertex(s->body, node) + s->shift;
@@ -15,7 +17,9 @@ INLINE Vec3 start_of(const ElasticSetup *s, size_t node) {
 
 double setup_gap(const ElasticSetup *s, size_t obstacle, size_t node, double t, Vec3 *normal) {
   const ObstacleKeys *keys = s->scene->obstacles.items[obstacle].values;
-  const Vec3 offset = start_of(s, node) - vec3_load(keys->center) - t * vec3_load(keys->velocity);
+  double center[3] = {keys->center[0], keys->center[1], keys->center[2]};
+  drive_value(keys->center_drive, t, NULL, center);
+  const Vec3 offset = start_of(s, node) - vec3_load(center) - t * vec3_load(keys->velocity);
   const bool is_plane = keys->shape == OBSTACLE_PLANE;
   const Vec3 out = is_plane || norm(offset) == 0 ? vec3_load(keys->normal) : offset;
   *normal = out / norm(out);
@@ -23,25 +27,59 @@ double setup_gap(const ElasticSetup *s, size_t obstacle, size_t node, double t, 
   return fabs(gap) < 1e-15 * (s->body->size + norm(offset)) ? 0 : gap; // touching, but for rounding
 }
 
+// The value of a key at time t, or else with its drive at its peak and the rest at time 1.
+typedef struct {
+  double at[MATRIX];
+} KeyValue;
+
+static KeyValue key_at(const double *given, const Drive *drive, Shape shape, double t) {
+  KeyValue value = {0};
+  if (isnan(t))
+    drive_peak(drive, value.at);
+  else
+    drive_value(drive, t, NULL, value.at);
+  for (int c = 0; c < (int)shape; c++)
+    value.at[c] = given_or(drive_varies(drive, c) ? value.at[c] : given_or(t, 1) * given[c], 0);
+  return value;
+}
+
+// With a time of NaN it gives the setup's own `amounts`.
+void setup_amounts_at(const ElasticSetup *s, double t, double *all) {
+  const ElasticParams *p = s->params;
+  const KeyValue gravity = key_at(p->gravity, p->gravity_drive, VECTOR, t);
+  vec3_store(p->density / s->modulus * vec3_load(gravity.at), all);
+  for (size_t r = 0; r < s->scene->regions.count; r++) {
+    const ElasticRegionKeys *keys = s->regions[r].keys;
+    double *amounts = all + FIRST_REGION_AMOUNT + r * REGION_AMOUNTS;
+    const KeyValue d = key_at(keys->displacement, keys->displacement_drive, VECTOR, t);
+    const KeyValue force = key_at(keys->force, keys->force_drive, VECTOR, t);
+    const KeyValue gradient =
+        key_at(keys->displacement_gradient, keys->displacement_gradient_drive, MATRIX, t);
+    memcpy(amounts + AMOUNT_GRADIENT, gradient.at, sizeof gradient.at);
+    for (size_t c = 0; c < 3; c++) {
+      const double shifted = dot(vec3_load(gradient.at + 3 * c), s->shift);
+      amounts[AMOUNT_FORCE + c] = force.at[c] / s->modulus;
+      amounts[AMOUNT_WEIGHT + c] = given_or(keys->density, 0) / s->modulus * gravity.at[c];
+      amounts[AMOUNT_DISPLACEMENT + c] = d.at[c] + shifted;
+    }
+    amounts[AMOUNT_PRESSURE] =
+        key_at(&keys->pressure, keys->pressure_drive, SCALAR, t).at[0] / s->modulus;
+  }
+}
+
 // What is held follows from which keys are given, so a sweep of their values may pass through 0.
-static void read_keys(const ElasticSetup *s, ElasticRegion *region, double *amounts) {
+static void read_holds(ElasticSetup *s, ElasticRegion *region) {
   const ElasticRegionKeys *keys = region->keys;
-  const double *d = keys->displacement, modulus = s->modulus;
+  const double *d = keys->displacement;
   bool has_gradient = false;
   for (size_t i = 0; i < 9; i++)
-    if (!isnan(keys->displacement_gradient[i])) {
-      amounts[AMOUNT_GRADIENT + i] = keys->displacement_gradient[i];
+    if (!isnan(keys->displacement_gradient[i]))
       has_gradient = region->holds[i / 3] = true;
-    }
-  const Mat3 gradient = mat3_load(amounts + AMOUNT_GRADIENT);
   const bool holds_all = keys->fixed || (has_gradient && isnan(d[0]) && isnan(d[1]) && isnan(d[2]));
-  for (size_t c = 0; c < 3; c++) {
-    amounts[AMOUNT_FORCE + c] = given_or(keys->force[c], 0) / modulus;
-    amounts[AMOUNT_WEIGHT + c] = given_or(keys->density, 0) / modulus * s->params->gravity[c];
+  for (size_t c = 0; c < 3; c++)
     region->holds[c] |= holds_all || !isnan(d[c]);
-    amounts[AMOUNT_DISPLACEMENT + c] = (isnan(d[c]) ? 0 : d[c]) + dot(gradient.row[c], s->shift);
-  }
-  amounts[AMOUNT_PRESSURE] = given_or(keys->pressure, 0) / modulus;
+  s->is_driven |= keys->displacement_drive || keys->displacement_gradient_drive ||
+                  keys->pressure_drive || keys->force_drive;
 }
 
 // The size of the terms in what a region prescribes.
@@ -52,8 +90,10 @@ static double prescribed_scale(const ElasticSetup *s, size_t region) {
          sqrt(ddot(gradient, gradient)) * s->body->size;
 }
 
-static int hold_dofs(ElasticSetup *s, const char **culprit, Error *err) {
+// Two regions may hold the same component of a node only if they agree.
+static int hold_dofs(ElasticSetup *s, const double *amounts, const char **culprit, Error *err) {
   const SceneItem *items = s->scene->regions.items;
+  s->nheld = 0;
   for (size_t dof = 0; dof < s->body->ndofs; dof++)
     for (size_t r = 0; r < s->scene->regions.count; r++) {
       if (!s->regions[r].nodes[dof / 3] || !s->regions[r].holds[dof % 3])
@@ -65,8 +105,8 @@ static int hold_dofs(ElasticSetup *s, const char **culprit, Error *err) {
       }
       const size_t owner = s->owners[s->nheld - 1];
       const double scale = prescribed_scale(s, owner) + prescribed_scale(s, r);
-      const double first = prescribed(s, s->amounts, owner, dof);
-      const double second = prescribed(s, s->amounts, r, dof);
+      const double first = prescribed(s, amounts, owner, dof);
+      const double second = prescribed(s, amounts, r, dof);
       const Vec3 x = start_of(s, dof / 3);
       *culprit = items[r].key;
       if (fabs(first - second) > AGREEING * scale)
@@ -200,11 +240,18 @@ int setup_create(ElasticSetup *s, const ElasticParams *params, Arena *arena, con
   s->amounts = ARENA_NEW(arena, double, s->namounts);
   if (regions_select(s, arena, culprit, err))
     return -1;
-  vec3_store(p->density / s->modulus * vec3_load(p->gravity), s->amounts);
+  s->is_driven = p->gravity_drive;
   for (size_t r = 0; r < scene->regions.count; r++)
-    read_keys(s, &s->regions[r], s->amounts + FIRST_REGION_AMOUNT + r * REGION_AMOUNTS);
-  if (hold_dofs(s, culprit, err))
+    read_holds(s, &s->regions[r]);
+  setup_amounts_at(s, NAN, s->amounts);
+  if (hold_dofs(s, s->amounts, culprit, err))
     return -1;
+  double *amounts = ARENA_NEW(arena, double, s->namounts);
+  for (int k = 1; s->is_driven && k <= AGREEING_TIMES; k++) {
+    setup_amounts_at(s, scene->meshing->last_time * k / AGREEING_TIMES, amounts);
+    if (hold_dofs(s, amounts, culprit, err))
+      return -1;
+  }
   limit_point_bulks(s, arena);
   *culprit = scene->bodies.items[0].key;
   return pin_free_motions(s, arena, err);

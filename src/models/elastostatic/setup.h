@@ -47,12 +47,16 @@ typedef struct {
   RigidMode free[RIGID_MODES]; // orthonormal
 
   size_t namounts;
-  double *amounts; // at time 1
+  double *amounts; // At time 1. If some follow drives, each of those is at its peak.
+  bool is_driven;  // Whether some do, so that the amounts are not in proportion to time.
 } ElasticSetup;
 
 // Fails on a scene that cannot be solved.
 int setup_create(ElasticSetup *setup, const ElasticParams *params, Arena *arena,
                  const char **culprit, Error *err);
+
+// Loads that are not driven grow in proportion to time.
+void setup_amounts_at(const ElasticSetup *setup, double t, double *amounts);
 
 static inline const double *region_amounts(const double *amounts, size_t region) {
   return amounts + FIRST_REGION_AMOUNT + region * REGION_AMOUNTS;

@@ -6,7 +6,8 @@
 #define GRAZING 1e-3
 
 // The normal stress that the loads put on a face. NaN if a support or an obstacle adds to it.
-static double normal_stress(const ElasticSetup *s, size_t f, const bool *touches) {
+static double normal_stress(const ElasticSetup *s, const double *amounts, size_t f,
+                            const bool *touches) {
   const ElasticFace *face = &s->body->faces[f];
   Vec3 n = {0};
   for (int a = 0; a < TRI6_NODES; a++) {
@@ -17,7 +18,7 @@ static double normal_stress(const ElasticSetup *s, size_t f, const bool *touches
   double sum = 0;
   for (size_t r = 0; r < s->scene->regions.count; r++) {
     const ElasticRegion *region = &s->regions[r];
-    const double *own = region_amounts(s->amounts, r);
+    const double *own = region_amounts(amounts, r);
     if (!region->faces[f])
       continue;
     if (norm(n * vec3(region->holds[0], region->holds[1], region->holds[2])) > GRAZING)
@@ -63,8 +64,8 @@ INLINE void impose(Elasticity m, const Vec3 *normals, const double *wanted, size
     *stress = add(*stress, scaled(strains[j], changes[j]));
 }
 
-KERNEL void skin_balance(const ElasticSetup *s, double t, const ContactSolution *contact,
-                         const NodalStress *stress) {
+KERNEL void skin_balance(const ElasticSetup *s, const double *amounts, double share,
+                         const ContactSolution *contact, const NodalStress *stress) {
   const ElasticBody *body = s->body;
   SCOPED Arena scratch = {0};
   bool *touches = ARENA_NEW(&scratch, bool, body->nnodes);
@@ -73,7 +74,7 @@ KERNEL void skin_balance(const ElasticSetup *s, double t, const ContactSolution 
   for (size_t i = 0; i < contact->ntouches; i++)
     touches[contact->touches[i].node] = true;
   for (size_t f = 0; f < body->mesh.ntriangles; f++) {
-    const double own = t * normal_stress(s, f, touches);
+    const double own = share * normal_stress(s, amounts, f, touches);
     for (size_t facet = FACETS_PER_FACE * f; facet < FACETS_PER_FACE * (f + 1); facet++)
       for (int k = 0; k < 3; k++) {
         const size_t side = facet_side(body, facet, k);

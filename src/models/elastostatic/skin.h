@@ -4,5 +4,5 @@
 #include "models/elastostatic/contact.h"
 #include "models/elastostatic/stress.h"
 
-void skin_balance(const ElasticSetup *setup, double t, const ContactSolution *contact,
-                  const NodalStress *stress);
+void skin_balance(const ElasticSetup *setup, const double *amounts, double share,
+                  const ContactSolution *contact, const NodalStress *stress);

@@ -15,7 +15,7 @@ enum { INCOMPRESSIBLE = 1, COARSE_CONTACT = 2, LARGE_DISPLACEMENT = 4, COARSE_ME
 #define BENDING 10.0    // The mean square of the displacement's gradient, over that of the strain.
 #define WIDEST_FACE 1.1 // Of boundary elements that bend, in thicknesses.
 #define MAX_CAVITY_RATIO 0.45 // The error of those round a cavity grows as 1 / (1 - 2 nu).
-enum { FEWEST_TOUCHES = 12 };
+enum { FEWEST_TOUCHES = 12, DRIVEN_LEGS = 61 };
 
 static const ObstacleKeys *keys_of(const ElasticSetup *s, size_t obstacle) {
   return s->scene->obstacles.items[obstacle].values;
@@ -41,11 +41,11 @@ typedef struct {
 
 // A sphere that has gone into or through the body may touch no node any more. So its path is tried
 // against each facet: where it passes the corners, and where it crosses their plane.
-KERNEL static Deepest find_deepest(const Statics *c, const ObstacleKeys *sphere,
-                                   const Equilibrium *e) {
+KERNEL static Deepest find_deepest_between(const Statics *c, const ObstacleKeys *sphere,
+                                           const Equilibrium *e, double from, double to) {
   const ElasticSetup *s = &c->structure.setup;
-  const Vec3 start = vec3_load(sphere->center) - s->shift,
-             travel = e->t * vec3_load(sphere->velocity);
+  const Vec3 first = vec3_load(obstacle_motion(sphere, from).center), start = first - s->shift;
+  const Vec3 travel = vec3_load(obstacle_motion(sphere, to).center) - first;
   const double reach = sphere->radius + e->signals.peak_displacement;
   const BoundingBox swept = box_union(box_around(start, reach), box_around(start + travel, reach));
   Deepest deepest = {0};
@@ -63,8 +63,20 @@ KERNEL static Deepest find_deepest(const Statics *c, const ObstacleKeys *sphere,
       const double depth =
           1 - norm(nearest_on_triangle(x, share * path) - share * path) / sphere->radius;
       if (depth > deepest.depth)
-        deepest = (Deepest){share * e->t, depth};
+        deepest = (Deepest){from + share * (to - from), depth};
     }
+  }
+  return deepest;
+}
+
+// The path of a driven sphere is taken in straight legs.
+static Deepest find_deepest(const Statics *c, const ObstacleKeys *sphere, const Equilibrium *e) {
+  const int nlegs = sphere->center_drive ? DRIVEN_LEGS : 1;
+  Deepest deepest = {0};
+  for (int leg = 0; leg < nlegs; leg++) {
+    const Deepest own =
+        find_deepest_between(c, sphere, e, e->t * leg / nlegs, e->t * (leg + 1) / nlegs);
+    deepest = own.depth > deepest.depth ? own : deepest;
   }
   return deepest;
 }

@@ -174,10 +174,29 @@ Objection elements_observe(Elements *e) {
   return objection;
 }
 
+// Returns whether any has changed.
+static bool renew_pressures(Elements *e, double t) {
+  FacePressure *const first = e->presses.items, *const end = first + e->presses.count;
+  bool has_changed = false;
+  double value = 0;
+  for (FacePressure *p = first; p < end; p++) {
+    if (p == first || p->drive != p[-1].drive)
+      drive_value(p->drive, t, NULL, &value);
+    has_changed |= p->drive && p->value != value;
+    p->value = p->drive ? value : p->value;
+    e->pressures[p->cell][p->side] = 0;
+  }
+  for (const FacePressure *p = first; p < end; p++)
+    e->pressures[p->cell][p->side] += p->value;
+  return has_changed;
+}
+
 // An explicit step starts from the forces of its commit. An implicit one tries many states at a
 // time.
 static Objection find_forces(void *elements, double t) {
   Elements *e = elements;
+  if (e->has_driven_pressures && renew_pressures(e, t))
+    return evaluate(e, false);
   const bool is_committed = e->stage->motion.is_marched && t == e->committed_time;
   return is_committed || was_observed(e) ? verdict(e) : evaluate(e, false);
 }

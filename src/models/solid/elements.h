@@ -61,6 +61,13 @@ typedef struct {
   int first, count;
 } IndexRange;
 
+// A region's pressure on the face opposite one corner of a cell.
+typedef struct {
+  int cell, side;
+  double value; // In Pa, at the latest forces.
+  const Drive *drive;
+} FacePressure;
+
 // What stability.c knows of the fastest mode.
 typedef struct {
   Rates gauged;        // Of the whole mesh.
@@ -73,8 +80,10 @@ typedef struct {
   MeshStage *stage;
   LIST(Patch) patches;
   LIST(TetBatch) batches;
-  int *patch_of;    // Per cell.
-  Lanes *pressures; // Per cell, on the face opposite each corner. NULL if there are none.
+  int *patch_of;              // Per cell.
+  Lanes *pressures;           // Per cell, on the face opposite each corner. NULL if there are none.
+  LIST(FacePressure) presses; // What those are the sums of.
+  bool has_driven_pressures;
 
   // Per batch. The two are one array unless something yields.
   BatchHistory *committed, *trial;
@@ -111,8 +120,9 @@ typedef struct {
 } CellSide;
 
 CellSide elements_find_face(const Elements *elements, const Face *face); // One of the surface.
-// Puts a pressure on a face of the surface, which follows its cell through splits.
-void elements_press(Elements *elements, const Face *face, double pressure);
+// Puts a pressure on a face of the surface, which follows its cell through splits. Until the first
+// forces are found, a driven one has its peak value, from which the scales are taken.
+void elements_press(Elements *elements, const Face *face, double pressure, const Drive *drive);
 
 // Finds the forces and the stresses at `nodes->now`, unless it has just done so.
 Objection elements_observe(Elements *elements);

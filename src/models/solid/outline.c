@@ -25,16 +25,19 @@ static BodyOutline outline_body(const Scene *scene, size_t body) {
                        given_or(common->initial_gap, scene->is_given ? NAN : 0),
                        vec3_load(common->initial_rotation),
                        vec3_load(common->initial_velocity),
-                       vec3_load(common->gravity),
-                       vec3_load(common->applied_force),
+                       outline_peak(common->gravity, common->gravity_drive),
+                       outline_peak(common->applied_force, common->applied_force_drive),
                        p->refine_contact};
 }
 
 static RegionOutline outline_region(const void *values) {
   const SolidRegion *keys = values;
   const StageRegion *common = &keys->common;
-  RegionOutline region = {common->fixed || common->path, solid_keys_are_given(&keys->material),
-                          .force = vec3_load(common->force), .pressure = keys->pressure};
+  RegionOutline region = {common->fixed || common->path || common->displacement_drive,
+                          solid_keys_are_given(&keys->material),
+                          .force = outline_peak(common->force, common->force_drive),
+                          .pressure = keys->pressure, .displacement = common->displacement_drive};
+  drive_peak(keys->pressure_drive, &region.pressure);
   for (int k = 0; k < 3; k++) {
     region.is_held |= !isnan(common->velocity[k]) || !isnan(common->displacement_amplitude[k]);
     region.velocity[k] = given_or(common->velocity[k], 0);

@@ -61,7 +61,8 @@ const Param solid_params[] = {
 #define ROW_STRUCT SolidRegion
 static const Param region_keys[] = {
     STAGE_REGION_KEYS("Total force, spread evenly"),
-    {REAL(pressure), "Pa", "0", .doc = "Pressure on its triangles, which turns with them"},
+    {REAL(pressure), "Pa", "0", .doc = "Pressure on its triangles, which turns with them",
+     DRIVEN(pressure, LOAD)},
     {MATERIAL(density), "kg m-3", NULL, POSITIVE, .doc = "Density of its cells"},
     {MATERIAL(young_modulus), "Pa", NULL, POSITIVE, .doc = "Young's modulus of its cells"},
     {MATERIAL(poisson_ratio), "1", NULL, "(-1, 0.5]", .doc = "Poisson's ratio of its cells"},

@@ -25,6 +25,7 @@ typedef struct {
 typedef struct {
   StageRegion common;
   double pressure;
+  const Drive *pressure_drive;
   SolidKeys material;
 } SolidRegion;
 

@@ -206,10 +206,13 @@ CellSide elements_find_face(const Elements *e, const Face *face) {
   }
 }
 
-void elements_press(Elements *e, const Face *face, double pressure) {
+void elements_press(Elements *e, const Face *face, double pressure, const Drive *drive) {
   const CellSide at = elements_find_face(e, face);
   if (!e->pressures)
     e->pressures = ARENA_NEW(e->stage->cells.arena, Lanes, e->stage->cells.all.count);
+  drive_peak(drive, &pressure);
+  *LIST_PUSH(e->stage->cells.arena, e->presses) = (FacePressure){at.cell, at.side, pressure, drive};
+  e->has_driven_pressures |= drive != NULL;
   e->pressures[at.cell][at.side] += pressure;
 }
 

@@ -80,18 +80,23 @@ static int add_body(SolidSystem *s, size_t body, size_t first, const Assembly *p
 
 static bool is_loaded(const void *values) {
   const SolidRegion *region = values;
-  return region->pressure != 0 || norm(vec3_load(region->common.force)) > 0;
+  return region->pressure != 0 || region->pressure_drive || region->common.force_drive ||
+         norm(vec3_load(region->common.force)) > 0;
 }
 
-static double pressure_of(const MeshStage *stage, size_t region) {
-  return ((const SolidRegion *)stage->params->scene.regions.items[region].values)->pressure;
+static const SolidRegion *region_of(const MeshStage *stage, size_t region) {
+  return stage->params->scene.regions.items[region].values;
+}
+
+static bool has_pressure(const MeshStage *stage, size_t region) {
+  return region_of(stage, region)->pressure != 0 || region_of(stage, region)->pressure_drive;
 }
 
 static int check_pressures(const MeshStage *stage, const char **culprit, Error *err) {
   const SceneList regions = stage->params->scene.regions;
   for (size_t r = 0; r < regions.count; r++) {
     *culprit = regions.items[r].key;
-    if (pressure_of(stage, r) != 0 && !stage->members[r].faces.count)
+    if (has_pressure(stage, r) && !stage->members[r].faces.count)
       return error_set(err, "region '%s' has a pressure, but holds no whole triangle",
                        regions.items[r].name);
   }
@@ -179,8 +184,9 @@ void *solid_create(void *params, double rtol, Arena *arena, Layout *layout) {
   complete_bodies(s, &parts);
   arena_free(&scratch);
   for (size_t r = 0; r < stage->params->scene.regions.count; r++)
-    for (size_t f = 0; pressure_of(stage, r) != 0 && f < stage->members[r].faces.count; f++)
-      elements_press(e, &stage->members[r].faces.items[f], pressure_of(stage, r));
+    for (size_t f = 0; has_pressure(stage, r) && f < stage->members[r].faces.count; f++)
+      elements_press(e, &stage->members[r].faces.items[f], region_of(stage, r)->pressure,
+                     region_of(stage, r)->pressure_drive);
   elements_arrange(e);
   elements_observe(e);
   stage->motion.interior = elements_interior(e);

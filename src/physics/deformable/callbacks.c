@@ -1,6 +1,7 @@
 // What the engine calls on a stage, whatever its model.
 #include "physics/deformable/stage.h"
 
+#include "physics/deformable/driven_loads.h"
 #include "physics/deformable/obstacles.h"
 
 #define RESOLVED_MOTION 200.0 // tolerances: a motion that BDF follows to a few percent
@@ -11,10 +12,17 @@ void stage_start(void *self, double *y) {
   nodes_copy(n, n->now, (Particle *)y);
 }
 
+void stage_sense(void *self, double t, const double *y, size_t body, UNUSED unsigned senses,
+                 DriveState *state) {
+  Nodes *n = &((MeshStage *)self)->motion.nodes;
+  nodes_place(n, t, (const Particle *)y);
+  driven_loads_sense(n, (int)body, state);
+}
+
 void stage_begin_mode(MeshStage *s, double t, const double *y) {
   double until = INFINITY;
-  for (size_t d = 0; d < s->ndrives; d++)
-    until = fmin(until, course_next_kink(&s->drives[d], t));
+  for (size_t d = 0; d < s->ncourses; d++)
+    until = fmin(until, course_next_kink(&s->courses[d], t));
   s->layout->until = isinf(until) ? 0 : until;
   motion_commit(s, t, y);
 }
@@ -55,8 +63,8 @@ double stage_monitor(MeshStage *s, double t, const double *y, unsigned *warnings
     follow_motion(s);
   }
   double longest = INFINITY;
-  for (size_t d = 0; d < s->ndrives; d++)
-    longest = fmin(longest, course_longest_step(&s->drives[d]));
+  for (size_t d = 0; d < s->ncourses; d++)
+    longest = fmin(longest, course_longest_step(&s->courses[d]));
   *warnings |= s->warnings;
   return longest;
 }

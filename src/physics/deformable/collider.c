@@ -65,9 +65,18 @@ INLINE void meet_plane(const Task *task, PairChunk *chunk, int i, const Plane *p
 
 INLINE void find_on_planes(const Task *task, PairChunk *chunk) {
   const Collider *c = task->collider;
-  for (const Plane *plane = c->planes.items; plane < c->planes.items + c->planes.count; plane++)
+  for (size_t p = 0; p < c->planes.count; p++) {
+    const Plane plane = plane_at(&c->planes.items[p], task->t);
     for (int i = (int)chunk->first; i < (int)chunk->end; i++)
-      meet_plane(task, chunk, i, plane, plane_gap(plane, c->nodes->now[i].x, task->t));
+      meet_plane(task, chunk, i, &plane, plane_gap(&plane, c->nodes->now[i].x, task->t));
+  }
+}
+
+void collider_follow_plane(const Collider *c, Touch *touch, double t) {
+  for (const Plane *plane = c->planes.items; plane < c->planes.items + c->planes.count; plane++)
+    if (plane->driven && plane->obstacle == touch->obstacle && t > c->accepted_time)
+      touch->drift = (plane_at(plane, t).point - plane_at(plane, c->accepted_time).point) /
+                     (t - c->accepted_time);
 }
 
 // A small triangle rocks on a large sphere faster than steps can follow, and gains energy. So the
@@ -228,12 +237,13 @@ Objection collider_find(Collider *c, double t, TouchDetail detail) {
 INLINE bool planes_are_clear(const Task *task, PairChunk *chunk) {
   const Collider *c = task->collider;
   const double least = LEAST_GAP * c->size, reach = fmax(c->reach, least);
-  for (const Plane *plane = c->planes.items; plane < c->planes.items + c->planes.count; plane++)
+  for (const Plane *plane = c->planes.items; plane < c->planes.items + c->planes.count; plane++) {
+    const Plane now = plane_at(plane, task->t), accepted = plane_at(plane, c->accepted_time);
     for (int i = (int)chunk->first; i < (int)chunk->end; i++) {
-      const double gap = plane_gap(plane, c->nodes->now[i].x, task->t);
+      const double gap = plane_gap(&now, c->nodes->now[i].x, task->t);
       if (gap > reach)
         continue;
-      const double before = plane_gap(plane, c->accepted[i].x, c->accepted_time);
+      const double before = plane_gap(&accepted, c->accepted[i].x, c->accepted_time);
       if (!is_held_towards(c->nodes, i, plane)) {
         if (!(gap > fmax(task->share * fmin(before, c->reach), least)))
           return false;
@@ -242,6 +252,7 @@ INLINE bool planes_are_clear(const Task *task, PairChunk *chunk) {
         chunk->held_collision = (Overlap){{{i, i}, {i, i}}, plane};
       }
     }
+  }
   return true;
 }
 
@@ -330,8 +341,9 @@ bool collider_overlaps(Collider *c, Overlap *overlap) {
   for (size_t p = 0; p < c->planes.count; p++)
     for (int i = 0; i < (int)c->nodes->count; i++) {
       *overlap = (Overlap){{{i, i}, {i, i}}, &c->planes.items[p]};
-      if (!is_held_towards(c->nodes, i, overlap->plane) &&
-          plane_gap(overlap->plane, c->nodes->now[i].x, c->accepted_time) <= least)
+      const Plane plane = plane_at(overlap->plane, c->accepted_time);
+      if (!is_held_towards(c->nodes, i, &plane) &&
+          plane_gap(&plane, c->nodes->now[i].x, c->accepted_time) <= least)
         return true;
     }
   collider_find(c, c->accepted_time, TOUCHES_NEAR);

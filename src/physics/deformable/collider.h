@@ -10,11 +10,14 @@
 #include "physics/contact/proximity.h"
 #include "physics/deformable/recall.h"
 #include "physics/deformable/surface.h"
+#include "physics/scene/scene.h"
 
-// Its point is where it starts.
+// It passes through its point at its time, with its velocity.
 typedef struct {
   Vec3 point, normal, velocity;
   int obstacle; // its place in the scene, from 1
+  double time;
+  const ObstacleKeys *driven; // NULL if its velocity is steady. Else see plane_at.
 } Plane;
 
 // Two things that touch or cross: two nodes of each, which are the same for a vertex; or else a
@@ -60,6 +63,7 @@ typedef struct {
   bool looks_ahead;    // Touches are found before they press, as explicit steps need.
   bool watches_inside; // nodes within solids collide too, as they must if a break may bare them
   LIST(Plane) planes;
+  bool has_driven_planes;
   Indices spheres; // Their slots, if the bodies' vertices meet them as they do planes.
   LIST(Face) obstacle_faces;
   LIST(struct Scenery) scenery;
@@ -146,12 +150,30 @@ INLINE double collider_lip_reach(const Collider *c) {
   return fmin(fmax(reach, least), c->law.distance / 32);
 }
 
-INLINE double plane_gap(const Plane *plane, Vec3 x, double t) {
-  return dot(x - plane->point - t * plane->velocity, plane->normal);
+// A plane whose velocity is steady serves for all times, but one that is driven only for this one.
+INLINE Plane plane_at(const Plane *plane, double t) {
+  if (!plane->driven)
+    return *plane;
+  const ObstacleMotion now = obstacle_motion(plane->driven, t);
+  return (Plane){vec3_load(now.center), plane->normal, vec3_load(now.velocity), plane->obstacle, t,
+                 plane->driven};
 }
+
+INLINE double plane_gap(const Plane *plane, Vec3 x, double t) {
+  return dot(x - plane->point - (t - plane->time) * plane->velocity, plane->normal);
+}
+
+// Gives a touch on a driven plane the plane's mean velocity from the accepted state until t.
+void collider_follow_plane(const Collider *collider, Touch *touch, double t);
 
 // What friction held of a touch at the accepted state, plus its slip from then until `nodes->now`.
 INLINE Vec3 collider_slip(const Collider *c, const Touch *touch, double t) {
+  Touch mean;
+  if (c->has_driven_planes) {
+    mean = *touch;
+    collider_follow_plane(c, &mean, t);
+    touch = &mean;
+  }
   return recall_find(&c->recall, touch, true) +
          touch_shift(touch, c->accepted, c->nodes->now, t - c->accepted_time);
 }

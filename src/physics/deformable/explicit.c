@@ -137,6 +137,10 @@ static Objection try_step(March *march, double t, double h, double opening) {
     Particle *now = &n->now[d->node]; // Contacts must see its mean velocity over the step.
     now->v = lanes_select(d->axes > 0, (now->x - m->collider.accepted[d->node].x) / h, now->v);
   }
+  Touch *touch;
+  if (m->collider.has_driven_planes)
+    FOR_TOUCHES(touch, &m->collider)
+  collider_follow_plane(&m->collider, touch, t + h);
   contacts_solve(m, &march->leap);
   nodes_each(n, drift, march);
   // What is jammed cannot open, and trying narrows it further.

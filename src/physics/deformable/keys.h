@@ -10,6 +10,7 @@ enum { LAW_BARRIER, LAW_IMPULSES };
 // The first member of a model's parameters.
 typedef struct {
   double gravity[3], drag_rate, applied_force[3];
+  const Drive *gravity_drive, *applied_force_drive;
   double initial_position[3], initial_gap, initial_rotation[3];
   double initial_velocity[3], initial_angular_velocity[3], initial_velocity_gradient[9];
   int self_contact, law;
@@ -26,6 +27,7 @@ typedef struct {
   const void *path;
   const char *follows;
   double force[3];
+  const Drive *displacement_drive, *force_drive;
 } StageRegion;
 
 extern const Param stage_obstacle_keys[];
@@ -35,11 +37,12 @@ extern const Param stage_obstacle_keys[];
   name, offsetof(StageParams, contact.member), PARAM_REAL, SCALAR, units
 #define SHARED_IF(condition) .used_when = (condition), .is_shared = true
 #define STAGE_PARAMS(default_law) \
-  {MEMBER_OF(StageParams, gravity), PARAM_REAL, VECTOR, "m s-2", "0 0 -9.81", .doc = "Gravity"}, \
+  {MEMBER_OF(StageParams, gravity), PARAM_REAL, VECTOR, "m s-2", "0 0 -9.81", .doc = "Gravity", \
+   DRIVEN_OF(StageParams, gravity, LOAD)}, \
   {MEMBER_OF(StageParams, drag_rate), PARAM_REAL, SCALAR, "s-1", "0", "[0, inf)", \
    .doc = "Drag per momentum"}, \
   {MEMBER_OF(StageParams, applied_force), PARAM_REAL, VECTOR, "N", "0", \
-   .doc = "Force on the body, spread as its mass is"}, \
+   .doc = "Force on the body, spread as its mass is", DRIVEN_OF(StageParams, applied_force, FEEDBACK)}, \
   {MEMBER_OF(StageParams, initial_position), PARAM_REAL, VECTOR, "m", \
    .doc = "Initial centre of mass"}, \
   {MEMBER_OF(StageParams, initial_gap), PARAM_REAL, SCALAR, "m", \
@@ -81,7 +84,8 @@ extern const Param stage_obstacle_keys[];
   {MEMBER_OF(StageRegion, fixed), PARAM_CHOICE, SCALAR, "1", "false", "false|true", \
    .doc = "Hold the nodes still"}, \
   {MEMBER_OF(StageRegion, displacement), PARAM_REAL, VECTOR, "m", \
-   .doc = "0 holds the nodes along that axis alone, as on a roller or a plane of symmetry"}, \
+   .doc = "Holds the nodes along that axis alone: 0 is a roller, and a drive moves them", \
+   DRIVEN_OF(StageRegion, displacement, MOTION)}, \
   {MEMBER_OF(StageRegion, velocity), PARAM_REAL, VECTOR, "m s-1", .doc = "Move them steadily"}, \
   {MEMBER_OF(StageRegion, displacement_amplitude), PARAM_REAL, VECTOR, "m", \
    .doc = "Move them by this times sin(2 pi frequency t)"}, \
@@ -91,7 +95,8 @@ extern const Param stage_obstacle_keys[];
    .doc = "Move them by a CSV table of time, x, y and z", .load = path_load, .is_optional = true}, \
   {MEMBER_OF(StageRegion, follows), PARAM_NAME, SCALAR, "1", \
    .doc = "Keep their offsets from the one node of this other region"}, \
-  {MEMBER_OF(StageRegion, force), PARAM_REAL, VECTOR, "N", "0", .doc = (force_doc)}, \
+  {MEMBER_OF(StageRegion, force), PARAM_REAL, VECTOR, "N", "0", .doc = (force_doc), \
+   DRIVEN_OF(StageRegion, force, LOAD)}, \
   {MEMBER_OF(StageRegion, measured), PARAM_CHOICE, SCALAR, "1", "false", "false|true", \
    .doc = "The measured position and velocity, and the reaction force, are those of such regions"}
 // clang-format on

@@ -1,5 +1,7 @@
 #include "physics/deformable/motion.h"
 
+#include "physics/deformable/driven_loads.h"
+
 #define KEPT_GAP 0.1 // the share that a step must leave
 
 typedef struct {
@@ -39,6 +41,7 @@ Objection motion_find_forces(Motion *m, double t) {
   if (objection)
     return objection;
   nodes_each(&m->nodes, add_forces, &(Task){m, t, NULL});
+  driven_loads_add(&m->nodes, t, m->forces);
   nodes_fold(&m->nodes, m->forces);
   return NULL;
 }

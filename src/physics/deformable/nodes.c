@@ -37,15 +37,15 @@ void nodes_allocate(Nodes *n) {
   }
 }
 
-void nodes_guide(Nodes *n, int node, const Course *drive, const bool axes[3]) {
+void nodes_guide(Nodes *n, int node, const Course *course, const bool axes[3]) {
   const Vec3 held = vec3(axes[0], axes[1], axes[2]);
-  *LIST_PUSH(n->arena, n->driven) = (Hold){node, drive, n->start[node], held};
+  *LIST_PUSH(n->arena, n->driven) = (Hold){node, course, n->start[node], held};
   n->freedom[node] *= 1 - held;
   n->is_driven[node] = lanes_sum(n->freedom[node]) == 0;
 }
 
-void nodes_drive(Nodes *n, int node, const Course *drive) {
-  nodes_guide(n, node, drive, (bool[]){true, true, true});
+void nodes_drive(Nodes *n, int node, const Course *course) {
+  nodes_guide(n, node, course, (bool[]){true, true, true});
 }
 
 void nodes_attach(Nodes *n, int node, int leader) {
@@ -102,8 +102,8 @@ KERNEL void nodes_place(Nodes *n, double t, const Particle *state) {
   Particle moved = {0};
   for (size_t h = 0; h < n->driven.count; h++) {
     const Hold *hold = &n->driven.items[h];
-    if (!h || hold->drive != hold[-1].drive)
-      course_at(hold->drive, t, &moved);
+    if (!h || hold->course != hold[-1].course)
+      course_at(hold->course, t, &moved);
     Particle *now = &n->now[hold->node];
     *now = (Particle){lanes_select(hold->axes > 0, hold->offset + moved.x, now->x),
                       lanes_select(hold->axes > 0, moved.v, now->v)};
@@ -128,6 +128,11 @@ int nodes_split(Nodes *n, int node, double share, Particle *state) {
   state[twin] = n->now[twin] = n->now[node];
   n->start[twin] = n->start[node];
   n->load[node] -= n->load[twin] = share * n->load[node];
+  for (size_t k = 0; k < n->driven_loads.count; k++) {
+    double *shares = n->driven_loads.items[k].shares;
+    if (shares)
+      shares[node] -= shares[twin] = share * shares[node];
+  }
   n->mass[node] -= n->mass[twin] = share * n->mass[node];
   n->drag[node] -= n->drag[twin] = share * n->drag[node];
   n->body[twin] = n->body[node];
@@ -141,7 +146,7 @@ int nodes_split(Nodes *n, int node, double share, Particle *state) {
   for (size_t h = 0, count = n->driven.count; lanes_sum(n->freedom[node]) < 3 && h < count; h++) {
     const Hold hold = n->driven.items[h];
     if (hold.node == node)
-      *LIST_PUSH(n->arena, n->driven) = (Hold){twin, hold.drive, hold.offset, hold.axes};
+      *LIST_PUSH(n->arena, n->driven) = (Hold){twin, hold.course, hold.offset, hold.axes};
   }
   return twin;
 }

@@ -12,10 +12,18 @@ enum { PARTICLE_VALUES = sizeof(Particle) / sizeof(double) };
 
 typedef struct {
   int node;
-  const Course *drive; // NULL if it follows its leader
-  Vec3 offset;         // from the leader, or from the drive's displacement
-  Vec3 axes;           // 1 for those that the drive moves, else 0
+  const Course *course; // NULL if it follows its leader
+  Vec3 offset;          // from the leader, or from the course's displacement
+  Vec3 axes;            // 1 for those that the course moves, else 0
 } Hold;
+
+// A load on one body. Each node gets its weight times `factor` times the drive's value.
+typedef struct {
+  const Drive *drive;
+  int body;
+  double factor;
+  double *shares; // The weights of all nodes, or NULL if they are the masses.
+} DrivenLoad;
 
 // Nodes of one body. Sums are formed per block and then added in order, so that the number of
 // threads cannot change a bit.
@@ -53,6 +61,7 @@ typedef struct {
   bool *is_on_crack; // It has been split, and its halves were left in one place.
   bool *is_driven;   // along all three axes
   LIST(Hold) driven, followers;
+  LIST(DrivenLoad) driven_loads;
 
   LIST(NodeBlock) blocks;
   Share *shares;
@@ -61,10 +70,10 @@ typedef struct {
 
 // Makes the arrays, once the counts above them are set.
 void nodes_allocate(Nodes *nodes);
-// Keeps a node on the drive's path from where it starts.
-void nodes_drive(Nodes *nodes, int node, const Course *drive);
-// The same along some axes only, as on a roller. Other drives may hold the other axes.
-void nodes_guide(Nodes *nodes, int node, const Course *drive, const bool axes[3]);
+// Keeps a node on the course from where it starts.
+void nodes_drive(Nodes *nodes, int node, const Course *course);
+// The same along some axes only, as on a roller. Other courses may hold the other axes.
+void nodes_guide(Nodes *nodes, int node, const Course *course, const bool axes[3]);
 void nodes_attach(Nodes *nodes, int node, int leader);
 // After any change of nodes, masses or holds.
 void nodes_arrange(Nodes *nodes);

@@ -53,20 +53,23 @@ void obstacles_add(const Scene *scene, Collider *c) {
       c->obstacle_of[i] = (int)o + 1;
     }
     if (keys->shape == OBSTACLE_PLANE)
-      *LIST_PUSH(n->arena, c->planes) =
-          (Plane){center, normal / norm(normal), velocity, (int)o + 1};
+      *LIST_PUSH(n->arena, c->planes) = (Plane){center, normal / norm(normal), velocity, (int)o + 1,
+                                                .driven = keys->center_drive ? keys : NULL};
     else if (keys->shape == OBSTACLE_SPHERE)
       c->radius[first] = keys->radius;
     else
       add_mesh(keys, first, c);
     if (keys->shape == OBSTACLE_SPHERE && n->is_continuum)
       *LIST_PUSH(n->arena, c->spheres) = first;
-    Course *drive = ARENA_NEW(n->arena, Course, 1);
-    vec3_store(velocity, drive->velocity);
+    Course *course = ARENA_NEW(n->arena, Course, 1);
+    course->drive = keys->center_drive;
+    vec3_store(center, course->start);
+    vec3_store(velocity, course->velocity);
+    c->has_driven_planes |= keys->shape == OBSTACLE_PLANE && keys->center_drive;
     for (; first < end; first++) {
       n->now[first].x = n->start[first];
-      if (norm(velocity) > 0)
-        nodes_drive(n, first, drive);
+      if (obstacle_moves(keys))
+        nodes_drive(n, first, course);
     }
   }
 }
@@ -84,10 +87,10 @@ static double visit(void *context, int triangle) {
   return nearest->least = fmin(nearest->least, distance);
 }
 
-static double gap_to_mesh(const Scenery *scenery, const Vec3 *x, double t, double reach) {
+// `offset` is the point's from the obstacle's center.
+static double gap_to_mesh(const Scenery *scenery, const Vec3 *offset, double reach) {
   const ObstacleKeys *keys = scenery->keys;
-  const Vec3 own =
-      (*x - vec3_load(keys->center) - t * vec3_load(keys->velocity)) / keys->mesh_scale;
+  const Vec3 own = *offset / keys->mesh_scale;
   Nearest nearest = {keys->mesh, own, reach / keys->mesh_scale};
   boxes_visit(&scenery->tree, &own, nearest.least, visit, &nearest);
   return nearest.least * keys->mesh_scale;
@@ -107,15 +110,20 @@ static double gap_to_sphere(const Collider *c, size_t center) {
 KERNEL double obstacles_gap(const Collider *c, double t) {
   const Nodes *n = c->nodes;
   double least = INFINITY;
-  for (size_t i = 0; i < n->count; i++) {
-    if (nodes_is_held(n, (int)i))
-      continue;
-    for (size_t p = 0; p < c->planes.count; p++) {
-      const double gap = plane_gap(&c->planes.items[p], n->now[i].x, t);
-      least = gap < least ? gap : least;
+  for (size_t p = 0; p < c->planes.count; p++) {
+    const Plane plane = plane_at(&c->planes.items[p], t);
+    for (size_t i = 0; i < n->count; i++) {
+      const double gap = plane_gap(&plane, n->now[i].x, t);
+      least = gap < least && !nodes_is_held(n, (int)i) ? gap : least;
     }
-    for (size_t m = 0; m < c->scenery.count; m++)
-      least = fmin(least, gap_to_mesh(&c->scenery.items[m], &n->now[i].x, t, least));
+  }
+  for (size_t m = 0; m < c->scenery.count; m++) {
+    const ObstacleMotion motion = obstacle_motion(c->scenery.items[m].keys, t);
+    for (size_t i = 0; i < n->count; i++) {
+      const Vec3 offset = n->now[i].x - vec3_load(motion.center);
+      if (!nodes_is_held(n, (int)i))
+        least = fmin(least, gap_to_mesh(&c->scenery.items[m], &offset, least));
+    }
   }
   for (size_t i = n->capacity; i < n->capacity + n->nobstacle_nodes; i++)
     if (c->radius[i] > 0)

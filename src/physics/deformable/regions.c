@@ -2,11 +2,14 @@
 
 #include "physics/mesh/quadratic.h"
 
+#define ROUNDING 1e-9 // Of the range of a drive.
+
 typedef struct {
   MeshStage *stage;
   const Scene *scene;
   Members *members; // per region
   int *holder;      // per node: the region that holds it, from 1
+  int (*mover)[3];  // per node and axis: the region whose displacement alone drives it, from 1
 } Regions;
 
 static bool has_any(const double v[3]) {
@@ -15,6 +18,10 @@ static bool has_any(const double v[3]) {
 
 static bool moves(const StageRegion *region) {
   return has_any(region->velocity) || has_any(region->displacement_amplitude) || region->path;
+}
+
+static bool is_still(const StageRegion *region) {
+  return region->fixed && !region->displacement_drive;
 }
 
 // Adds the integral of each node's shape function over a triangle.
@@ -41,8 +48,15 @@ static void spread_force(Nodes *n, const StageRegion *region, const Mesh *mesh, 
       add_areas(mesh, t, weights);
   for (int v = 0; v < (int)mesh->nvertices; v++)
     total += weights[v] = has_faces ? weights[v] : selected[v] * n->mass[first + v];
+  double *shares = region->force_drive ? ARENA_NEW(n->arena, double, n->capacity) : NULL;
   for (int v = 0; v < (int)mesh->nvertices; v++)
-    n->load[first + v] += weights[v] / total * vec3_load(region->force);
+    if (shares)
+      shares[first + v] = weights[v] / total;
+    else
+      n->load[first + v] += weights[v] / total * vec3_load(region->force);
+  if (shares)
+    *LIST_PUSH(n->arena, n->driven_loads) =
+        (DrivenLoad){region->force_drive, n->body[first], 1, shares};
 }
 
 // A region that only holds or measures its nodes may lie inside a body.
@@ -72,15 +86,17 @@ static int select_members(MeshStage *s, const SceneItem *item, const Mesh *place
   return 0;
 }
 
-static const Course *create_drive(MeshStage *s, const StageRegion *region) {
-  Course *drive = &s->drives[s->ndrives++];
+static const Course *create_course(MeshStage *s, const StageRegion *region) {
+  Course *course = &s->courses[s->ncourses++];
   for (int k = 0; k < 3; k++) {
-    drive->velocity[k] = given_or(region->velocity[k], 0);
-    drive->amplitude[k] = given_or(region->displacement_amplitude[k], 0);
+    course->velocity[k] = given_or(region->velocity[k], 0);
+    course->amplitude[k] = given_or(region->displacement_amplitude[k], 0);
   }
-  drive->frequency = given_or(region->frequency, 0);
-  drive->path = region->path;
-  return drive;
+  course->frequency = given_or(region->frequency, 0);
+  course->path = region->path;
+  course->drive = region->displacement_drive;
+  memcpy(course->start, region->displacement, sizeof course->start);
+  return course;
 }
 
 static int find_leader(const Regions *r, const char *name, int *leader, Error *err) {
@@ -106,54 +122,97 @@ static int hold(const Regions *r, size_t index, Error *err) {
     return error_set(err, "displacement_amplitude and frequency go together");
   if (region->follows && find_leader(r, region->follows, &leader, err))
     return -1;
-  const Course *drive = region->fixed || moves(region) ? create_drive(r->stage, region) : NULL;
-  for (size_t m = 0; (drive || region->follows) && m < r->members[index].nodes.count; m++) {
+  const Course *course = region->fixed || moves(region) ? create_course(r->stage, region) : NULL;
+  for (size_t m = 0; (course || region->follows) && m < r->members[index].nodes.count; m++) {
     const int node = r->members[index].nodes.items[m];
     const SceneItem *other = r->holder[node] ? &r->scene->regions.items[r->holder[node] - 1] : NULL;
-    if (node == leader || (other && region->fixed && ((const StageRegion *)other->values)->fixed))
+    if (node == leader || (other && is_still(region) && is_still(other->values)))
       continue;
     if (other)
       return error_set(err, "the node at (%.6g, %.6g, %.6g) is held by region '%s' too",
                        n->start[node][0], n->start[node][1], n->start[node][2], other->name);
     r->holder[node] = (int)index + 1;
-    if (drive)
-      nodes_drive(n, node, drive);
+    if (course)
+      nodes_drive(n, node, course);
     else
       nodes_attach(n, node, leader);
   }
   return 0;
 }
 
+static bool is_driven_along(const StageRegion *region, int axis) {
+  return drive_varies(region->displacement_drive, axis) && !isnan(region->displacement[axis]);
+}
+
 static bool moves_along(const StageRegion *region, int axis) {
   const Path *path = region->path;
-  bool has_motion = given_or(region->velocity[axis], 0) != 0 ||
-                    given_or(region->displacement_amplitude[axis], 0) != 0;
-  for (size_t row = 0; path && row < path->count; row++)
-    has_motion |= path->rows[row][axis] != 0;
-  return has_motion;
+  return given_or(region->velocity[axis], 0) != 0 ||
+         given_or(region->displacement_amplitude[axis], 0) != 0 || (path && path->axes[axis]) ||
+         is_driven_along(region, axis);
+}
+
+static int refuse_conflict(const Regions *r, int node, int axis, int other, Error *err) {
+  const Vec3 x = r->stage->motion.nodes.start[node];
+  const SceneItem *item = &r->scene->regions.items[other - 1];
+  return error_set(err, "the node at (%.6g, %.6g, %.6g) is %s along %c by region '%s'", x[0], x[1],
+                   x[2], moves_along(item->values, axis) ? "moved" : "held", "xyz"[axis],
+                   item -> name);
+}
+
+// The displacement of a region that is neither fixed nor moved holds only the axes that it drives.
+static int drive_axes(const Regions *r, size_t index, Error *err) {
+  const StageRegion *region = r->scene->regions.items[index].values;
+  Nodes *n = &r->stage->motion.nodes;
+  if (!region->displacement_drive || region->fixed || moves(region))
+    return 0;
+  const Course *course = create_course(r->stage, region);
+  const bool axes[] = {is_driven_along(region, 0), is_driven_along(region, 1),
+                       is_driven_along(region, 2)};
+  for (size_t m = 0; m < r->members[index].nodes.count; m++) {
+    const int node = r->members[index].nodes.items[m];
+    for (int axis = 0; axis < 3; axis++) {
+      const int other = r->holder[node] ? r->holder[node] : r->mover[node][axis];
+      if (axes[axis] && other)
+        return refuse_conflict(r, node, axis, other, err);
+      r->mover[node][axis] = axes[axis] ? (int)index + 1 : r->mover[node][axis];
+    }
+    nodes_guide(n, node, course, axes);
+  }
+  return 0;
+}
+
+// Rounding may keep a drive just off 0, as that of sin(pi) does.
+static int check_start(const StageRegion *region, int axis, Error *err) {
+  const double given = given_or(region->displacement[axis], 0);
+  const char name = "xyz"[axis];
+  if (is_driven_along(region, axis))
+    return fabs(given) <= ROUNDING * drive_bounds(region->displacement_drive).change
+               ? 0
+               : error_set(err, "displacement_%c must start at 0, not %g, since nodes cannot jump",
+                           name, given);
+  return given == 0
+             ? 0
+             : error_set(err,
+                         "displacement_%c can only be 0, since nodes cannot jump. To move them "
+                         "that far, write velocity_%c: V, with V = %g / the last time. That also "
+                         "holds them along the other axes, as displacement_%c: {formula: V * "
+                         "time} does not",
+                         name, name, given, name);
 }
 
 // A node may have other holds too, as long as those leave it on its roller.
 static int guide(const Regions *r, size_t index, int axis, Error *err) {
   static const Course at_rest = {0};
-  const double given =
-      ((const StageRegion *)r->scene->regions.items[index].values)->displacement[axis];
+  const StageRegion *region = r->scene->regions.items[index].values;
   Nodes *n = &r->stage->motion.nodes;
-  if (given != 0 && !isnan(given))
-    return error_set(
-        err,
-        "displacement_%c can only be 0, since nodes cannot jump. To move them that far, "
-        "write velocity_%c: V, with V = %g / the last time. That also holds them along the other "
-        "axes",
-        "xyz"[axis], "xyz"[axis], given);
-  for (size_t m = 0; given == 0 && m < r->members[index].nodes.count; m++) {
+  if (check_start(region, axis, err))
+    return -1;
+  const bool is_roller = region->displacement[axis] == 0 && !is_driven_along(region, axis);
+  for (size_t m = 0; is_roller && m < r->members[index].nodes.count; m++) {
     const int node = r->members[index].nodes.items[m], leader = n->leader[node];
-    const SceneItem *other =
-        r->holder[leader] ? &r->scene->regions.items[r->holder[leader] - 1] : NULL;
-    if (other && moves_along(other->values, axis))
-      return error_set(err, "the node at (%.6g, %.6g, %.6g) is moved along %c by region '%s'",
-                       n->start[node][0], n->start[node][1], n->start[node][2], "xyz"[axis],
-                       other -> name);
+    const int other = r->holder[leader] ? r->holder[leader] : r->mover[leader][axis];
+    if (other && moves_along(r->scene->regions.items[other - 1].values, axis))
+      return refuse_conflict(r, node, axis, other, err);
     if (n->freedom[leader][axis] > 0) // A follower moves as its leader does.
       nodes_guide(n, leader, &at_rest, (const bool[]){axis == 0, axis == 1, axis == 2});
   }
@@ -165,9 +224,10 @@ int regions_apply(MeshStage *s, const Mesh *placed, const char **culprit, Error 
   const Scene *scene = &s->params->scene;
   const SceneItem *items = scene->regions.items;
   s->members = ARENA_NEW(n->arena, Members, scene->regions.count);
-  const Regions r = {s, scene, s->members, ARENA_NEW(n->arena, int, n->count)};
+  const Regions r = {s, scene, s->members, ARENA_NEW(n->arena, int, n->count),
+                     arena_alloc(n->arena, n->count, sizeof(int[3]))};
   bool has_measured = false;
-  s->drives = ARENA_NEW(n->arena, Course, scene->regions.count);
+  s->courses = ARENA_NEW(n->arena, Course, scene->regions.count);
   for (size_t i = 0; i < scene->regions.count; i++) {
     *culprit = items[i].key;
     if (select_members(s, &items[i], placed, &r.members[i], err))
@@ -181,6 +241,11 @@ int regions_apply(MeshStage *s, const Mesh *placed, const char **culprit, Error 
   for (size_t i = 0; i < scene->regions.count; i++) {
     *culprit = items[i].key;
     if (hold(&r, i, err))
+      return error_prefix(err, "region '%s'", items[i].name);
+  }
+  for (size_t i = 0; i < scene->regions.count; i++) {
+    *culprit = items[i].key;
+    if (drive_axes(&r, i, err))
       return error_prefix(err, "region '%s'", items[i].name);
   }
   for (size_t i = 0; i < 3 * scene->regions.count; i++) {

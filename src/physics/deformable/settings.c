@@ -1,6 +1,7 @@
 // The automatic settings of a stage: its contact, its tolerances and its method.
 #include "physics/deformable/stage.h"
 
+#include "physics/deformable/driven_loads.h"
 #include "physics/deformable/obstacles.h"
 
 // The gaps of contact.
@@ -67,26 +68,31 @@ static double total_mass(const Nodes *n) {
 
 double stage_acceleration(const MeshStage *s) {
   const Nodes *n = &s->motion.nodes;
-  double load = 0;
+  double load = driven_loads_greatest(n);
   for (size_t i = 0; i < n->count; i++)
     load += norm(n->load[i]);
   return load / total_mass(n);
 }
 
-static double obstacle_speed(const MeshStage *s) {
+// The greatest speed of an obstacle, and its greatest travel until that time.
+static DriveBounds obstacles_bounds(const MeshStage *s, double last_time) {
   const SceneList obstacles = s->params->scene.obstacles;
-  double speed = 0;
-  for (size_t o = 0; o < obstacles.count; o++)
-    speed =
-        fmax(speed, norm(vec3_load(((const ObstacleKeys *)obstacles.items[o].values)->velocity)));
-  return speed;
+  DriveBounds most = {0};
+  for (size_t o = 0; o < obstacles.count; o++) {
+    const ObstacleKeys *keys = obstacles.items[o].values;
+    const DriveBounds driven = drive_bounds(keys->center_drive);
+    const double speed = norm(vec3_load(keys->velocity));
+    most.rate = fmax(most.rate, speed + driven.rate);
+    most.change = fmax(most.change, speed * last_time + driven.change);
+  }
+  return most;
 }
 
 double stage_given_speed(const MeshStage *s) {
   const Nodes *n = &s->motion.nodes;
-  double speed = obstacle_speed(s);
-  for (size_t d = 0; d < s->ndrives; d++)
-    speed = fmax(speed, course_speed(&s->drives[d]));
+  double speed = obstacles_bounds(s, 0).rate;
+  for (size_t d = 0; d < s->ncourses; d++)
+    speed = fmax(speed, course_speed(&s->courses[d]));
   for (size_t i = 0; i < n->count; i++)
     speed = fmax(speed, norm(n->now[i].v));
   return speed;
@@ -126,10 +132,10 @@ double stage_striking_speed(const MeshStage *s) {
 static Outset outset_of(const MeshStage *s, TypicalScales typical, double last_time) {
   const Collider *c = &s->motion.collider;
   const double speed = fmax(typical.speed, stage_striking_speed(s));
-  double travel = obstacle_speed(s) * last_time;
-  for (size_t d = 0; d < s->ndrives; d++)
-    travel = fmax(travel, course_travel(&s->drives[d], last_time));
-  const double pressed = s->ndrives + c->nobstacles > 1 ? travel : 0;
+  double travel = obstacles_bounds(s, last_time).change;
+  for (size_t d = 0; d < s->ncourses; d++)
+    travel = fmax(travel, course_travel(&s->courses[d], last_time));
+  const double pressed = s->ncourses + c->nobstacles > 1 ? travel : 0;
   return (Outset){
       typical, least_gap(c, false), speed,
       fmax(speed / typical.wave_speed * c->size, fmin(pressed, PRESSED_STRAIN * c->size))};
@@ -405,7 +411,8 @@ static bool has_readable_impacts(const MeshStage *s) {
     if (c->nodes->driven.items[h].axes[2] > 0)
       return false;
   const Plane *floor = c->planes.items;
-  return !c->nobstacles || (floor->normal[2] == 1 && floor->velocity[2] == 0);
+  return !c->nobstacles || (floor->normal[2] == 1 && floor->velocity[2] == 0 &&
+                            !(floor->driven && drive_varies(floor->driven->center_drive, 2)));
 }
 
 void stage_complete(MeshStage *s, TypicalScales typical, double rtol, Layout *layout, void *params,

@@ -88,9 +88,17 @@ static void weigh_bodies(MeshStage *s) {
     masses[n->body[i]] += n->mass[i];
   for (size_t i = 0; i < n->count; i++) {
     const StageParams *p = s->bodies[n->body[i]];
-    n->load[i] =
-        n->mass[i] * (vec3_load(p->gravity) + vec3_load(p->applied_force) / masses[n->body[i]]);
+    const Vec3 gravity = p->gravity_drive ? vec3(0, 0, 0) : vec3_load(p->gravity);
+    const Vec3 force = p->applied_force_drive ? vec3(0, 0, 0) : vec3_load(p->applied_force);
+    n->load[i] = n->mass[i] * (gravity + force / masses[n->body[i]]);
     n->drag[i] = n->mass[i] * p->drag_rate;
+  }
+  for (int b = 0; b < (int)n->nbodies; b++) {
+    const DrivenLoad loads[] = {{s->bodies[b]->gravity_drive, b, .factor = 1},
+                                {s->bodies[b]->applied_force_drive, b, .factor = 1 / masses[b]}};
+    for (size_t k = 0; k < sizeof loads / sizeof *loads; k++)
+      if (loads[k].drive)
+        *LIST_PUSH(n->arena, n->driven_loads) = loads[k];
   }
 }
 

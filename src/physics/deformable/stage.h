@@ -35,8 +35,8 @@ typedef struct {
   // Optional, set by the model: whether a region bears a load, which is then spread over its faces.
   bool (*is_loaded)(const void *region);
   Members *members; // per region
-  Course *drives;
-  size_t ndrives;
+  Course *courses;
+  size_t ncourses;
   bool *is_measured; // per node that there is at the start
 
   unsigned warnings;
@@ -61,7 +61,7 @@ void stage_place(MeshStage *stage, int body, size_t first, const Vec3 *center, M
 // Applies the regions to the bodies as `placed`, adds the obstacles, and checks the start.
 int stage_close(MeshStage *stage, const Mesh *placed, const char **culprit, Error *err);
 
-double stage_acceleration(const MeshStage *stage); // of the steady loads
+double stage_acceleration(const MeshStage *stage); // of the loads, at their greatest
 double stage_given_speed(const MeshStage *stage);  // the greatest of a node, a drive or an obstacle
 // That speed, or what a fall by the scene's size gives.
 double stage_typical_speed(const MeshStage *stage);
@@ -88,6 +88,8 @@ void stage_begin_mode(MeshStage *stage, double t, const double *y);
 void stage_count_breaks(MeshStage *stage, size_t count, double t);
 double stage_monitor(MeshStage *stage, double t, const double *y, unsigned *warnings);
 
+void stage_sense(void *self, double t, const double *y, size_t body, unsigned senses,
+                 DriveState *state);
 void stage_start(void *self, double *y);
 Frame stage_frame(void *self, Arena *arena);
 size_t stage_count_nodes(void *self);
@@ -95,7 +97,7 @@ void stage_place_nodes(void *self, double t, const double *y, double *positions)
 void stage_date_triangles(void *self, double *starts, double *ends);
 
 #define STAGE_CALLBACKS                                                                            \
-  .default_rtol = STAGE_RTOL, .start = stage_start,                                                \
+  .default_rtol = STAGE_RTOL, .start = stage_start, .sense = stage_sense,                          \
   .mesh = {motion_commit, motion_rate, motion_solve, motion_veto, motion_march},                   \
   .frame = stage_frame, .count_nodes = stage_count_nodes, .place_nodes = stage_place_nodes,        \
   .date_triangles = stage_date_triangles

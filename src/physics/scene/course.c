@@ -1,130 +1,93 @@
 #include "physics/scene/course.h"
 
-#include "base/text/table.h"
+#include "base/drive/history_file.h"
 
-#include <strings.h>
+enum { STEPS_PER_SWING = 32 };
 
-enum { TIME = 3, NROLES, STEPS_PER_SWING = 32 };
-
-static int role_of(const char *name) {
-  static const char *const names[NROLES] = {"x", "y", "z", "time"};
-  int role = 0;
-  while (role < NROLES && strcasecmp(name, names[role]) != 0)
-    role++;
-  return role;
-}
-
-static bool is_known(__attribute__((unused)) const void *context, const char *name) {
-  return role_of(name) < NROLES;
-}
-
-static int check_header(const Table *table, Error *err) {
-  int counts[NROLES] = {0};
-  for (size_t c = 0; c < table->ncolumns; c++) {
-    const char *name = table->columns[c].name;
-    if (role_of(name) < NROLES && counts[role_of(name)]++)
-      return error_set(err, "the column '%s' is repeated", name);
-    if (role_of(name) == NROLES && *name && !table_holds_remarks(&table->columns[c]))
-      return error_set(err, "the column '%s' is not one of time, x, y and z", name);
-  }
-  if (!counts[TIME] || !(counts[0] + counts[1] + counts[2]))
-    return error_set(err, "the header needs the columns 'time', and 'x', 'y' or 'z'");
-  return 0;
-}
-
-static int read_cell(const Table *table, size_t column, double *row, Error *err) {
-  const int role = role_of(table->columns[column].name);
-  Conversion conversion;
-  if (role == NROLES)
-    return 0;
-  if (units_conversion(table->columns[column].unit, role == TIME ? "s" : "m", &conversion, err))
-    return -1;
-  return table_number(table, column, conversion, &row[role], err);
-}
-
-static int read_rows(Table *table, Arena *arena, Path *path, Error *err) {
-  for (int more; (more = table_next_row(table, err));) {
-    if (more < 0)
-      return -1;
-    double *row = *ARENA_PUSH(arena, path->rows, path->count);
-    for (size_t c = 0; c < table->ncolumns; c++)
-      if (read_cell(table, c, row, err))
-        return error_prefix(err, "column '%s'", table->columns[c].name);
-    if (path->count == 1 && (row[TIME] < 0 || norm(vec3_load(row)) > 0))
-      return error_set(err, "a path holds displacements, so its first row must have none, and a "
-                            "time of 0 or later");
-    if (path->count > 1 && !(row[TIME] > path->rows[path->count - 2][TIME]))
-      return error_set(err, "the time must rise from row to row");
-  }
-  return path->count > 1 ? 0 : error_set(err, "a path needs two rows or more");
+// A row more at each end, at which nothing moves, puts the path at rest beyond its own.
+static const Curve *pad_with_rest(const TimedTable *table, const double *values, Arena *arena) {
+  SCOPED Arena scratch = {0};
+  const size_t n = table->nrows;
+  double *t = ARENA_NEW(&scratch, double, n + 2), *x = ARENA_NEW(&scratch, double, n + 2);
+  memcpy(t + 1, table->times, n * sizeof *t);
+  memcpy(x + 1, values, n * sizeof *x);
+  t[0] = -t[n];
+  t[n + 1] = 2 * t[n];
+  x[n + 1] = x[n];
+  return curve_join((CurveRows){t, x, n + 2}, arena);
 }
 
 int path_load(Bytes content, const char *name, Arena *arena, const void **data, Error *err) {
-  Path *path = ARENA_NEW(arena, Path, 1);
   SCOPED Arena scratch = {0};
-  Table table;
-  if (table_open(&table, content, (KnownNames){is_known, NULL}, &scratch, err) ||
-      check_header(&table, err) || read_rows(&table, arena, path, err))
-    return error_locate(err, name, table.line);
+  TimedColumn columns[] = {{"x", .units = "m"}, {"y", .units = "m"}, {"z", .units = "m"}};
+  TimedTable table = {columns, .ncolumns = 3};
+  if (timed_table_read(&table, content, name, &scratch, err))
+    return -1;
+  Path *path = ARENA_NEW(arena, Path, 1);
+  for (int k = 0; k < 3; k++) {
+    const double *values = columns[k].values;
+    if (values && (table.times[0] < 0 || values[0] != 0))
+      return error_set(err,
+                       "%s:%d: a path holds displacements, so its first row must have none, and a "
+                       "time of 0 or later",
+                       name, table.first_line);
+    for (size_t row = 0; values && !path->axes[k] && row < table.nrows; row++)
+      path->axes[k] = values[row] != 0 ? pad_with_rest(&table, values, arena) : NULL;
+  }
   *data = path;
   return 0;
 }
 
-static size_t count_rows_before(const Path *path, double t) {
-  size_t low = 0, high = path->count;
-  while (low < high) {
-    const size_t middle = (low + high) / 2;
-    if (path->rows[middle][TIME] < t)
-      low = middle + 1;
-    else
-      high = middle;
+static const Curve *path_along(const Course *course, int axis) {
+  return course->path ? course->path->axes[axis] : NULL;
+}
+
+// At a row of the path, the velocity is that of the step which ends there.
+void course_at(const Course *course, double t, Particle *moved) {
+  double x[3] = {course->start[0], course->start[1], course->start[2]}, v[3] = {0};
+  drive_motion(course->drive, t, x, v, NULL);
+  for (int k = 0; k < 3; k++) {
+    x[k] = given_or(x[k] - course->start[k], 0);
+    if (path_along(course, k)) {
+      x[k] += curve_value(path_along(course, k), 0, t);
+      v[k] += curve_value(path_along(course, k), 1, nextafter(t, -INFINITY));
+    }
   }
-  return low;
+  const double omega = 2 * M_PI * course->frequency;
+  const Vec3 velocity = vec3_load(course->velocity), amplitude = vec3_load(course->amplitude);
+  moved->x = vec3_load(x) + (t * velocity + sin(omega * t) * amplitude);
+  moved->v = vec3_load(v) + (velocity + omega * cos(omega * t) * amplitude);
 }
 
-static Particle path_at(const Path *path, double t) {
-  const size_t next = count_rows_before(path, t);
-  if (next == 0 || next == path->count)
-    return (Particle){vec3_load(path->rows[next ? next - 1 : 0]), {0}};
-  const double *a = path->rows[next - 1], *b = path->rows[next];
-  const Vec3 v = (vec3_load(b) - vec3_load(a)) / (b[TIME] - a[TIME]);
-  return (Particle){vec3_load(a) + (t - a[TIME]) * v, v};
+// A bound on the path's displacement, or on its derivative of that order.
+static double path_bound(const Course *course, int order) {
+  double most[3] = {0};
+  for (int k = 0; k < 3; k++)
+    if (path_along(course, k))
+      most[k] = interval_abs(curve_range(path_along(course, k), order, INTERVAL_ALL)).high;
+  return norm(vec3_load(most));
 }
 
-void course_at(const Course *drive, double t, Particle *moved) {
-  const double omega = 2 * M_PI * drive->frequency;
-  const Vec3 v = vec3_load(drive->velocity), amplitude = vec3_load(drive->amplitude);
-  *moved = drive->path ? path_at(drive->path, t) : (Particle){0};
-  moved->x += t * v + sin(omega * t) * amplitude;
-  moved->v += v + omega * cos(omega * t) * amplitude;
+double course_speed(const Course *course) {
+  return drive_bounds(course->drive).rate + path_bound(course, 1) +
+         norm(vec3_load(course->velocity)) +
+         2 * M_PI * course->frequency * norm(vec3_load(course->amplitude));
 }
 
-double course_speed(const Course *drive) {
-  const Path *path = drive->path;
-  double most = 0;
-  for (size_t r = 1; path && r < path->count; r++)
-    most = fmax(most, norm(path_at(path, path->rows[r][TIME]).v));
-  return most + norm(vec3_load(drive->velocity)) +
-         2 * M_PI * drive->frequency * norm(vec3_load(drive->amplitude));
+double course_travel(const Course *course, double t) {
+  return fmin(course_speed(course) * t,
+              norm(vec3_load(course->velocity)) * t + norm(vec3_load(course->amplitude)) +
+                  path_bound(course, 0) + drive_bounds(course->drive).change);
 }
 
-double course_travel(const Course *drive, double t) {
-  const Path *path = drive->path;
-  double farthest = 0;
-  for (size_t row = 0; path && row < path->count; row++)
-    farthest = fmax(farthest, norm(vec3_load(path->rows[row])));
-  return fmin(course_speed(drive) * t,
-              norm(vec3_load(drive->velocity)) * t + norm(vec3_load(drive->amplitude)) + farthest);
+double course_longest_step(const Course *course) {
+  return course->frequency > 0 ? 1 / (STEPS_PER_SWING * course->frequency) : INFINITY;
 }
 
-double course_longest_step(const Course *drive) {
-  return drive->frequency > 0 ? 1 / (STEPS_PER_SWING * drive->frequency) : INFINITY;
-}
-
-double course_next_kink(const Course *drive, double t) {
-  const Path *path = drive->path;
-  if (!path)
-    return INFINITY;
-  const size_t next = count_rows_before(path, nextafter(t, INFINITY));
-  return next < path->count ? path->rows[next][TIME] : INFINITY;
+double course_next_kink(const Course *course, double t) {
+  double next = INFINITY;
+  for (int k = 0; k < 3; k++)
+    if (path_along(course, k))
+      next = fmin(next, curve_next_corner(path_along(course, k), t));
+  return next;
 }

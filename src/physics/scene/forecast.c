@@ -7,7 +7,8 @@
 #include "physics/scene/landing.h"
 
 enum { MOST_ADVANCES = 200, PATH_SAMPLES = 32 };
-#define HARDNESS 2.8    // The mean pressure of a plastic dent, in yield stresses.
+enum { DRIVE_SAMPLES = 509 }; // A prime, so that they seldom fall in step with a swing.
+#define HARDNESS 2.8          // The mean pressure of a plastic dent, in yield stresses.
 #define SUDDEN_LOAD 2.5 // The peak force under a load that is applied at once, over that load.
 #define NEARBY 0.05     // A static body may close a gap of this share of its size by bending.
 #define OPPOSED (-0.5)  // The cosine between the normals of two obstacles that squeeze a body.
@@ -23,10 +24,20 @@ typedef struct {
   double hardness;
   bool is_held;
   Vec3 drift;                  // The velocity that is prescribed.
+  const Drive *drive;          // A prescribed motion that adds to that drift.
   Vec3 velocity, acceleration; // Its free flight.
   Vec3 load;
   double pressure_load; // Its direction is not known.
 } Figure;
+
+// How far the drive has moved a figure by that time.
+INLINE Vec3 driven_shift(const Figure *f, double t) {
+  double now[3] = {0}, start[3] = {0};
+  drive_value(f->drive, t, NULL, now);
+  drive_value(f->drive, 0, NULL, start);
+  return vec3(given_or(now[0] - start[0], 0), given_or(now[1] - start[1], 0),
+              given_or(now[2] - start[2], 0));
+}
 
 static Figure obstacle_figure(const ObstacleKeys *keys) {
   const Vec3 normal = vec3_load(keys->normal), velocity = vec3_load(keys->velocity);
@@ -39,6 +50,7 @@ static Figure obstacle_figure(const ObstacleKeys *keys) {
                   .hardness = INFINITY,
                   .is_held = true,
                   .drift = velocity,
+                  .drive = keys->center_drive,
                   .velocity = velocity};
 }
 
@@ -67,6 +79,7 @@ static void add_regions(const Scene *scene, size_t body, const SceneOutliner *ou
       continue;
     const RegionOutline region = outliner->region(item->values);
     f->is_held |= region.is_held;
+    f->drive = region.displacement ? region.displacement : f->drive;
     f->load += region.force;
     f->pressure_load += fabs(region.pressure) * f->size * f->size / 4;
     if (norm(region.velocity) > norm(f->drift))
@@ -177,7 +190,8 @@ static void forecast_impact(const Figure *body, const Figure *other, double last
       t += speed > 0 ? 2 * gap / (speed + root) : (root - speed) / pull;
       continue;
     }
-    const double energy = speed * speed / (2 * inverse_mass);
+    const double fastest = speed + drive_bounds(other->drive).rate;
+    const double energy = fastest * fastest / (2 * inverse_mass);
     const double elastic =
         pow(15.0 / 8 * energy * R * R * (body->compliance + other->compliance), 0.2);
     const double plastic =
@@ -193,9 +207,11 @@ static void forecast_impact(const Figure *body, const Figure *other, double last
 static Separation follow_drift(const Figure *body, const Figure *other, double last_time,
                                ContactForecast *out) {
   Separation closest = {.gap = INFINITY};
-  for (int i = 0; i <= PATH_SAMPLES; i++) {
-    const Vec3 offset =
-        body->center - other->center + last_time * i / PATH_SAMPLES * (body->drift - other->drift);
+  const int count = body->drive || other->drive ? DRIVE_SAMPLES : PATH_SAMPLES;
+  for (int i = 0; i <= count; i++) {
+    const double t = last_time * i / count;
+    const Vec3 offset = body->center - other->center + t * (body->drift - other->drift) +
+                        (driven_shift(body, t) - driven_shift(other, t));
     const Separation s = separation_of(body, other, &offset);
     if (closest.gap >= 0 && s.gap < closest.gap)
       out->from = out->to = nearest_point(body, other, offset);

@@ -51,7 +51,8 @@ Landing landing_on(const Scene *scene, size_t body, size_t obstacle, const Scene
   const Vec3 normal = vec3_load(plane->normal) / norm(vec3_load(plane->normal));
   vec3_store(apply_t(rotation(b.rotation), normal), landing.up);
   const double mass = mass_of(&b), gap = gap_to(&b, plane, &normal, landing.up);
-  const double speed = dot(vec3_load(plane->velocity) - b.velocity, normal),
+  const double speed = dot(vec3_load(plane->velocity) - b.velocity, normal) +
+                       drive_bounds(plane->center_drive).rate,
                pull = fmax(-dot(b.gravity + b.force / mass, normal), 0);
   const double way = last_time * (speed + pull * last_time / 2);
   const bool is_gap_known = b.shape.shape != VOLUME_MESH || !isnan(b.gap);

@@ -23,7 +23,15 @@ typedef struct {
   bool is_held, has_material;
   Vec3 velocity, force;
   double pressure;
+  const Drive *displacement; // It adds to what the velocity gives, in the components that vary.
 } RegionOutline;
+
+// A load that may be driven, with each component at its peak.
+INLINE Vec3 outline_peak(const double steady[3], const Drive *drive) {
+  double value[3] = {steady[0], steady[1], steady[2]};
+  drive_peak(drive, value);
+  return vec3(given_or(value[0], 0), given_or(value[1], 0), given_or(value[2], 0));
+}
 
 typedef struct {
   bool is_static;

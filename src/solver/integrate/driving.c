@@ -5,6 +5,7 @@
 #define MESH_SHARE 0.125
 #define SLACK 0.01      // Times rtol: how far a switch's margin goes past zero before it trips.
 #define LAST_SHARE 1e-5 // Of the step before a load jumps, which a march takes by itself.
+#define STRETCH 0.01    // By which a step may exceed its limit, rather than leave a sliver.
 #define ROUNDING 1e-13  // Of the time.
 
 // A switch that changes so often, each time within this share of the run, will never stop.
@@ -85,6 +86,8 @@ void driving_limit(Stepper *s) {
   if (s->layout->is_marched)
     share *= sqrt(lesser(s->options->rtol / s->model->default_rtol, 1));
   double longest = share * lesser(limits.formula, limits.spline);
+  if (s->end - s->t < (1 + STRETCH) * longest)
+    longest *= 1 + STRETCH;
   if (limits.corner < (1 - ROUNDING) * (s->origin + s->end))
     longest = lesser(longest, limits.corner - now);
   if (s->layout->is_marched)

@@ -118,7 +118,10 @@ static bool judge(Stepper *s, double squares, double jolt) {
   e->last_ideal = change < MOST_GROWTH ? ideal : UNKNOWN;
   if (!s->stiffness.is_at_limit)                      // There the errors swing, and show no trend.
     change += greater((trend - fabs(trend)) / 2, -1); // A branch on the sign would be mispredicted.
+  const double wished = e->h;
   e->h = e->length * rough_exp2(lesser(change, e->failures ? 0 : MOST_GROWTH));
+  if (s->driving.drives.count && change > 0) // A row or a switch may have cut the step short.
+    e->h = greater(e->h, wished);
   e->failures = 0;
   e->is_extracted = e->is_extended = false;
   s->t = e->to;
