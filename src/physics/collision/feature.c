@@ -2,34 +2,27 @@
 
 #include "physics/collision/method.h"
 
-INLINE Vec3 place_point(const PlacedShape *owner, Vec3 point) {
-  return owner->origin + apply(owner->rotation, point);
-}
-
 INLINE Vec3 own_point(const PlacedShape *owner, Vec3 point) {
   return apply_t(owner->rotation, point - owner->origin);
 }
 
-static void place_on_mesh(Feature *f) {
+INLINE void place_on_mesh(Feature *f) {
   const CollisionShape *shape = f->owner->shape;
   const ShapeMesh *m = shape->mesh;
   const int *vertices = f->kind == FEATURE_CORNER  ? &m->corners.items[f->index].vertex
                         : f->kind == FEATURE_RIDGE ? m->ridges.items[f->index].ends
                                                    : m->mesh.triangles[f->index];
   f->npoints = f->kind == FEATURE_CORNER ? 1 : f->kind == FEATURE_RIDGE ? 2 : 3;
-  Mat3 own = {0};
-  for (int k = 0; k < f->npoints; k++) {
-    own.row[k] = shape->scale * vec3_load(m->mesh.vertices[vertices[k]]);
-    f->points[k] = place_point(f->owner, own.row[k]);
-  }
-  if (f->kind != FEATURE_CORNER) {
-    const Vec3 axis =
-        vec3_if(f->kind == FEATURE_RIDGE, own.row[1] - own.row[0], triangle_normal(own));
-    f->axis = apply(f->owner->rotation, axis / norm(axis));
-  }
+  const Mat3 axes = transpose(f->owner->rotation);
+  for (int k = 0; k < f->npoints; k++)
+    f->points[k] =
+        f->owner->origin + apply_t(axes, shape->scale * vec3_load(m->mesh.vertices[vertices[k]]));
+  if (f->kind != FEATURE_CORNER)
+    f->axis = apply_t(axes, f->kind == FEATURE_RIDGE ? m->ridges.items[f->index].direction
+                                                     : m->normals[f->index]);
 }
 
-void feature_place(const PlacedShape *owner, FeatureKind kind, int index, Feature *f) {
+KERNEL void feature_place(const PlacedShape *owner, FeatureKind kind, int index, Feature *f) {
   const CollisionShape *shape = owner->shape;
   f->owner = owner;
   f->kind = kind;

@@ -4,16 +4,20 @@
 // the depths p and the law's exponent M. A point that is born or dies at zero depth changes
 // nothing. But where a corner slides over an edge, or a face turns on a face, points come and go
 // under load. The new points then get the weights that keep the force and the torque as nearly as
-// their places allow, and keep the potential exactly.
+// their places allow, and keep the potential exactly. Uneven weights would push a flat landing to
+// one side, so they are evened out again if the depth grows much beyond that at which they were
+// fitted.
 #include "physics/collision/manifold.h"
 #include "physics/linalg/dense.h"
 
-#define WEIGHT_RANGE 30.0   // The fit leaves a weight within this factor of the nominal one.
-#define GREATEST_GAIN 100.0 // A point that hardly touches cannot take over a whole load.
-#define SAME_SIDE 0.8       // The cosine within which a new point takes over an old one's friction.
+// A point that hardly touches cannot take over a whole load, nor may the weights fade away.
+#define GREATEST_GAIN 30.0
+#define LEAST_GAIN 0.1
+#define EVEN 1.01     // Weights that are in their nominal proportions to this factor count as even.
+#define SAME_SIDE 0.8 // The cosine within which a new point takes over an old one's friction.
 // Of the load. It keeps the weights from changing much to mend a small part of the torque.
 #define RIDGE_TERM 1e-2
-enum { WRENCH = 6, ROUNDS = 4 };
+enum { WRENCH = 6, ROUNDS = 20 };
 
 static const ManifoldPoint *new_point(const Manifold *m, size_t index) {
   return &m->points.items[m->order.items[index].index];
@@ -44,7 +48,8 @@ static void unit_wrench(const Manifold *m, const ManifoldPoint *p, Vec3 pivot,
 }
 
 // One step of ridge regression, which changes the logarithms of the weights as little as it can.
-static void fit_wrench(const Manifold *m, ShapePair *pair, Vec3 pivot, const double *wanted) {
+// Returns the greatest change.
+static double fit_wrench(const Manifold *m, ShapePair *pair, Vec3 pivot, const double *wanted) {
   double matrix[WRENCH * WRENCH] = {0}, lacking[WRENCH], row[WRENCH], pull[WRENCH] = {0}, load = 0;
   memcpy(lacking, wanted, sizeof lacking);
   for (size_t i = 0; i < pair->held.count; i++) {
@@ -59,15 +64,19 @@ static void fit_wrench(const Manifold *m, ShapePair *pair, Vec3 pivot, const dou
   for (size_t k = 0; k < WRENCH; k++)
     matrix[k * WRENCH + k] += RIDGE_TERM * load;
   if (!dense_invert(WRENCH, matrix))
-    return;
+    return 0;
+  double greatest = 0;
   dense_multiply_add(WRENCH, WRENCH, matrix, lacking, pull);
   for (size_t i = 0; i < pair->held.count; i++) {
     unit_wrench(m, new_point(m, i), pivot, row);
     const double change =
         dot(vec3_load(row), vec3_load(pull)) + dot(vec3_load(row + 3), vec3_load(pull + 3));
-    if (depth_of(new_point(m, i)) > m->noise)
-      pair->held.items[i].weight *= floored(capped(1 + change, 1.5), 0.7);
+    if (depth_of(new_point(m, i)) <= m->noise)
+      continue;
+    pair->held.items[i].weight *= floored(capped(1 + change, 1.5), 0.7);
+    greatest = floored(fabs(change), greatest);
   }
+  return greatest;
 }
 
 static double new_potential(const Manifold *m, const ShapePair *pair) {
@@ -78,7 +87,15 @@ static double new_potential(const Manifold *m, const ShapePair *pair) {
   return sum;
 }
 
-static void keep_load(const Manifold *m, ShapePair *pair) {
+// Multiplies the weights so that the points store this potential.
+static void scale_weights(const Manifold *m, ShapePair *pair, double potential) {
+  const double factor = potential / new_potential(m, pair);
+  for (size_t i = 0; i < pair->held.count; i++)
+    pair->held.items[i].weight *= floored(capped(factor, GREATEST_GAIN), LEAST_GAIN);
+}
+
+// The fit begins from the nominal weights, so that its changes do not add up from event to event.
+static void keep_load(Manifold *m, ShapePair *pair, int rounds) {
   double potential = 0, wanted[WRENCH] = {0}, row[WRENCH];
   Vec3 pivot = {0};
   for (size_t i = 0; i < pair->held.count; i++)
@@ -90,28 +107,34 @@ static void keep_load(const Manifold *m, ShapePair *pair) {
     dense_add(WRENCH, force, row, wanted);
     potential += force * depth_of(old);
   }
-  if (!(potential > 0 && new_potential(m, pair) > 0))
+  if (!(new_potential(m, pair) > 0))
     return;
-  for (int round = 0; round < ROUNDS; round++)
-    fit_wrench(m, pair, pivot, wanted);
-  for (size_t i = 0; i < pair->held.count; i++) {
-    HeldPoint *held = &pair->held.items[i];
-    const double nominal = m->stiffening * held->nominal_weight;
-    held->weight = floored(capped(held->weight, WEIGHT_RANGE * nominal), nominal / WEIGHT_RANGE);
+  HeldPoint *first = pair->held.items, *end = first + pair->held.count;
+  for (HeldPoint *held = first; held < end; held++)
+    held->weight = m->stiffening * held->nominal_weight;
+  scale_weights(m, pair, potential);
+  for (int round = 0; round < rounds; round++)
+    if (fit_wrench(m, pair, pivot, wanted) < 1e-5)
+      break;
+  for (HeldPoint *held = first; held < end; held++)
+    held->weight =
+        floored(held->weight, LEAST_GAIN * LEAST_GAIN * m->stiffening * held->nominal_weight);
+  scale_weights(m, pair, potential);
+
+  double least = INFINITY, most = 0;
+  for (const HeldPoint *held = first; held < end; held++) {
+    least = capped(held->weight / held->nominal_weight, least);
+    most = floored(held->weight / held->nominal_weight, most);
   }
-  const double factor = potential / new_potential(m, pair);
-  for (size_t i = 0; i < pair->held.count; i++)
-    pair->held.items[i].weight *= floored(capped(factor, GREATEST_GAIN), 1 / WEIGHT_RANGE);
+  m->fitted_depth = most > EVEN * least ? manifold_held_depth(m) : 0;
 }
 
-void manifold_hand_over(const Manifold *m, ShapePair *pair, double least_depth) {
+void manifold_hand_over(Manifold *m, ShapePair *pair, double least_depth) {
   int lost = 0; // The number of loaded points of the last mode that do not go on as they were.
   bool gains = false;
-  double old_depth = 0;
-  for (size_t i = 0; i < m->nheld; i++) {
+  for (size_t i = 0; i < m->nheld; i++)
     lost += depth_of(&m->points.items[i]) > least_depth;
-    old_depth = floored(depth_of(&m->points.items[i]), old_depth);
-  }
+  const bool was_loaded = lost;
   for (size_t i = 0; i < pair->held.count; i++) {
     const ManifoldPoint *p = new_point(m, i);
     HeldPoint *held = &pair->held.items[i];
@@ -125,6 +148,10 @@ void manifold_hand_over(const Manifold *m, ShapePair *pair, double least_depth) 
     lost -= p->held >= 0 && depth_of(p) > least_depth;
     gains |= p->held < 0 && depth_of(p) > least_depth;
   }
-  if ((lost || gains) && old_depth > least_depth && !uses_impulses(m))
-    keep_load(m, pair);
+  if (!m->nheld)
+    m->fitted_depth = 0;
+  if (manifold_has_outgrown_fit(m))
+    keep_load(m, pair, 0);
+  else if (was_loaded && (lost || gains) && !uses_impulses(m))
+    keep_load(m, pair, ROUNDS);
 }

@@ -38,6 +38,12 @@ static double usual_window(const Manifold *m) {
   return floored(window, NARROWEST_WINDOW * m->size);
 }
 
+// Time steps are short, and need not look ahead.
+static double finding_window(const Manifold *m) {
+  const bool is_narrow = m->pair->tolerance->is_stepped && m->placed[1].shape->kind != SHAPE_PLANE;
+  return floored(is_narrow ? NARROWEST_WINDOW * m->size : usual_window(m), m->reach);
+}
+
 // A lower bound on the gap, from the least ball about the smaller shape.
 static double rough_gap(const Manifold *m) {
   const PlacedShape *p = m->placed;
@@ -50,11 +56,21 @@ INLINE bool is_contact(const ManifoldPoint *p) {
   return p->is_valid && p->at.kind != MEETING_WITNESS;
 }
 
+// A new point that seems to be deep may lie beside the other shape, which only a witness can show.
+static void survey_and_sift(Manifold *m, double window, SurveyScope scope) {
+  manifold_survey(m, window, scope);
+  manifold_sift(m);
+  for (size_t i = m->nheld; i < m->points.count && scope == SURVEY_CONTACTS; i++)
+    if (m->points.items[i].is_valid && depth_of(&m->points.items[i]) > m->play) {
+      survey_and_sift(m, window, SURVEY_WITNESSES);
+      return;
+    }
+}
+
 // Shapes that begin in a deep overlap have no held points to widen the window.
-static void find_contacts(Manifold *m, double window) {
+static void find_contacts(Manifold *m, double window, SurveyScope scope) {
   for (double deepest = 0;; window = 3 * deepest) {
-    manifold_survey(m, window, false);
-    manifold_sift(m);
+    survey_and_sift(m, window, scope);
     for (size_t i = 0; i < m->points.count; i++)
       if (is_contact(&m->points.items[i]))
         deepest = floored(depth_of(&m->points.items[i]), deepest);
@@ -88,9 +104,10 @@ static PairPoint pair_point(const Manifold *m, const ManifoldPoint *p, double we
 static void find(ShapePair *pair, const BodyMotion *a, const BodyMotion *b, double reach) {
   Manifold *m = place(pair, a, b);
   m->reach = floored(reach, 0);
+
   if (!m->nheld && rough_gap(m) > reach + m->play)
     return;
-  find_contacts(m, floored(usual_window(m), reach));
+  find_contacts(m, finding_window(m), SURVEY_CONTACTS);
   for (size_t i = 0; i < m->points.count; i++) {
     const ManifoldPoint *p = &m->points.items[i];
     if (!is_contact(p) || p->at.gap > reach)
@@ -130,7 +147,7 @@ static void hold(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
   m->held = pair->earlier.items;
   m->nheld = pair->earlier.count;
   if (!m->is_as_found)
-    find_contacts(m, floored(usual_window(m), m->reach));
+    find_contacts(m, finding_window(m), SURVEY_CONTACTS);
   m->order.count = 0;
   for (size_t i = 0; i < pair->held.count; i++) {
     size_t at = 0;
@@ -139,8 +156,7 @@ static void hold(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
       at++;
     *LIST_PUSH(pair->arena, m->order) = (KeyedIndex){.index = (int)at};
   }
-  manifold_hand_over(m, pair, m->noise + (m->is_watched || !m->nheld ? 0 : travel(m)));
-  m->is_watched = false;
+  manifold_hand_over(m, pair, m->noise + (pair->tolerance->is_stepped && m->nheld ? travel(m) : 0));
   m->anchor = relative_place(m);
   m->is_as_found = false;
 }
@@ -205,24 +221,26 @@ static PairClearance clearance(ShapePair *pair, const BodyMotion *a, const BodyM
   Manifold *m = place(pair, a, b);
   const BodyMotion *const motions[] = {a, b};
   const Pace pace = pace_of(m, motions, outlook);
-  m->is_watched = true;
-  const double window = usual_window(m), rough = m->nheld ? 0 : rough_gap(m);
+
+  const double window = finding_window(m), rough = m->nheld ? 0 : rough_gap(m);
   if (rough > window)
     return (PairClearance){rough, INFINITY, time_to_meet(rough, -pace.speed, pace.acceleration)};
-  manifold_survey(m, window, false);
-  manifold_sift(m);
+  survey_and_sift(m, window, SURVEY_CONTACTS);
   // No mode ends before the shapes have moved, so that time always advances.
-  PairClearance least = {window, holds_all(m) || travel(m) < m->noise ? m->size : -m->size,
-                         LONGEST_TURN / pace.turning};
+  PairClearance least = {
+      window,
+      (holds_all(m) && !manifold_has_outgrown_fit(m)) || travel(m) < m->noise ? m->size : -m->size,
+      LONGEST_TURN / pace.turning};
   if (isfinite(window))
     least.horizon = capped(time_to_meet(window, -pace.speed, pace.acceleration), least.horizon);
   for (size_t i = m->nheld; i < m->points.count; i++) {
     const ManifoldPoint *p = &m->points.items[i];
-    if (is_contact(p))
-      least.gap = capped(p->at.gap, least.gap);
-    const bool is_ahead = is_contact(p) || (p->at.gap > m->noise && p->at.kind != MEETING_WITNESS);
-    if (is_ahead)
-      least.horizon = capped(time_to_touch(m, &p->at, motions, &pace, outlook), least.horizon);
+    const Meeting *at = &p->at;
+    if (!is_contact(p) && !(at->gap > m->noise && at->kind != MEETING_WITNESS))
+      continue;
+    least.gap =
+        capped(is_contact(p) ? at->gap : floored(at->excess * at->sine, at->gap), least.gap);
+    least.horizon = capped(time_to_touch(m, at, motions, &pace, outlook), least.horizon);
   }
   return least;
 }
@@ -246,12 +264,12 @@ static double gap(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
   const double window = usual_window(m), rough = m->nheld ? 0 : rough_gap(m);
   double least = INFINITY;
   if (rough <= window) {
-    find_contacts(m, window);
+    find_contacts(m, window, m->nheld && !uses_impulses(m) ? SURVEY_CONTACTS : SURVEY_WITNESSES);
     least = least_valid_gap(m);
   }
   if (least <= window)
     return least;
-  manifold_survey(m, floored(rough, 0) + 2 * (m->placed[0].shape->size + m->size), true);
+  manifold_survey(m, floored(rough, 0) + 2 * (m->placed[0].shape->size + m->size), SURVEY_DISTANCE);
   for (size_t i = 0; i < m->points.count; i++) {
     const Meeting *at = &m->points.items[i].at;
     if (at->excess <= m->play)

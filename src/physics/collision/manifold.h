@@ -38,15 +38,21 @@ typedef struct Manifold {
   LIST(KeyedIndex) order;
   double stiffening;  // The correction to Hertz's stiffness, as at the first touch.
   PlacedShape anchor; // The second shape as the first one saw it when the mode began.
-  bool is_watched;    // Whether the clearance has been looked at since then.
+
+  double fitted_depth; // m, at which the weights were made uneven, or 0.
 } Manifold;
 
 // Follows one held point. Its validity is left open.
 void manifold_follow(const Manifold *m, size_t held, ManifoldPoint *point);
 
+typedef enum {
+  SURVEY_CONTACTS,  // The meetings that can be contacts.
+  SURVEY_WITNESSES, // Also those that only show a distance.
+  SURVEY_DISTANCE,  // The same, but the window shrinks to the least gap that is found.
+} SurveyScope;
+
 // Lists the held points, and the meetings within the window, which grows by twice the held depth.
-// If `seeks_distance`, the window shrinks to the least gap that is found.
-void manifold_survey(Manifold *m, double window, bool seeks_distance);
+void manifold_survey(Manifold *m, double window, SurveyScope scope);
 
 // Whether the rim counts as lying flat on that side of the face.
 bool manifold_rim_is_flat(const Manifold *m, const Meeting *at);
@@ -57,10 +63,22 @@ void manifold_sift(Manifold *m);
 // Sets the origins and weights of the pair's held points, whose indices among the surveyed points
 // are in `order`. The survey's held points are those of the last mode. A point with less than
 // `least_depth`, in m, may have only just touched.
-void manifold_hand_over(const Manifold *m, ShapePair *pair, double least_depth);
+void manifold_hand_over(Manifold *m, ShapePair *pair, double least_depth);
 
 INLINE double depth_of(const ManifoldPoint *point) {
   return floored(-point->at.gap, 0);
+}
+
+// That of the deepest held point, as the latest survey saw it.
+INLINE double manifold_held_depth(const Manifold *m) {
+  double depth = 0;
+  for (size_t i = 0; i < m->nheld; i++)
+    depth = floored(depth_of(&m->points.items[i]), depth);
+  return depth;
+}
+
+INLINE bool manifold_has_outgrown_fit(const Manifold *m) {
+  return m->fitted_depth > 0 && manifold_held_depth(m) > 3 * m->fitted_depth;
 }
 
 INLINE bool uses_impulses(const Manifold *m) {

@@ -81,9 +81,9 @@ static Vec3 rim_seed(const Feature *rim, const Feature *curve, int variant) {
 // curve, by the angle round the rim, over the rim's radius.
 typedef struct {
   double slope, bending;
-} Descent;
+} RimDescent;
 
-static Descent descent_at(Cores *c, Vec3 radial) {
+static RimDescent descent_at(Cores *c, Vec3 radial) {
   const Feature *rim = c->f, *curve = c->g;
   const double radius = rim->owner->shape->radius;
   c->x = rim->points[0] + radius * radial;
@@ -95,8 +95,8 @@ static Descent descent_at(Cores *c, Vec3 radial) {
       curve->kind == FEATURE_RIDGE
           ? 1
           : curve->owner->shape->radius / norm(cross(c->x - curve->points[0], curve->axis));
-  return (Descent){dot(offset, tangent),
-                   radius * (1 - gearing * along * along) - dot(offset, radial)};
+  return (RimDescent){dot(offset, tangent),
+                      radius * (1 - gearing * along * along) - dot(offset, radial)};
 }
 
 // Newton's method finds a local minimum of the distance, and returns whether it has found a firm
@@ -108,7 +108,7 @@ static bool search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
   Vec3 u =
       query->radial ? apply(rim->owner->rotation, *query->radial) : rim_seed(rim, c->g, m->variant);
   double step = INFINITY, limit = query->radial ? FOLLOWING_STEP : LONGEST_STEP;
-  Descent d = descent_at(c, u);
+  RimDescent d = descent_at(c, u);
   const double first_bending = query->radial ? d.bending : INFINITY;
   for (int round = 0; round < MOST_STEPS && fabs(step) >= 1e-9; round++) {
     if (fabs(step) == limit && step * d.slope > 0) // The longest step has passed the minimum.
@@ -118,7 +118,7 @@ static bool search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
     else
       step = d.bending * limit > fabs(d.slope) ? -d.slope / d.bending : -copysign(limit, d.slope);
     const Vec3 next = perpendicular_towards(rim->axis, u + step * cross(rim->axis, u));
-    const Descent there = descent_at(c, next);
+    const RimDescent there = descent_at(c, next);
     if (query->radial && d.bending > 0 && there.bending <= 0 && there.slope * d.slope > 0 &&
         fabs(step) > 1e-5) {
       descent_at(c, u);
@@ -144,7 +144,7 @@ static void cross_ridges(Cores *c) {
   c->y = feature_nearest(c->g, c->x);
 }
 
-// Sharp curves have the normal at right angles to both, in the sense that their surfaces allow.
+// Sharp curves have the normal at right angles to both.
 static void meet_curves(Meeting *m, const MeetingQuery *query, Cores *c) {
   if (c->f->kind == FEATURE_RIM)
     m->is_settled = search_rim(m, query, c);
@@ -155,19 +155,12 @@ static void meet_curves(Meeting *m, const MeetingQuery *query, Cores *c) {
   m->kind = MEETING_CROSSING;
   if (c->f->radius + c->g->radius > 0)
     return;
-  if (m->sine > PARALLEL) {
+  if (m->sine > PARALLEL)
     c->normal = across / m->sine;
-  } else if (query->normal) {
+  else if (query->normal)
     c->normal = *query->normal;
-  } else {
+  else
     m->kind = MEETING_WITNESS;
-    return;
-  }
-  if (fabs(dot(c->normal, c->x - c->y)) > query->greatest_gap)
-    return;
-  if (floored(feature_rise(c->f, c->x, -c->normal), feature_rise(c->g, c->y, c->normal)) >
-      floored(feature_rise(c->f, c->x, c->normal), feature_rise(c->g, c->y, -c->normal)))
-    c->normal = -c->normal;
 }
 
 bool meeting_solve(Meeting *m, const MeetingQuery *query) {
@@ -185,16 +178,27 @@ bool meeting_solve(Meeting *m, const MeetingQuery *query) {
   if (m->kind == MEETING_WITNESS || (m->kind != MEETING_FACE && radii > 0))
     c.normal = (c.x - c.y) / norm(c.x - c.y);
 
-  m->gap = dot(c.normal, c.x - (m->kind == MEETING_FACE ? c.g->points[0] : c.y)) - radii;
+  const Vec3 offset = c.x - (m->kind == MEETING_FACE ? c.g->points[0] : c.y);
+  m->gap = dot(c.normal, offset) - radii;
+  if (!(fabs(m->gap) <= query->greatest_gap) || (!m->is_settled && !query->radial))
+    return false;
+  m->excess = floored(feature_excess(c.f, c.x), feature_excess(c.g, c.y));
+  if (m->excess > query->greatest_gap)
+    return false;
+  m->rise[low] = feature_rise(c.f, c.x, -c.normal);
+  m->rise[!low] = feature_rise(c.g, c.y, c.normal);
+  // The normal of sharp curves has the sense that their surfaces allow.
+  if (m->kind == MEETING_CROSSING && radii == 0) {
+    const double rise[] = {feature_rise(c.f, c.x, c.normal), feature_rise(c.g, c.y, -c.normal)};
+    if (floored(rise[0], rise[1]) < floored(m->rise[0], m->rise[1])) {
+      c.normal = -c.normal;
+      m->gap = -m->gap;
+      m->rise[low] = rise[0];
+      m->rise[!low] = rise[1];
+    }
+  }
   m->normal = low ? -c.normal : c.normal;
   m->points[low] = c.x - c.f->radius * c.normal;
   m->points[!low] = c.y + c.g->radius * c.normal;
-  if (!(fabs(m->gap) <= query->greatest_gap) || (!m->is_settled && !query->radial))
-    return false;
-  m->rise[low] = feature_rise(c.f, c.x, -c.normal);
-  if (m->rise[low] > query->greatest_rise)
-    return false;
-  m->rise[!low] = feature_rise(c.g, c.y, c.normal);
-  m->excess = floored(feature_excess(c.f, c.x), feature_excess(c.g, c.y));
-  return m->rise[!low] <= query->greatest_rise;
+  return floored(m->rise[0], m->rise[1]) <= query->greatest_rise;
 }

@@ -35,7 +35,7 @@ typedef struct {
 typedef struct {
   int nfixed; // The number of fixed points round a rim.
   // Beyond these, the meeting is of no interest, and is not worked out to the end.
-  double greatest_gap, greatest_rise;
+  double greatest_gap, greatest_rise; // The first bounds the excess too.
   // For a meeting that is being followed, its `radial` and `normal` of late; else NULL.
   const Vec3 *radial, *normal;
 } MeetingQuery;

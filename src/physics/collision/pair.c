@@ -1,6 +1,7 @@
 // Chooses the method for a pair, and hides the order in which that method wants the shapes.
 #include "physics/collision/distance.h"
 #include "physics/collision/method.h"
+#include "physics/collision/shape_mesh.h"
 
 #define DEEPEST_OVERLAP 0.9 // Of a radius. Nothing pushes a ball back once its centre has passed.
 
@@ -22,6 +23,8 @@ void pair_reuse(ShapePair *pair, const CollisionShape *first, const CollisionSha
   pair->tolerance = tolerances;
   pair->radius = shapes_hertz_radius(first, second);
   pair->held.count = 0;
+  for (int s = 0; s < 2 && pair->method == &manifold_method; s++)
+    shape_prepare_features(pair->shapes[s]);
 }
 
 ShapePair *pair_create(const CollisionShape *first, const CollisionShape *second,

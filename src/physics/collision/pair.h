@@ -40,11 +40,14 @@ typedef struct {
   // Whether the stiffness is Hertz's for the pair's radius. If so, the weights correct it where the
   // shapes touch with other curvatures, as on the side of a cylinder.
   bool is_hertzian;
+  // Whether time steps find the points late, by up to 1% of the smaller size, rather than events on
+  // time.
+  bool is_stepped;
 } PairTolerances;
 
 // Of all that is not held.
 typedef struct {
-  double gap;     // m: the least. Far from touching it may be only a lower bound.
+  double gap;     // m: the least, or a lower bound on it while that is positive.
   double hold;    // Negative once a held point has moved off its features.
   double horizon; // s, within which neither can dip below zero and come back.
 } PairClearance;

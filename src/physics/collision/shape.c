@@ -128,19 +128,27 @@ CollisionShape shape_box(const double edges[3], Arena *arena) {
   const Vec3 e = vec3_load(edges);
   const Mesh cube = mesh_unit_cube();
   ShapeMesh *solid = ARENA_NEW(arena, ShapeMesh, 1);
-  *solid = (ShapeMesh){mesh_scaled(&cube, 1, arena), .is_solid = true};
+  *solid = (ShapeMesh){mesh_scaled(&cube, 1, arena), .is_solid = true, .pending = arena};
   const Corners corners = {cube.nvertices, ARENA_NEW(arena, HullCorner, cube.nvertices)};
   for (size_t v = 0; v < corners.count; v++) {
     corners.items[v] = (HullCorner){e * vec3_load(cube.vertices[v]), 1};
     vec3_store(corners.items[v].point, solid->mesh.vertices[v]);
   }
-  shape_mesh_prepare(solid, (const double[]){1, 1, 1, 1, 1, 1, 1, 1}, arena);
+
   const double volume = e[0] * e[1] * e[2];
   return (CollisionShape){SHAPE_BOX,           .half_sides = e / 2,
                           .size = norm(e / 2), .thickness = volume / dot(e, vec3_cycle(e)),
                           .volume = volume,    .gyration = gyration_of(diagonal(e * e / 12)),
                           .corners = corners,  .mesh = solid,
                           .scale = 1};
+}
+
+void shape_prepare_features(const CollisionShape *shape) {
+  ShapeMesh *box = (ShapeMesh *)shape->mesh;
+  if (!box || !box->pending)
+    return;
+  shape_mesh_prepare(box, (const double[]){1, 1, 1, 1, 1, 1, 1, 1}, box->pending);
+  box->pending = NULL;
 }
 
 CollisionShape shape_plane(const double normal[3]) {

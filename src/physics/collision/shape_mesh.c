@@ -35,9 +35,8 @@ static SeamSearch search_seam(const ShapeMesh *m, Vec3 point) {
 
 // The part of the way from the ridge to a point that is at right angles to the ridge.
 static Vec3 away_from(const Mesh *mesh, const SharpRidge *ridge, Vec3 point) {
-  const Vec3 from = vec3_load(mesh->vertices[ridge->ends[0]]);
-  const Vec3 along = vec3_load(mesh->vertices[ridge->ends[1]]) - from;
-  return point - from - dot(point - from, along) / dot(along, along) * along;
+  const Vec3 offset = point - vec3_load(mesh->vertices[ridge->ends[0]]);
+  return offset - dot(offset, ridge->direction) * ridge->direction;
 }
 
 // Returns whether the surface bends between these two unit vectors.
@@ -83,10 +82,12 @@ static void find_ridges(ShapeMesh *m, Arena *arena, Arena *scratch) {
     shared = sides_shared(&sides, i);
     const Side *first = &sides.items[i], *last = first + shared - 1;
     SharpRidge ridge = {{first->vertices[0], first->vertices[1]}, .is_seam = shared != 2};
+    ridge.direction =
+        vec3_load(mesh->vertices[ridge.ends[1]]) - vec3_load(mesh->vertices[ridge.ends[0]]);
+    ridge.direction /= norm(ridge.direction);
     const Vec3 a = away_from(mesh, &ridge, mesh_corner(mesh, (size_t)first->cell, first->opposite));
     const Vec3 b = away_from(mesh, &ridge, mesh_corner(mesh, (size_t)last->cell, last->opposite));
-    const bool is_concave =
-        m->is_solid && dot(triangle_normal(mesh_triangle(mesh, (size_t)first->cell)), b) > 0;
+    const bool is_concave = m->is_solid && dot(m->normals[first->cell], b) > 0;
     if (!is_concave && set_slopes(&ridge, a / norm(a), b / norm(b)))
       *LIST_PUSH(arena, m->ridges) = ridge;
   }
@@ -190,7 +191,10 @@ void shape_mesh_prepare(ShapeMesh *m, const double *hull_weights, Arena *arena) 
   m->trees[FEATURE_FACE] = boxes_of_triangles(mesh, arena);
   m->weights = mesh_part_weights(mesh, arena);
   m->bounds = box_empty();
-  for (size_t t = 0; t < mesh->ntriangles; t++)
+  m->normals = ARENA_NEW(arena, Vec3, mesh->ntriangles);
+  for (size_t t = 0; t < mesh->ntriangles; t++) {
+    const Vec3 normal = triangle_normal(mesh_triangle(mesh, t));
+    m->normals[t] = normal / norm(normal);
     for (int k = 0; k < 3; k++) {
       const Vec3 corner = mesh_corner(mesh, t, k);
       m->mean_edge +=
@@ -198,6 +202,7 @@ void shape_mesh_prepare(ShapeMesh *m, const double *hull_weights, Arena *arena) 
       m->bounds = box_with(m->bounds, corner);
       m->extent = fmax(m->extent, norm(corner));
     }
+  }
   SCOPED Arena scratch = {0};
   find_ridges(m, arena, &scratch);
   find_corners(m, hull_weights, arena, &scratch);

@@ -26,7 +26,7 @@ typedef struct {
 // A convex edge. Its slopes are at right angles to it: along its two faces, and between them.
 typedef struct {
   int ends[2];
-  Vec3 slopes[3];
+  Vec3 direction, slopes[3];
   double weight; // The angle by which the surface bends there over a right angle, but at most 1.
   bool is_seam;  // Other triangles may meet it without sharing its vertices.
 } SharpRidge;
@@ -34,12 +34,16 @@ typedef struct {
 typedef struct ShapeMesh {
   Mesh mesh;
   bool is_solid;
+  // A box belongs to one case, and few of its pairs need what follows. Until one does, this is the
+  // arena for it.
+  Arena *pending;
   BoundingBox bounds;
   double extent; // The farthest point from the origin.
   double mean_edge;
   Joins *joins;
   PartWeights *weights;
 
+  Vec3 *normals; // Of the triangles.
   LIST(SharpCorner) corners;
   LIST(Vec3) slopes;
   LIST(SharpRidge) ridges;
@@ -56,6 +60,9 @@ typedef struct ShapeMesh {
 // Given the mesh and `is_solid`, fills in all that any mesh has. `hull_weights` is NULL, or has the
 // weight of each vertex that is a corner of the convex hull, and 0 for the others.
 void shape_mesh_prepare(ShapeMesh *mesh, const double *hull_weights, Arena *arena);
+
+// Prepares the mesh of a box, if that is still pending.
+void shape_prepare_features(const CollisionShape *shape);
 
 // Gives a seam the slopes that it has at this point, with all the triangles that meet there.
 // Returns false if it is then no ridge, as where two patches of one floor meet.

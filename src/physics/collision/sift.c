@@ -44,7 +44,7 @@ static bool covers(const Manifold *m, const Meeting *at, const Meeting *other) {
 // depth in the other. So each face goes on behind the other, as a plane would.
 static bool goes_on_behind(const Manifold *m, const Meeting *at, const Meeting *other) {
   const double cosine = dot(at->normal, other->normal);
-  if (!(other->gap < 0) || other->kind == MEETING_WITNESS || cosine > SAME_NORMAL)
+  if (cosine > SAME_NORMAL || (cosine >= 0 && at->excess > -6 * other->gap))
     return false;
   const double opening = cosine < 0 ? floored(sqrt(1 - cosine * cosine), 0.05) : 1;
   for (int side = 0; side < 2; side++) {
@@ -58,28 +58,42 @@ static bool goes_on_behind(const Manifold *m, const Meeting *at, const Meeting *
   return false;
 }
 
+// Lists in `order` the points that are surely real overlaps, behind which a face may go on.
+static void list_overlaps(Manifold *m) {
+  const double shallow = HEAD_START * m->size;
+  m->order.count = 0;
+  for (size_t i = 0; i < m->points.count; i++) {
+    const Meeting *at = &m->points.items[i].at;
+    if (at->gap < 0 && (i < m->nheld || (at->kind == MEETING_FACE && at->gap >= -shallow &&
+                                         at->excess <= 4 * shallow)))
+      *LIST_PUSH(m->pair->arena, m->order) = (KeyedIndex){.index = (int)i};
+  }
+}
+
+// A face that is cut into triangles goes on from the nearest of them alone.
+static bool has_nearer_twin(const Manifold *m, const Meeting *at, double margin) {
+  for (size_t i = 0; i < m->points.count; i++) {
+    const Meeting *other = &m->points.items[i].at;
+    if (other->excess < at->excess - margin && dot(other->normal, at->normal) > SAME_NORMAL &&
+        norm(other->points[0] - at->points[0]) <= m->play)
+      return true;
+  }
+  return false;
+}
+
 static bool is_on_features(const Manifold *m, const ManifoldPoint *p) {
   const Meeting *at = &p->at;
-  const double slack = is_ball(&at->features[meeting_lower(at)]) ? 0 : depth_of(p) / 2;
-  if (at->excess <= (p->held < 0 ? m->play : 2 * m->play + slack))
+  const double slack =
+      p->held < 0 ? 0 : m->play + (is_ball(&at->features[meeting_lower(at)]) ? 0 : depth_of(p) / 2);
+  if (at->excess <= m->play + slack)
     return true;
-  if (at->excess > m->window)
-    return false;
-  bool is_extended = false;
-  for (size_t i = 0; i < m->points.count; i++) {
-    const ManifoldPoint *other = &m->points.items[i];
-    const bool is_real =
-        other->held >= 0 ||
-        (other->at.kind == MEETING_FACE && depth_of(other) <= HEAD_START * m->size &&
-         other->at.excess <= 4 * capped(depth_of(p), HEAD_START * m->size) + m->play);
-    is_extended = is_extended || (is_real && goes_on_behind(m, at, &other->at));
-    // A face that is cut into triangles goes on from the nearest of them.
-    if (other->at.excess < at->excess - (p->held < 0 ? 0 : slack + m->play) &&
-        dot(other->at.normal, at->normal) > SAME_NORMAL &&
-        norm(other->at.points[0] - at->points[0]) <= m->play)
-      return false;
+  for (size_t k = 0; k < m->order.count; k++) {
+    const ManifoldPoint *other = &m->points.items[m->order.items[k].index];
+    if ((other->held >= 0 || other->at.excess <= 4 * depth_of(p) + m->play) &&
+        goes_on_behind(m, at, &other->at))
+      return !has_nearer_twin(m, at, slack);
   }
-  return is_extended;
+  return false;
 }
 
 // Whether the end of a capsule is one of the two points on which it lies along a ridge.
@@ -250,18 +264,17 @@ static void merge_repeats(Manifold *m) {
 // points then stay a little longer, so that their load is not lost.
 static void keep_orphans(Manifold *m) {
   ManifoldPoint *points = m->points.items;
-  double held = 0, valid = 0;
-  for (size_t i = 0; i < m->points.count; i++) {
-    held = floored(i < m->nheld ? depth_of(&points[i]) : 0, held);
-    valid = floored(points[i].is_valid ? depth_of(&points[i]) : 0, valid);
-  }
-  for (size_t i = 0; i < m->nheld && valid <= m->play && held > m->play; i++)
+  for (size_t i = 0; i < m->points.count; i++)
+    if (points[i].is_valid && depth_of(&points[i]) > m->play)
+      return;
+  for (size_t i = 0; i < m->nheld && manifold_held_depth(m) > m->play; i++)
     points[i].is_valid |= points[i].at.excess <= 2 * depth_of(&points[i]) &&
 
                           greatest_rise(&points[i].at) <= LENIENT_RISE && is_current(m, &points[i]);
 }
 
 void manifold_sift(Manifold *m) {
+  list_overlaps(m);
   for (size_t i = 0; i < m->points.count; i++)
     m->points.items[i].is_valid = is_sound(m, &m->points.items[i]);
   hide_longer_ways(m);

@@ -67,9 +67,10 @@ bool manifold_rim_is_flat(const Manifold *m, const Meeting *at) {
 
 typedef struct {
   Manifold *m;
-  bool seeks_distance;
+  SurveyScope scope;
   int side;             // Of the lower feature.
   FeatureKind kinds[2]; // The lower one, and the higher.
+  bool is_witness;      // Whether their meetings can only show a distance.
   Meeting at;
   double span; // Of the lower feature.
 } Survey;
@@ -78,15 +79,14 @@ static void try_variant(Survey *s, int variant) {
   Manifold *m = s->m;
   Meeting *at = &s->at;
   at->variant = variant;
-  const bool has_normal = s->kinds[0] != FEATURE_CORNER || s->kinds[1] == FEATURE_FACE ||
-                          at->features[0].radius + at->features[1].radius > 0;
+
   const MeetingQuery query = {count_fixed(m), m->window,
-                              .greatest_rise = has_normal ? LENIENT_RISE : STRICT_RISE};
-  if (!meeting_solve(at, &query) || at->excess > m->window)
+                              .greatest_rise = s->is_witness ? STRICT_RISE : LENIENT_RISE};
+  if (!meeting_solve(at, &query))
     return;
   *LIST_PUSH(m->pair->arena, m->points) =
       (ManifoldPoint){*at, -1, .name = name_of(at), .weight = nominal_weight(m, at)};
-  if (s->seeks_distance && at->excess <= m->play && at->gap > 0)
+  if (s->scope == SURVEY_DISTANCE && at->excess <= m->play && at->gap > 0)
     m->window = capped(at->gap + m->play, m->window);
 }
 
@@ -102,10 +102,27 @@ static void try_face(Survey *s, int side_of_face) {
     try_variant(s, 2 * point + side_of_face);
 }
 
+// A rim's meetings are costly, so some directions are first tried in which it may lie well apart.
+static bool are_apart(const Feature *rim, const Feature *other, double distance) {
+  if (other->owner->shape->kind == SHAPE_PLANE)
+    return false;
+  const Vec3 between = feature_middle(other) - rim->points[0];
+  const Vec3 directions[] = {rim->axis, other->axis, perpendicular_towards(other->axis, between)};
+  for (int k = 0; k < 3; k++) {
+    const Vec3 way = copysign(1, dot(directions[k], between)) * directions[k];
+    if (feature_extent(rim, way) + feature_extent(other, -way) < -distance)
+      return true;
+  }
+  return false;
+}
+
 static double visit_higher(void *survey, int index) {
   Survey *s = survey;
   const PlacedShape *owner = &s->m->placed[!s->side];
   feature_place(owner, s->kinds[1], index, &s->at.features[!s->side]);
+  if (s->kinds[0] == FEATURE_RIM &&
+      are_apart(&s->at.features[s->side], &s->at.features[!s->side], 2 * s->m->window))
+    return s->span + s->m->window;
   if (s->kinds[1] == FEATURE_FACE)
     for (int side_of_face = 0; side_of_face <= (owner->shape->kind == SHAPE_SHEET); side_of_face++)
       try_face(s, side_of_face);
@@ -130,13 +147,17 @@ static double visit_lower(void *survey, int index) {
   const FeatureKind last = s->kinds[0] == FEATURE_RIDGE ? FEATURE_RIDGE : FEATURE_FACE;
   for (int kind = (int)last; kind >= (int)s->kinds[0] + s->side; kind--) {
     s->kinds[1] = (FeatureKind)kind;
-    features_visit(&s->m->placed[!s->side], s->kinds[1], middle, s->span + s->m->window,
-                   visit_higher, s);
+    const bool is_round =
+        lower->radius > 0 || (kind != FEATURE_RIM && s->m->placed[!s->side].shape->radius > 0);
+    s->is_witness = s->kinds[0] == FEATURE_CORNER && kind != FEATURE_FACE && !is_round;
+    if (!s->is_witness || s->scope != SURVEY_CONTACTS)
+      features_visit(&s->m->placed[!s->side], s->kinds[1], middle, s->span + s->m->window,
+                     visit_higher, s);
   }
   return outer_reach(s);
 }
 
-void manifold_survey(Manifold *m, double window, bool seeks_distance) {
+void manifold_survey(Manifold *m, double window, SurveyScope scope) {
   ManifoldPoint *points = LIST_RESERVE(m->pair->arena, m->points, m->nheld);
   m->points.count = m->nheld;
   m->is_as_found = false;
@@ -145,7 +166,7 @@ void manifold_survey(Manifold *m, double window, bool seeks_distance) {
     manifold_follow(m, i, &points[i]);
     m->window = floored(window + 2 * depth_of(&points[i]), m->window);
   }
-  Survey s = {.m = m, .seeks_distance = seeks_distance};
+  Survey s = {.m = m, .scope = scope};
   for (s.kinds[0] = FEATURE_CORNER; s.kinds[0] < FEATURE_FACE; s.kinds[0]++)
     for (s.side = 0; s.side < (s.kinds[0] == FEATURE_RIDGE ? 1 : 2); s.side++)
       features_visit(&m->placed[s.side], s.kinds[0], m->placed[!s.side].origin, outer_reach(&s),
