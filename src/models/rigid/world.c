@@ -75,6 +75,12 @@ static bool has_impulses(const RigidWorld *w) {
   return w->kinds->params.contact.law == LAW_IMPULSE;
 }
 
+static bool takes_time_steps(const RigidWorld *w) {
+  const int stepping = w->kinds->params.stepping;
+  const size_t most = has_impulses(w) ? MOST_UNDER_IMPULSES : MOST_BODIES_FOR_EVENTS;
+  return stepping == STEPPING_TIME || (stepping == STEPPING_AUTO && w->nbodies > most);
+}
+
 static void set_length_tolerances(RigidWorld *w) {
   const double usable = fmin(fmax(10 * w->rtol, 1e-12), 1e-6), rounding = DBL_EPSILON * w->extent;
   // Points within the skin share an impact. Were it finer, the solver's error would decide which.
@@ -88,7 +94,8 @@ static void set_length_tolerances(RigidWorld *w) {
       .graze = usable * w->size + 8 * rounding,
       .skin = skin * w->size + 100 * rounding + 2 * roughness,
       .rtol = usable,
-      .exponent = has_impulses(w) ? 0 : law->stiffness_exponent};
+      .exponent = has_impulses(w) ? 0 : law->stiffness_exponent,
+      .is_stepped = takes_time_steps(w)};
 }
 
 // Bounces slower than `dead` would rise by less than the tolerance of a position.
@@ -271,8 +278,7 @@ void *rigid_create(void *params, double rtol, Arena *arena, Layout *layout) {
   layout->nguards = GUARDS;
   layout->has_mixed_signals = w->nbodies > 1;
   material_prepare(w);
-  const size_t most = has_impulses(w) ? MOST_UNDER_IMPULSES : MOST_BODIES_FOR_EVENTS;
-  if (p->stepping == STEPPING_TIME || (p->stepping == STEPPING_AUTO && w->nbodies > most))
+  if (takes_time_steps(w))
     march_prepare(w);
   else
     prepare_events(w);
