@@ -7,7 +7,7 @@
 // clang-format off
 #define APPLIED(name, quantity, place, units, what, when)                                          \
   {name, offsetof(MaterialParams, applied[quantity][place].value), PARAM_REAL, SCALAR, units, "0", \
-   .doc = what, .used_when = when, .tells_if_given = true, DRIVEN(applied[quantity][place].value, LOAD)}
+   .doc = (what), .used_when = (when), .tells_if_given = true, DRIVEN(applied[quantity][place].value, LOAD)}
 #define APPLIED_COMPONENT(word, axes, quantity, place, units)                                      \
   APPLIED("applied_" word "_" axes, quantity, place, units,                                        \
           "Component " axes " of the " word ", in place of a history", "loading=" word " and dimension=3")
