@@ -208,6 +208,8 @@ static int guide(const Regions *r, size_t index, int axis, Error *err) {
   if (check_start(region, axis, err))
     return -1;
   const bool is_roller = region->displacement[axis] == 0 && !is_driven_along(region, axis);
+  for (size_t i = 0; is_roller && i < r->scene->regions.count; i++)
+    r->stage->has_abutment |= moves_along(r->scene->regions.items[i].values, axis);
   for (size_t m = 0; is_roller && m < r->members[index].nodes.count; m++) {
     const int node = r->members[index].nodes.items[m], leader = n->leader[node];
     const int other = r->holder[leader] ? r->holder[leader] : r->mover[leader][axis];

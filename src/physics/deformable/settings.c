@@ -135,7 +135,7 @@ static Outset outset_of(const MeshStage *s, TypicalScales typical, double last_t
   double travel = obstacles_bounds(s, last_time).change;
   for (size_t d = 0; d < s->ncourses; d++)
     travel = fmax(travel, course_travel(&s->courses[d], last_time));
-  const double pressed = s->ncourses + c->nobstacles > 1 ? travel : 0;
+  const double pressed = s->ncourses + c->nobstacles > 1 || s->has_abutment ? travel : 0;
   return (Outset){
       typical, least_gap(c, false), speed,
       fmax(speed / typical.wave_speed * c->size, fmin(pressed, PRESSED_STRAIN * c->size))};

@@ -37,6 +37,7 @@ typedef struct {
   Members *members; // per region
   Course *courses;
   size_t ncourses;
+  bool has_abutment; // Whether a roller holds nodes along an axis on which a region is moved.
   bool *is_measured; // per node that there is at the start
 
   unsigned warnings;

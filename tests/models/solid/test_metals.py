@@ -74,6 +74,22 @@ def test_a_block_between_rollers_goes_round_the_loop_of_its_steel(gambol, owner)
     assert found == pytest.approx(expected, abs=5e-3 * YIELD)
 
 
+def test_a_slow_cyclic_test_of_a_bar_takes_few_steps(gambol):
+    """Implicit steps must not follow the faint waves with which the grip starts."""
+    regions = {
+        "grip": {"group": "top", "displacement_z": {"formula": "2e-4 * sin(2 * pi * time)"}},
+        "base": {"group": "bottom", "displacement_z": 0},
+        "left": {"group": "left", "displacement_x": 0},
+        "front": {"group": "front", "displacement_y": 0},
+    }
+    parameters = METAL | {"edges": [0.005, 0.005, 0.02], "resolution": 2}
+    times = np.linspace(0, 1.25, 51)
+    result = solve(gambol, parameters, list(times), ["stress_zz"], {"regions": regions})
+    expected = loop_stress(np.log1p(0.01 * np.sin(2 * np.pi * times)))
+    assert result.stress_zz.values == pytest.approx(expected, abs=0.01 * YIELD)
+    assert result.steps < 3000
+
+
 @pytest.mark.parametrize("law", ["impulse", "barrier"])
 def test_a_blow_keeps_its_energy(gambol, law):
     parameters = METAL | {"edges": [0.01, 0.01, 0.04], "resolution": 16, "law": law}
