@@ -238,7 +238,7 @@ KERNEL Objection affine_observe_item(void *self, double t, const double *y, Item
     return objection;
   }
   PlaneSignals *out = (PlaneSignals *)signals;
-  out->gap = plane_gap(body, &body->planes[index], t, y);
+  out->gap = affine_gap_to(body, &body->planes[index], t, y);
   if (needs & NEEDS_FORCE) {
     Lanes time = lanes_all(t), state[Y_END];
     AffineContact contact;

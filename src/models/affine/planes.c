@@ -38,7 +38,7 @@ static double gap_to(const AffineShape *shape, const AffinePlane *plane, double 
   return view.height - shape_reach(shape, view.row);
 }
 
-double plane_gap(const AffineBody *body, const AffinePlane *plane, double t, const double *y) {
+double affine_gap_to(const AffineBody *body, const AffinePlane *plane, double t, const double *y) {
   return gap_to(&body->shape, plane, t, y);
 }
 

@@ -20,7 +20,7 @@ typedef struct {
 } PlaneView;
 
 PlaneView plane_view(const AffinePlane *plane, double t, const double *y);
-double plane_gap(const AffineBody *body, const AffinePlane *plane, double t, const double *y);
+double affine_gap_to(const AffineBody *body, const AffinePlane *plane, double t, const double *y);
 
 // The least gap to any plane. It is infinite if there is none.
 INLINE double affine_gap(const AffineBody *body, double t, const double *y) {
@@ -28,7 +28,7 @@ INLINE double affine_gap(const AffineBody *body, double t, const double *y) {
     return y[Y_C + 2] - shape_reach(&body->shape, y + Y_P + 6);
   double least = INFINITY;
   for (size_t i = 0; i < body->pack.kind.nplanes; i++)
-    least = fmin(least, plane_gap(body, &body->planes[i], t, y));
+    least = fmin(least, affine_gap_to(body, &body->planes[i], t, y));
   return least;
 }
 
