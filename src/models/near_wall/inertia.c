@@ -110,8 +110,9 @@ static void extend_swing(LoadSwing *swing, double value, double t) {
 // crossing of the range is left out, and so a load that only rises has none.
 double swing_error(StokesSphere *sphere, const SphereMotion *m, double t) {
   const Vec3 of_walls = (m->contact_force + m->surface_force) * sphere->normal;
-  const Vec3 loads[2] = {m->force - of_walls + sphere->drag * sphere->params.radius * m->shear_rate,
-                         m->torque};
+  double loads[2][3];
+  vec3_store(m->force - of_walls + sphere->drag * sphere->params.radius * m->shear_rate, loads[0]);
+  vec3_store(m->torque, loads[1]);
   double worst = 0;
   for (int is_torque = 0; is_torque < 2; is_torque++) {
     LoadSwing *swings = sphere->swings[is_torque];
