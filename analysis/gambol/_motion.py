@@ -99,7 +99,9 @@ def check_same_case(case: xr.Dataset, replayed: xr.Dataset) -> None:
     """A study that is extended or run afresh gives its numbers to other cases."""
     for name, variable in case.variables.items():
         is_given = "study_key" in variable.attrs and "comment" not in variable.attrs
-        matters = is_given and (name in case.coords or not name.startswith("solver_"))
+        # Results of release 0.1.0 also list the fixed parameters that were not in use.
+        is_in_use = name in replayed and not name.startswith("solver_")
+        matters = is_given and (name in case.coords or is_in_use)
         if matters and (name not in replayed or variable.values != replayed[name].values):
             raise InputError(f"{name} has changed in the file since it was opened; open it again")
 

@@ -9,7 +9,7 @@ import xarray as xr
 from PIL import Image, ImageSequence
 
 from gambol import animate, run, strip
-from support.program import PROGRAM
+from support.program import PROGRAM, ROOT
 
 FALL = {"parameters": {"initial_gap": 0.05}, "time": {"range": [0, 0.08], "count": 5}}
 
@@ -161,3 +161,10 @@ def test_a_series_is_traced_without_a_geometry(gambol):
     assert np.allclose((reach - reach[0]) / (reach[-1] - reach[0]), np.linspace(0, 1, 5), atol=0.03)
     with pytest.raises(ValueError, match="does not follow time"):
         animate(result, gambol.folder / "y.gif", outputs="steps")
+
+
+def test_a_result_of_the_first_release_is_replayed(gambol):
+    shutil.copytree(ROOT / "tests/release/0.1.0", gambol.folder, dirs_exist_ok=True)
+    with xr.open_dataset(gambol.folder / "sweep.nc") as stored:
+        bare = stored.drop_vars("node_position", errors="ignore")
+        assert all(faces(ax) for ax in strip(bare, frames=2).axes)
