@@ -17,9 +17,8 @@ typedef struct {
   Lanes mean_J, mean_stress; // The element's dilatation, and the true stress of bulk.mean.
 } BatchPoints;
 
-// This is not inlined, so that other materials keep their short loop.
-KERNEL static void flow_kinematically(const Elements *e, const SolidMaterial *stuff, size_t k,
-                                      BatchPoints *at) {
+INLINE void flow_kinematically(const Elements *e, const SolidMaterial *stuff, size_t k,
+                               BatchPoints *at) {
   for (int p = 0; p < TET10_POINTS; p++)
     finite_kinematic_flow(&stuff->material, stuff->shear, &e->committed[k].points[p],
                           &e->committed_back[k].points[p], &at->F[p], &at->b[p],
@@ -108,9 +107,11 @@ KERNEL static void add_pressure(const Elements *e, int cell, int side) {
         e->pressures[cell][side] * areas[k];
 }
 
-KERNEL static void evaluate_patch(Elements *e, Patch *patch, const void *observes) {
-  const SolidMaterial stuff = *patch->stuff;
-  const bool is_observed = *(const bool *)observes;
+// If `is_linear` is a constant, the compiler drops the other laws of hardening from the loop.
+INLINE void evaluate_batches(Elements *e, Patch *patch, bool is_linear, bool is_observed) {
+  SolidMaterial stuff = *patch->stuff;
+  if (is_linear)
+    stuff.material.kinematic_hardening = stuff.material.saturation_stress = 0;
   Lanes rate = {0}, growth = {0};
   Mask is_sound = lanes_all(1) > 0;
   patch_clear(patch, e->forces.items);
@@ -135,6 +136,21 @@ KERNEL static void evaluate_patch(Elements *e, Patch *patch, const void *observe
   patch->rate = lanes_greatest(rate);
   patch->growth = lanes_greatest(growth);
   patch->is_inverted = lanes_any(~is_sound);
+}
+
+KERNEL static void evaluate_linear(Elements *e, Patch *patch, bool is_observed) {
+  evaluate_batches(e, patch, true, is_observed);
+}
+
+KERNEL static void evaluate_nonlinear(Elements *e, Patch *patch, bool is_observed) {
+  evaluate_batches(e, patch, false, is_observed);
+}
+
+static void evaluate_patch(Elements *e, Patch *patch, const void *observes) {
+  if (material_is_linear(&patch->stuff->material))
+    evaluate_linear(e, patch, *(const bool *)observes);
+  else
+    evaluate_nonlinear(e, patch, *(const bool *)observes);
   for (size_t c = patch->first_cell; e->pressures && c < patch->first_cell + patch->ncells; c++)
     for (int side = 0; side < 4; side++)
       if (e->pressures[c][side] != 0)
