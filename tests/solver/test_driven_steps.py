@@ -142,3 +142,35 @@ def test_a_formula_and_a_dense_history_reproduce_the_built_in_sine(gambol, model
         assert result.status == 0
         assert abs(result[output] - own[output]).max() < 1e-4 * np.ptp(own[output].values)
         assert result.steps < 1.3 * own.steps
+
+
+@pytest.mark.full
+def test_a_history_of_a_million_rough_rows_takes_one_step_for_each(gambol):
+    t = np.arange(10**6 + 1) * 1e-4
+    push = np.random.default_rng(0).normal(size=t.size)
+    result = gambol.solve(free_mass(write_history(gambol, time=t, push=push), 100))
+    exact = cumulative_trapezoid(push, t, initial=0)[::10**4]
+    assert abs(result.velocity_x - exact).max() < 1e-9
+    assert result.steps < 1.01 * t.size
+
+
+@pytest.mark.parametrize("law", ["impulse", "power"])
+def test_a_ball_in_flight_meets_a_support_that_leaps_for_an_instant(gambol, law):
+    """The ball floats at 0.5 mm, and the floor's pulse is twice as high. Its speed there is known."""
+    floor = {"center_z": {"formula": "1e-3 * exp(-((time - 7) / 1e-4)^2)"}}
+    parameters = {"law": law, "gravity_z": 0, "initial_gap": 5e-4, "restitution": 1}
+    parameters |= {"stiffness": 1e20} if law == "power" else {}
+    study = {"model": "rigid", "parameters": parameters, "scene": {"obstacles": {"floor": floor}}}
+    result = gambol.solve(study | {"time": 10, "outputs": ["velocity_z_final"]})
+    assert result.velocity_z_final == pytest.approx(2 * 10 * np.sqrt(np.log(2)), rel=1e-3)
+
+
+@pytest.mark.parametrize(("peak", "leaves"), [(0.98, False), (1.02, True)])
+def test_a_measured_table_throws_a_ball_only_beyond_the_acceleration_of_gravity(
+    gambol, peak, leaves
+):
+    t = np.linspace(0, 1, 1001)
+    history = write_history(gambol, "%.6g", time=t, center_z=peak * 9.81e-3 * (1 - np.cos(np.sqrt(1e3) * t)))
+    scene = {"obstacles": {"table": {"center": history}}}
+    study = {"model": "rigid", "parameters": {"law": "impulse"}, "scene": scene, "time": 1}
+    assert (gambol.solve(study | {"outputs": ["gap_max"]}).gap_max > 1e-7) == leaves

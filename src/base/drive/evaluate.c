@@ -9,7 +9,7 @@ typedef struct {
   Lanes t;
   const Lanes *state;
   Mask is_held;
-} Evaluation;
+} TapeRun;
 
 INLINE Lanes gather(const Drive *const *of, Term term) {
   return (Lanes){of[0]->values[term], of[1]->values[term], of[2]->values[term],
@@ -64,7 +64,7 @@ INLINE Lanes look_up(FoundCurves *found, const Curve *curve, int order, const La
 }
 
 // Writes the term's result into x.
-INLINE void apply(const Evaluation *e, const Operation *o, Term term, FoundCurves *curves,
+INLINE void apply(const TapeRun *e, const Operation *o, Term term, FoundCurves *curves,
                   Lanes *x) {
   const Lanes *a = &x[o->in[0]], *b = &x[o->in[1]];
   switch (o->kind) {
@@ -115,7 +115,7 @@ INLINE void apply(const Evaluation *e, const Operation *o, Term term, FoundCurve
   }
 }
 
-INLINE void run(const Evaluation *e, int order, Lanes *x) {
+INLINE void run(const TapeRun *e, int order, Lanes *x) {
   const TapeProgram program = e->of[0]->programs[order];
   const Operation *terms = e->of[0]->tape.terms;
   for (int i = 0; i < program.constants.count; i++)
@@ -136,7 +136,7 @@ KERNEL void drive_fold(Drive *d, const double *slots) {
       continue;
     if (o->kind <= TERM_SLOT)
       x[term] = lanes_all(o->kind == TERM_SLOT ? slots[o->index] : o->number);
-    apply(&(Evaluation){.of = all.of}, o, term, &(FoundCurves){0}, x);
+    apply(&(TapeRun){.of = all.of}, o, term, &(FoundCurves){0}, x);
     const double value = x[term][0];
     d->is_surveyed &= value == d->values[term] || (isnan(value) && isnan(d->values[term]));
     d->values[term] = value;
@@ -154,12 +154,12 @@ KERNEL void drive_run(const Drive *d, int order, double t, const DriveState *sta
                       Lanes *terms) {
   const DriveLanes all = drive_in_all_lanes(d);
   Lanes lanes[STATE_SIZE];
-  run(&(Evaluation){all.of, lanes_all(t), spread(state, lanes), lanes_all(is_held) > 0}, order,
+  run(&(TapeRun){all.of, lanes_all(t), spread(state, lanes), lanes_all(is_held) > 0}, order,
       terms);
 }
 
 // A time counts from the latest event, so rounding may put it just beyond the piece.
-INLINE void keep_to_pieces(Evaluation *e) {
+INLINE void keep_to_pieces(TapeRun *e) {
   const DrivePiece *p[] = {&e->of[0]->piece, &e->of[1]->piece, &e->of[2]->piece, &e->of[3]->piece};
   const Lanes from = {p[0]->from, p[1]->from, p[2]->from, p[3]->from};
   const Lanes latest = {p[0]->latest, p[1]->latest, p[2]->latest, p[3]->latest};
@@ -172,7 +172,7 @@ INLINE void keep_to_pieces(Evaluation *e) {
 KERNEL static void evaluate_alike(const Drive *const *of, const Lanes *t, const Lanes *state,
                                   int order, Lanes *const *out) {
   const Drive *d = of[0];
-  Evaluation e = {of, *t, .state = state};
+  TapeRun e = {of, *t, .state = state};
   Lanes x[d->tape.count + 1];
   if (d->has_pieces)
     keep_to_pieces(&e);
@@ -246,7 +246,7 @@ KERNEL void drive_value_unheld(const Drive *d, double t, const DriveState *state
     return;
   }
   const DriveLanes all = drive_in_all_lanes(d);
-  Evaluation e = {all.of, .t = lanes_all(t)};
+  TapeRun e = {all.of, .t = lanes_all(t)};
   Lanes x[d->tape.count + 1];
   keep_to_pieces(&e);
   drive_run(d, 0, e.t[0], state, false, x);
