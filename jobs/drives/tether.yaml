@@ -1,5 +1,5 @@
 # The top of the cord follows the history in hand.csv. The cord pulls only while it is stretched.
-title: A ball on an elastic cord swings most when the hand sways at its own frequency
+title: A ball swings on an elastic cord that a swaying hand holds
 model: rigid
 variables:
   slack: [0.3, 0.5, 0.7]                   # m, of the slack cord

@@ -149,7 +149,7 @@ def test_a_history_of_a_million_rough_rows_takes_one_step_for_each(gambol):
     t = np.arange(10**6 + 1) * 1e-4
     push = np.random.default_rng(0).normal(size=t.size)
     result = gambol.solve(free_mass(write_history(gambol, time=t, push=push), 100))
-    exact = cumulative_trapezoid(push, t, initial=0)[::10**4]
+    exact = cumulative_trapezoid(push, t, initial=0)[:: 10**4]
     assert abs(result.velocity_x - exact).max() < 1e-9
     assert result.steps < 1.01 * t.size
 
@@ -170,7 +170,9 @@ def test_a_measured_table_throws_a_ball_only_beyond_the_acceleration_of_gravity(
     gambol, peak, leaves
 ):
     t = np.linspace(0, 1, 1001)
-    history = write_history(gambol, "%.6g", time=t, center_z=peak * 9.81e-3 * (1 - np.cos(np.sqrt(1e3) * t)))
+    history = write_history(
+        gambol, "%.6g", time=t, center_z=peak * 9.81e-3 * (1 - np.cos(np.sqrt(1e3) * t))
+    )
     scene = {"obstacles": {"table": {"center": history}}}
     study = {"model": "rigid", "parameters": {"law": "impulse"}, "scene": scene, "time": 1}
     assert (gambol.solve(study | {"outputs": ["gap_max"]}).gap_max > 1e-7) == leaves

@@ -64,8 +64,7 @@ INLINE Lanes look_up(FoundCurves *found, const Curve *curve, int order, const La
 }
 
 // Writes the term's result into x.
-INLINE void apply(const TapeRun *e, const Operation *o, Term term, FoundCurves *curves,
-                  Lanes *x) {
+INLINE void apply(const TapeRun *e, const Operation *o, Term term, FoundCurves *curves, Lanes *x) {
   const Lanes *a = &x[o->in[0]], *b = &x[o->in[1]];
   switch (o->kind) {
   case TERM_NUMBER:
@@ -154,8 +153,7 @@ KERNEL void drive_run(const Drive *d, int order, double t, const DriveState *sta
                       Lanes *terms) {
   const DriveLanes all = drive_in_all_lanes(d);
   Lanes lanes[STATE_SIZE];
-  run(&(TapeRun){all.of, lanes_all(t), spread(state, lanes), lanes_all(is_held) > 0}, order,
-      terms);
+  run(&(TapeRun){all.of, lanes_all(t), spread(state, lanes), lanes_all(is_held) > 0}, order, terms);
 }
 
 // A time counts from the latest event, so rounding may put it just beyond the piece.

@@ -68,7 +68,7 @@ INLINE void find_on_planes(const Task *task, PairChunk *chunk) {
   for (size_t p = 0; p < c->planes.count; p++) {
     const Plane plane = plane_at(&c->planes.items[p], task->t);
     for (int i = (int)chunk->first; i < (int)chunk->end; i++)
-      meet_plane(task, chunk, i, &plane, plane_gap(&plane, c->nodes->now[i].x, task->t));
+      meet_plane(task, chunk, i, &plane, gap_to_plane(&plane, c->nodes->now[i].x, task->t));
   }
 }
 
@@ -240,10 +240,10 @@ INLINE bool planes_are_clear(const Task *task, PairChunk *chunk) {
   for (const Plane *plane = c->planes.items; plane < c->planes.items + c->planes.count; plane++) {
     const Plane now = plane_at(plane, task->t), accepted = plane_at(plane, c->accepted_time);
     for (int i = (int)chunk->first; i < (int)chunk->end; i++) {
-      const double gap = plane_gap(&now, c->nodes->now[i].x, task->t);
+      const double gap = gap_to_plane(&now, c->nodes->now[i].x, task->t);
       if (gap > reach)
         continue;
-      const double before = plane_gap(&accepted, c->accepted[i].x, c->accepted_time);
+      const double before = gap_to_plane(&accepted, c->accepted[i].x, c->accepted_time);
       if (!is_held_towards(c->nodes, i, plane)) {
         if (!(gap > fmax(task->share * fmin(before, c->reach), least)))
           return false;
@@ -343,7 +343,7 @@ bool collider_overlaps(Collider *c, Overlap *overlap) {
       *overlap = (Overlap){{{i, i}, {i, i}}, &c->planes.items[p]};
       const Plane plane = plane_at(overlap->plane, c->accepted_time);
       if (!is_held_towards(c->nodes, i, &plane) &&
-          plane_gap(&plane, c->nodes->now[i].x, c->accepted_time) <= least)
+          gap_to_plane(&plane, c->nodes->now[i].x, c->accepted_time) <= least)
         return true;
     }
   collider_find(c, c->accepted_time, TOUCHES_NEAR);

@@ -159,7 +159,7 @@ INLINE Plane plane_at(const Plane *plane, double t) {
                  plane->driven};
 }
 
-INLINE double plane_gap(const Plane *plane, Vec3 x, double t) {
+INLINE double gap_to_plane(const Plane *plane, Vec3 x, double t) {
   return dot(x - plane->point - (t - plane->time) * plane->velocity, plane->normal);
 }
 

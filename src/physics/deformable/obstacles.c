@@ -113,7 +113,7 @@ KERNEL double obstacles_gap(const Collider *c, double t) {
   for (size_t p = 0; p < c->planes.count; p++) {
     const Plane plane = plane_at(&c->planes.items[p], t);
     for (size_t i = 0; i < n->count; i++) {
-      const double gap = plane_gap(&plane, n->now[i].x, t);
+      const double gap = gap_to_plane(&plane, n->now[i].x, t);
       least = gap < least && !nodes_is_held(n, (int)i) ? gap : least;
     }
   }

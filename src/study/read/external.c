@@ -198,7 +198,8 @@ static void tell_of_unused(const Study *study, const Setting *s, Diagnostics *lo
       suggestion_offer(&suggestion, own->inputs[i].name);
     diagnose_error(log, s->place, "%s() has no parameter '%s'%s", own->function, s->name,
                    suggestion_hint(&suggestion));
-  } else if (s->override || setting_is_column(s) || has_templates) {
+  } else if (s->override || setting_is_column(s) || has_templates ||
+             variable_hides_parameter(study, s)) {
     diagnose_warning(log, s->place, CODE(unused_variable),
                      "the variable %s has no effect: no formula%s names it", s->name,
                      is_function                ? " or parameter of the function"

@@ -61,6 +61,7 @@ static int check_name(Reader *r, const char *name, const Setting *self, Place pl
                   name);
   if (is_reserved_name(name) || is_in_frames(r->study->model, name))
     return refuse(r->log, place, "the name '%s' is reserved; choose another", name);
+  yield_newer_name(r, name);
   const Setting *other = study_setting_named(r->study, name);
   if (other && other == self) // the index has only the first of a name
     for (other = r->study->settings + r->study->nsettings - 1; strcmp(other->name, name) != 0;)

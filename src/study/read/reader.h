@@ -77,6 +77,9 @@ void list_ranges(Reader *reader);
 void finish_design(Reader *reader, size_t columns_per_range);
 void read_correlation(Reader *reader, const Node *node); // After list_ranges; `node` may be NULL.
 
+// Frees the name for a variable or derived output, if a parameter has had it only since 0.1.0.
+void yield_newer_name(Reader *reader, const char *name);
+bool variable_hides_parameter(const Study *study, const Setting *variable);
 bool is_reserved_name(const char *name);
 Setting *add_variable(Reader *reader, const char *name, Place place); // NULL if the name is bad
 // Of a plug-in or command, before the variables are read.
