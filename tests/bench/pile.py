@@ -69,7 +69,7 @@ def mujoco(gambol):
         peer = in_mujoco(python, gambol.folder, 5, 1, step, "CG")
         ratios = ", ".join(f"{peer['seconds'] / ours[law][0]:.1f}x {law}" for law in LAWS)
         print(
-            f"MuJoCo {peer['version']} with steps of {step:g} s: {peer['seconds']:.2f} s ({ratios}), "
+            f"MuJoCo {peer['version']}, step {step:g} s: {peer['seconds']:.2f} s ({ratios}), "
             f"overlap {1e3 * peer['overlap']:.3f} mm, mean height {peer['height']:.4f} m"
         )
         if peer["overlap"] <= max(float(result.penetration_max) for _, result in ours.values()):
