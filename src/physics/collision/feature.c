@@ -6,7 +6,7 @@ INLINE Vec3 own_point(const PlacedShape *owner, Vec3 point) {
   return apply_t(owner->rotation, point - owner->origin);
 }
 
-INLINE void place_on_mesh(Feature *f) {
+INLINE void place_on_mesh(ShapeFeature *f) {
   const CollisionShape *shape = f->owner->shape;
   const ShapeMesh *m = shape->mesh;
   const int *vertices = f->kind == FEATURE_CORNER  ? &m->corners.items[f->index].vertex
@@ -22,7 +22,7 @@ INLINE void place_on_mesh(Feature *f) {
                                                      : m->normals[f->index]);
 }
 
-KERNEL void feature_place(const PlacedShape *owner, FeatureKind kind, int index, Feature *f) {
+KERNEL void feature_place(const PlacedShape *owner, FeatureKind kind, int index, ShapeFeature *f) {
   const CollisionShape *shape = owner->shape;
   f->owner = owner;
   f->kind = kind;
@@ -67,18 +67,18 @@ void features_visit(const PlacedShape *owner, FeatureKind kind, Vec3 point, doub
 }
 
 // Of a rim or a disc, and 0 for any other feature.
-INLINE double circle_radius(const Feature *f) {
+INLINE double circle_radius(const ShapeFeature *f) {
   return f->owner->shape->radius - f->radius;
 }
 
-Vec3 feature_middle(const Feature *f) {
+Vec3 feature_middle(const ShapeFeature *f) {
   Vec3 sum = f->points[0];
   for (int k = 1; k < f->npoints; k++)
     sum += f->points[k];
   return sum / (double)f->npoints;
 }
 
-double feature_span(const Feature *f) {
+double feature_span(const ShapeFeature *f) {
   const Vec3 middle = feature_middle(f);
   double squared = 0;
   for (int k = 0; k < f->npoints; k++)
@@ -86,7 +86,7 @@ double feature_span(const Feature *f) {
   return sqrt(squared) + f->owner->shape->radius;
 }
 
-double feature_extent(const Feature *f, Vec3 direction) {
+double feature_extent(const ShapeFeature *f, Vec3 direction) {
   const CollisionShape *shape = f->owner->shape;
   double farthest = -INFINITY;
   for (int k = 0; k < f->npoints; k++)
@@ -95,7 +95,7 @@ double feature_extent(const Feature *f, Vec3 direction) {
          shape->radius * (shape->kind == SHAPE_CYLINDER ? norm(cross(direction, f->axis)) : 1);
 }
 
-Vec3 feature_nearest(const Feature *f, Vec3 point) {
+Vec3 feature_nearest(const ShapeFeature *f, Vec3 point) {
   if (f->kind == FEATURE_CORNER)
     return f->points[0];
   const Vec3 offset = point - f->points[0], along = dot(offset, f->axis) * f->axis;
@@ -104,7 +104,7 @@ Vec3 feature_nearest(const Feature *f, Vec3 point) {
   return f->points[0] + circle_radius(f) * perpendicular_towards(f->axis, offset);
 }
 
-double feature_excess(const Feature *f, Vec3 point) {
+double feature_excess(const ShapeFeature *f, Vec3 point) {
   if (f->kind == FEATURE_RIDGE)
     return floored(floored(dot(f->points[0] - point, f->axis), dot(point - f->points[1], f->axis)),
                    0);
@@ -124,7 +124,7 @@ INLINE double steepest(const Vec3 *slopes, size_t count, Vec3 direction) {
   return rise;
 }
 
-static double rise_on_mesh(const Feature *f, Vec3 point, Vec3 direction) {
+static double rise_on_mesh(const ShapeFeature *f, Vec3 point, Vec3 direction) {
   const ShapeMesh *m = f->owner->shape->mesh;
   const Vec3 own = apply_t(f->owner->rotation, direction);
   if (f->kind == FEATURE_CORNER) {
@@ -140,7 +140,7 @@ static double rise_on_mesh(const Feature *f, Vec3 point, Vec3 direction) {
 }
 
 // A rim's point may also be the centre of its disc, from which the surface goes every way.
-double feature_rise(const Feature *f, Vec3 point, Vec3 direction) {
+double feature_rise(const ShapeFeature *f, Vec3 point, Vec3 direction) {
   if (f->kind == FEATURE_FACE)
     return 0;
   if (f->owner->shape->mesh)
@@ -154,7 +154,7 @@ double feature_rise(const Feature *f, Vec3 point, Vec3 direction) {
   return floored(-dot(direction, f->axis), in_disc);
 }
 
-double feature_weight(const Feature *f) {
+double feature_weight(const ShapeFeature *f) {
   const ShapeMesh *m = f->owner->shape->mesh;
   if (!m || f->kind == FEATURE_FACE)
     return 1;

@@ -25,9 +25,9 @@ typedef struct {
   Vec3 points[3]; // A corner, the ends of a ridge, a triangle, or the centre of a rim or a disc.
   Vec3 axis;      // The direction of a ridge, or the outward normal of a rim or a face.
   double radius;  // m, by which a corner or a ridge is swollen.
-} Feature;
+} ShapeFeature;
 
-void feature_place(const PlacedShape *owner, FeatureKind kind, int index, Feature *feature);
+void feature_place(const PlacedShape *owner, FeatureKind kind, int index, ShapeFeature *feature);
 
 // Visits the indices of at least the features of this kind that lie within `reach` of the point. As
 // in boxes_visit, the visitor returns the reach for the rest, but in m.
@@ -35,24 +35,24 @@ void features_visit(const PlacedShape *owner, FeatureKind kind, Vec3 point, doub
                     BoxVisitor *visit, void *context);
 
 // A ball that holds the feature.
-Vec3 feature_middle(const Feature *feature);
-double feature_span(const Feature *feature);
+Vec3 feature_middle(const ShapeFeature *feature);
+double feature_span(const ShapeFeature *feature);
 
 // The greatest product of this unit vector with a point of the feature.
-double feature_extent(const Feature *feature, Vec3 direction);
+double feature_extent(const ShapeFeature *feature, Vec3 direction);
 
 // The point that is nearest to this one on the feature's whole line, circle or plane.
-Vec3 feature_nearest(const Feature *feature, Vec3 point);
+Vec3 feature_nearest(const ShapeFeature *feature, Vec3 point);
 // How far such a point lies beyond the feature's bounds, in m.
-double feature_excess(const Feature *feature, Vec3 point);
+double feature_excess(const ShapeFeature *feature, Vec3 point);
 
 // The sine of the steepest angle at which the surface rises from this point of the feature, in the
 // direction of a unit vector. It is 0 or less if that direction is one of the normals there, and
 // infinite if the point is on a seam that is no ridge.
-double feature_rise(const Feature *feature, Vec3 point, Vec3 direction);
+double feature_rise(const ShapeFeature *feature, Vec3 point, Vec3 direction);
 
 // That of a mesh's corner or ridge, and else 1.
-double feature_weight(const Feature *feature);
+double feature_weight(const ShapeFeature *feature);
 
 // Of the unit vectors at right angles to the axis, the one that is nearest to this direction. If
 // the direction is along the axis, any of them serves.

@@ -80,8 +80,8 @@ static void find_contacts(Manifold *m, double window, SurveyScope scope) {
 }
 
 // Hertz's law holds where a ball meets the side of a cylinder, or two sides cross (Johnson, 1985).
-static double stiffening(const ShapePair *pair, const Meeting *at) {
-  const Feature *f = &at->features[meeting_lower(at)], *g = &at->features[!meeting_lower(at)];
+static double stiffening(const ShapePair *pair, const FeatureMeeting *at) {
+  const ShapeFeature *f = &at->features[meeting_lower(at)], *g = &at->features[!meeting_lower(at)];
   if (!pair->tolerance->is_hertzian || f->radius == 0 || g->radius == 0 || g->kind != FEATURE_RIDGE)
     return 1;
   const double own = 1 / f->radius, other = 1 / g->radius;
@@ -94,7 +94,7 @@ static double stiffening(const ShapePair *pair, const Meeting *at) {
 
 // Against an obstacle the point is the body's own, and between bodies it divides the overlap.
 static PairPoint pair_point(const Manifold *m, const ManifoldPoint *p, double weight) {
-  const Meeting *at = &p->at;
+  const FeatureMeeting *at = &p->at;
   const bool meets_obstacle = m->placed[1].shape->kind >= SHAPE_SHEET;
   const Vec3 arm = at->points[0] + (meets_obstacle ? 0 : 0.5) * (at->points[1] - at->points[0]);
   return (PairPoint){at->normal,       {arm, arm - m->placed[1].origin}, .gap = at->gap,
@@ -199,7 +199,7 @@ static Pace pace_of(const Manifold *m, const BodyMotion *const motions[2],
 // A meeting cannot touch sooner than its points could cover the distance between them. Nor can it
 // touch sooner than its gap could close, which curves the more sharply the nearer to parallel its
 // curves are.
-static double time_to_touch(const Manifold *m, const Meeting *at,
+static double time_to_touch(const Manifold *m, const FeatureMeeting *at,
                             const BodyMotion *const motions[2], const Pace *pace,
                             const PairOutlook *outlook) {
   const double room = room_left(m->pair, outlook, at->gap);
@@ -235,7 +235,7 @@ static PairClearance clearance(ShapePair *pair, const BodyMotion *a, const BodyM
     least.horizon = capped(time_to_meet(window, -pace.speed, pace.acceleration), least.horizon);
   for (size_t i = m->nheld; i < m->points.count; i++) {
     const ManifoldPoint *p = &m->points.items[i];
-    const Meeting *at = &p->at;
+    const FeatureMeeting *at = &p->at;
     if (!is_contact(p) && !(at->gap > m->noise && at->kind != MEETING_WITNESS))
       continue;
     least.gap =
@@ -271,7 +271,7 @@ static double gap(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
     return least;
   manifold_survey(m, floored(rough, 0) + 2 * (m->placed[0].shape->size + m->size), SURVEY_DISTANCE);
   for (size_t i = 0; i < m->points.count; i++) {
-    const Meeting *at = &m->points.items[i].at;
+    const FeatureMeeting *at = &m->points.items[i].at;
     if (at->excess <= m->play)
       least = capped(norm(at->points[0] - at->points[1]), least);
   }

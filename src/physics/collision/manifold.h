@@ -15,7 +15,7 @@
 #define STRICT_RISE 0.02
 
 typedef struct {
-  Meeting at;
+  FeatureMeeting at;
   int held;      // Its index among the held points, or -1.
   bool is_valid; // It lies on its features, and is not hidden by another or the same as another.
   uint64_t name; // PairPoint.feature.
@@ -55,7 +55,7 @@ typedef enum {
 void manifold_survey(Manifold *m, double window, SurveyScope scope);
 
 // Whether the rim counts as lying flat on that side of the face.
-bool manifold_rim_is_flat(const Manifold *m, const Meeting *at);
+bool manifold_rim_is_flat(const Manifold *m, const FeatureMeeting *at);
 
 // Sets `is_valid` of the surveyed points.
 void manifold_sift(Manifold *m);
@@ -85,14 +85,14 @@ INLINE bool uses_impulses(const Manifold *m) {
   return m->pair->tolerance->exponent == 0;
 }
 
-INLINE bool is_rim_on_face(const Meeting *at) {
+INLINE bool is_rim_on_face(const FeatureMeeting *at) {
   return at->kind == MEETING_FACE && at->features[meeting_lower(at)].kind == FEATURE_RIM;
 }
 
-INLINE bool is_fixed_on_rim(const Meeting *at) {
+INLINE bool is_fixed_on_rim(const FeatureMeeting *at) {
   return is_rim_on_face(at) && at->variant / 2 >= RIM_FIXED;
 }
 
-INLINE bool is_rim_crossing(const Meeting *at) {
+INLINE bool is_rim_crossing(const FeatureMeeting *at) {
   return at->kind == MEETING_CROSSING && at->features[meeting_lower(at)].kind == FEATURE_RIM;
 }

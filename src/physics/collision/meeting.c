@@ -14,12 +14,12 @@ enum { MOST_STEPS = 40 };
 
 // The lower feature, the higher one, and a point on the point, line, circle or plane of each.
 typedef struct {
-  const Feature *f, *g;
+  const ShapeFeature *f, *g;
   Vec3 x, y;
   Vec3 normal; // Towards x.
 } Cores;
 
-static void meet_face(Meeting *m, const MeetingQuery *query, Cores *c) {
+static void meet_face(FeatureMeeting *m, const MeetingQuery *query, Cores *c) {
   c->normal = m->variant % 2 ? -c->g->axis : c->g->axis;
   c->x = c->f->points[0];
   const int point = m->variant / 2;
@@ -38,20 +38,20 @@ static void meet_face(Meeting *m, const MeetingQuery *query, Cores *c) {
 
 // A ball that is centred on a rim's axis is equally far from all of the rim, and may take any
 // point.
-static void meet_corner(Meeting *m, Cores *c) {
+static void meet_corner(FeatureMeeting *m, Cores *c) {
   c->x = c->f->points[0];
   c->y = feature_nearest(c->g, c->x);
   m->kind = c->f->radius + c->g->radius > 0 ? MEETING_ROUND : MEETING_WITNESS;
 }
 
-static Vec3 tangent_at(const Feature *curve, Vec3 point) {
+static Vec3 tangent_at(const ShapeFeature *curve, Vec3 point) {
   if (curve->kind == FEATURE_RIDGE)
     return curve->axis;
   return cross(curve->axis, point - curve->points[0]) / curve->owner->shape->radius;
 }
 
 // One of the two radial directions u with u . direction = level, or the one that comes nearest.
-static Vec3 radial_at_level(const Feature *rim, Vec3 direction, double level, int which) {
+static Vec3 radial_at_level(const ShapeFeature *rim, Vec3 direction, double level, int which) {
   const Vec3 towards = perpendicular_towards(rim->axis, direction);
   const double cosine = floored(capped(level / dot(towards, direction), 1), -1);
   return cosine * towards +
@@ -61,7 +61,7 @@ static Vec3 radial_at_level(const Feature *rim, Vec3 direction, double level, in
 // The other curve is where two surfaces cross at right angles: two planes, or a plane and a sphere.
 // A rim that touches the curve passes through both there, and through one of them steeply. So the
 // points at which it does are good places to begin.
-static Vec3 rim_seed(const Feature *rim, const Feature *curve, int variant) {
+static Vec3 rim_seed(const ShapeFeature *rim, const ShapeFeature *curve, int variant) {
   const double radius = rim->owner->shape->radius, other = curve->owner->shape->radius;
   const Vec3 offset = curve->points[0] - rim->points[0];
   if (curve->kind == FEATURE_RIM && variant / 2)
@@ -84,7 +84,7 @@ typedef struct {
 } RimDescent;
 
 static RimDescent descent_at(Cores *c, Vec3 radial) {
-  const Feature *rim = c->f, *curve = c->g;
+  const ShapeFeature *rim = c->f, *curve = c->g;
   const double radius = rim->owner->shape->radius;
   c->x = rim->points[0] + radius * radial;
   c->y = feature_nearest(curve, c->x);
@@ -102,8 +102,8 @@ static RimDescent descent_at(Cores *c, Vec3 radial) {
 // Newton's method finds a local minimum of the distance, and returns whether it has found a firm
 // one. A minimum that is being followed may flatten out and vanish. The search then stops where it
 // was, so that the gap does not jump.
-static bool search_rim(Meeting *m, const MeetingQuery *query, Cores *c) {
-  const Feature *rim = c->f;
+static bool search_rim(FeatureMeeting *m, const MeetingQuery *query, Cores *c) {
+  const ShapeFeature *rim = c->f;
   const double radius = rim->owner->shape->radius;
   Vec3 u =
       query->radial ? apply(rim->owner->rotation, *query->radial) : rim_seed(rim, c->g, m->variant);
@@ -145,7 +145,7 @@ static void cross_ridges(Cores *c) {
 }
 
 // Sharp curves have the normal at right angles to both.
-static void meet_curves(Meeting *m, const MeetingQuery *query, Cores *c) {
+static void meet_curves(FeatureMeeting *m, const MeetingQuery *query, Cores *c) {
   if (c->f->kind == FEATURE_RIM)
     m->is_settled = search_rim(m, query, c);
   else
@@ -163,7 +163,7 @@ static void meet_curves(Meeting *m, const MeetingQuery *query, Cores *c) {
     m->kind = MEETING_WITNESS;
 }
 
-bool meeting_solve(Meeting *m, const MeetingQuery *query) {
+bool meeting_solve(FeatureMeeting *m, const MeetingQuery *query) {
   const int low = meeting_lower(m);
   Cores c = {.f = &m->features[low], .g = &m->features[!low]};
   const double radii = c.f->radius + c.g->radius;

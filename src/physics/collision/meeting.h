@@ -19,7 +19,7 @@ typedef enum {
 
 // The arrays are in the order of the pair's shapes.
 typedef struct {
-  Feature features[2];
+  ShapeFeature features[2];
   int variant;
   MeetingKind kind;
   Vec3 normal;    // Towards the first shape.
@@ -30,7 +30,7 @@ typedef struct {
   double sine;     // Of the angle between curves that cross, or of a rim's tilt; else 1.
   Vec3 radial;     // Of the point on a rim, in the cylinder's axes.
   bool is_settled; // False if the search round a rim has found no least distance.
-} Meeting;
+} FeatureMeeting;
 
 typedef struct {
   int nfixed; // The number of fixed points round a rim.
@@ -41,9 +41,9 @@ typedef struct {
 } MeetingQuery;
 
 // Given the features and the variant, fills in the rest. Returns whether it is of interest.
-bool meeting_solve(Meeting *meeting, const MeetingQuery *query);
+bool meeting_solve(FeatureMeeting *meeting, const MeetingQuery *query);
 
 // Which of the two features is of the lower kind.
-INLINE int meeting_lower(const Meeting *m) {
+INLINE int meeting_lower(const FeatureMeeting *m) {
   return m->features[1].kind < m->features[0].kind;
 }

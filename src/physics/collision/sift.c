@@ -10,23 +10,25 @@
 #define HEAD_START                                                                                 \
   0.01 // Of the size: the depth at which a point needs no held one to vouch for it.
 #define SAME_NORMAL (1 - 1e-12) // The cosine between normals that differ by rounding.
+#define FLAT 1e-11              // rad, by which the pieces of a flat face may differ.
 #define ADVANTAGE 0.02  // Of its depth, by which a held point may be deeper than another way out.
 #define LEAST_SINE 1e-6 // Between sharp curves that cross.
 #define SLIGHT 0.1      // The sine below which their crossing is vague.
 #define RIM_TRAVEL                                                                                 \
   0.955 // The cosine of the angle that a crossing may travel round a rim in a mode.
 
-INLINE double greatest_rise(const Meeting *at) {
+INLINE double greatest_rise(const FeatureMeeting *at) {
   return floored(at->rise[0], at->rise[1]);
 }
 
-INLINE bool is_ball(const Feature *f) {
+INLINE bool is_ball(const ShapeFeature *f) {
   return f->kind == FEATURE_CORNER && f->radius > 0;
 }
 
 // Whether one feature of `other` lies behind the tangent plane of `at`, on the same shape.
-static bool is_behind(const Manifold *m, const Meeting *at, const Meeting *other, int side) {
-  const Feature *f = &other->features[side];
+static bool is_behind(const Manifold *m, const FeatureMeeting *at, const FeatureMeeting *other,
+                      int side) {
+  const ShapeFeature *f = &other->features[side];
   const Vec3 outward = side ? at->normal : -at->normal;
   const double height = feature_extent(f, outward) - dot(outward, at->points[side]) - m->play;
   return height <= 0 ||
@@ -36,13 +38,14 @@ static bool is_behind(const Manifold *m, const Meeting *at, const Meeting *other
 }
 
 // Whether undoing the first overlap would undo the second. On convex shapes it always would.
-static bool covers(const Manifold *m, const Meeting *at, const Meeting *other) {
+static bool covers(const Manifold *m, const FeatureMeeting *at, const FeatureMeeting *other) {
   return is_behind(m, at, other, 0) && is_behind(m, at, other, 1);
 }
 
 // Where a point is pressed into a concave corner, it lies beyond the end of each face, by about its
 // depth in the other. So each face goes on behind the other, as a plane would.
-static bool goes_on_behind(const Manifold *m, const Meeting *at, const Meeting *other) {
+static bool goes_on_behind(const Manifold *m, const FeatureMeeting *at,
+                           const FeatureMeeting *other) {
   const double cosine = dot(at->normal, other->normal);
   if (cosine > SAME_NORMAL || (cosine >= 0 && at->excess > -6 * other->gap))
     return false;
@@ -63,26 +66,43 @@ static void list_overlaps(Manifold *m) {
   const double shallow = HEAD_START * m->size;
   m->order.count = 0;
   for (size_t i = 0; i < m->points.count; i++) {
-    const Meeting *at = &m->points.items[i].at;
+    const FeatureMeeting *at = &m->points.items[i].at;
     if (at->gap < 0 && (i < m->nheld || (at->kind == MEETING_FACE && at->gap >= -shallow &&
                                          at->excess <= 4 * shallow)))
       *LIST_PUSH(m->pair->arena, m->order) = (KeyedIndex){.index = (int)i};
   }
 }
 
-// A face that is cut into triangles goes on from the nearest of them alone.
-static bool has_nearer_twin(const Manifold *m, const Meeting *at, double margin) {
-  for (size_t i = 0; i < m->points.count; i++) {
-    const Meeting *other = &m->points.items[i].at;
-    if (other->excess < at->excess - margin && dot(other->normal, at->normal) > SAME_NORMAL &&
-        norm(other->points[0] - at->points[0]) <= m->play)
-      return true;
+// A flat face or a straight edge may be cut into several features, which give the same meeting.
+// This is the one that lies best within its own, if that is another.
+static const FeatureMeeting *nearer_twin(const Manifold *m, const FeatureMeeting *at) {
+  const FeatureMeeting *best = at;
+  for (size_t i = m->nheld; i < m->points.count; i++) {
+    const FeatureMeeting *other = &m->points.items[i].at;
+    if (other->excess < best->excess &&
+        fabs(other->gap - at->gap) <= 8 * m->pair->tolerance->blur &&
+        norm(other->normal - at->normal) <= FLAT &&
+        norm(other->points[0] - at->points[0]) <= m->play &&
+        other->features[0].kind == at->features[0].kind &&
+        other->features[1].kind == at->features[1].kind)
+      best = other;
   }
-  return false;
+  return best == at ? NULL : best;
+}
+
+// A held point is judged by the piece that it has reached, so it crosses a flat mesh without
+// events.
+static void move_to_twins(Manifold *m) {
+  for (size_t i = 0; i < m->nheld; i++) {
+    FeatureMeeting *at = &m->points.items[i].at;
+    const FeatureMeeting *twin = at->excess > m->play ? nearer_twin(m, at) : NULL;
+    if (twin)
+      *at = *twin;
+  }
 }
 
 static bool is_on_features(const Manifold *m, const ManifoldPoint *p) {
-  const Meeting *at = &p->at;
+  const FeatureMeeting *at = &p->at;
   const double slack =
       p->held < 0 ? 0 : m->play + (is_ball(&at->features[meeting_lower(at)]) ? 0 : depth_of(p) / 2);
   if (at->excess <= m->play + slack)
@@ -91,13 +111,13 @@ static bool is_on_features(const Manifold *m, const ManifoldPoint *p) {
     const ManifoldPoint *other = &m->points.items[m->order.items[k].index];
     if ((other->held >= 0 || other->at.excess <= 4 * depth_of(p) + m->play) &&
         goes_on_behind(m, at, &other->at))
-      return !has_nearer_twin(m, at, slack);
+      return !nearer_twin(m, at);
   }
   return false;
 }
 
 // Whether the end of a capsule is one of the two points on which it lies along a ridge.
-static bool lies_along(const ManifoldPoint *p, const Feature *end, const Feature *ridge) {
+static bool lies_along(const ManifoldPoint *p, const ShapeFeature *end, const ShapeFeature *ridge) {
   const double sine = norm(cross(end->axis, ridge->axis));
   const double spread = 2 * end->owner->shape->half_length * sine;
   return 1 - sine * sine > ALIKE * ALIKE ||
@@ -106,10 +126,10 @@ static bool lies_along(const ManifoldPoint *p, const Feature *end, const Feature
 
 // A ball passes smoothly from one feature to the next, so only the nearest of them acts on it.
 static bool faces_rightly(const Manifold *m, const ManifoldPoint *p) {
-  const Meeting *at = &p->at;
+  const FeatureMeeting *at = &p->at;
   const double favour = p->held < 0 ? 1 : 1.2;
   for (int s = 0; s < 2; s++) {
-    const Feature *own = &at->features[s], *other = &at->features[!s];
+    const ShapeFeature *own = &at->features[s], *other = &at->features[!s];
     double limit = uses_impulses(m) && fabs(at->gap) <= m->noise ? STRICT_RISE : LENIENT_RISE;
     if (is_ball(other))
       limit = m->play / other->radius;
@@ -125,7 +145,7 @@ static bool faces_rightly(const Manifold *m, const ManifoldPoint *p) {
 // Round ridges that are nearly parallel rest on their ends. Their crossing counts once it stands
 // out from those by a few per cent of its depth.
 static bool crosses_clearly(const Manifold *m, const ManifoldPoint *p) {
-  const Feature *f = p->at.features;
+  const ShapeFeature *f = p->at.features;
   const double radii = f[0].radius + f[1].radius;
   if (radii == 0)
     return p->at.sine > (p->held < 0 ? LEAST_SINE : LEAST_SINE / 2);
@@ -162,7 +182,7 @@ static void sort_order(Manifold *m) {
 
 // Invalidates the points that this one covers, if their normals differ from its own by more than
 // the angle with that cosine.
-static void hide_behind(Manifold *m, const Meeting *at, size_t first, double cosine) {
+static void hide_behind(Manifold *m, const FeatureMeeting *at, size_t first, double cosine) {
   for (ManifoldPoint *p = m->points.items + first; p < m->points.items + m->points.count; p++) {
     const bool may_stay = p->held >= 0 && greatest_rise(&p->at) > STRICT_RISE;
     if (p->is_valid && dot(p->at.normal, at->normal) < (may_stay ? UNLIKE : cosine) &&
@@ -207,7 +227,7 @@ static void drop_strays(Manifold *m) {
     points[i].is_valid &= depth_of(&points[i]) <= 1.2 * deepest + HEAD_START * m->size;
 }
 
-INLINE double sharp_sine(const Meeting *at) {
+INLINE double sharp_sine(const FeatureMeeting *at) {
   return at->kind == MEETING_CROSSING && at->features[0].radius + at->features[1].radius == 0
              ? at->sine
              : 1;
@@ -215,7 +235,7 @@ INLINE double sharp_sine(const Meeting *at) {
 
 // Where sharp curves cross at a small angle, their crossing is as vague as that angle makes it.
 static bool is_same_contact(const Manifold *m, const ManifoldPoint *kept, const ManifoldPoint *p) {
-  const Meeting *a = &kept->at, *b = &p->at;
+  const FeatureMeeting *a = &kept->at, *b = &p->at;
   const double apart = (p->held < 0 ? 2 : 1) * (capped(depth_of(kept), depth_of(p)) + 2 * m->play);
   const Vec3 across = cross(a->points[0] - b->points[0], a->normal);
   const double cosine = dot(a->normal, b->normal);
@@ -274,6 +294,7 @@ static void keep_orphans(Manifold *m) {
 }
 
 void manifold_sift(Manifold *m) {
+  move_to_twins(m);
   list_overlaps(m);
   for (size_t i = 0; i < m->points.count; i++)
     m->points.items[i].is_valid = is_sound(m, &m->points.items[i]);

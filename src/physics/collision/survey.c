@@ -7,7 +7,7 @@ enum { FIXED_UNDER_FORCES = 8, FIXED_UNDER_IMPULSES = 32 };
 // A point's name holds its variant, and the kind and index of each feature.
 enum { VARIANT_BITS = 8, FEATURE_BITS = 28 };
 
-static uint64_t name_of(const Meeting *at) {
+static uint64_t name_of(const FeatureMeeting *at) {
   uint64_t name = 0;
   for (int s = 1; s >= 0; s--)
     name = name << FEATURE_BITS | (uint64_t)at->features[s].index << 2 | at->features[s].kind;
@@ -21,8 +21,8 @@ static int count_fixed(const Manifold *m) {
 // A face weighs 4 in all, like that of a box. A rim that is tilted has 1 at its lowest and highest
 // points and 2 at its centre, which gives it the same stiffness against tilting as one that is
 // flat. Sharp curves count less as they become parallel, since their crossing then runs about.
-static double nominal_weight(const Manifold *m, const Meeting *at) {
-  const Feature *f = at->features;
+static double nominal_weight(const Manifold *m, const FeatureMeeting *at) {
+  const ShapeFeature *f = at->features;
   if (is_rim_on_face(at))
     return is_fixed_on_rim(at) ? 4.0 / count_fixed(m) : at->variant / 2 == RIM_CENTRE ? 2 : 1;
   if (f[0].radius + f[1].radius > 0)
@@ -32,7 +32,7 @@ static double nominal_weight(const Manifold *m, const Meeting *at) {
 
 void manifold_follow(const Manifold *m, size_t held, ManifoldPoint *point) {
   const HeldPoint *h = &m->held[held];
-  Meeting *at = &point->at;
+  FeatureMeeting *at = &point->at;
   at->variant = (int)(h->feature % (1 << VARIANT_BITS));
   for (int s = 0; s < 2; s++) {
     const uint64_t feature =
@@ -48,16 +48,16 @@ void manifold_follow(const Manifold *m, size_t held, ManifoldPoint *point) {
 // The lowest point of a rim runs about as the rim comes to lie flat, so points that are fixed in
 // the cylinder take over: once the rim is pressed in all round, and for as long as it touches all
 // round.
-bool manifold_rim_is_flat(const Manifold *m, const Meeting *at) {
+bool manifold_rim_is_flat(const Manifold *m, const FeatureMeeting *at) {
   const int low = meeting_lower(at);
-  const Feature *rim = &at->features[low], *face = &at->features[!low];
+  const ShapeFeature *rim = &at->features[low], *face = &at->features[!low];
   const Vec3 normal = at->variant % 2 ? -face->axis : face->axis;
   const double tilt = rim->owner->shape->radius * norm(cross(normal, rim->axis));
   const double depth =
       uses_impulses(m) ? m->reach / 4 : dot(normal, face->points[0] - rim->points[0]);
   double limit = floored(depth, 0) / 2 + m->noise / 2;
   for (size_t i = 0; i < m->nheld && tilt > limit && tilt <= 2 * limit; i++) {
-    const Meeting *held = &m->points.items[i].at;
+    const FeatureMeeting *held = &m->points.items[i].at;
     if (is_fixed_on_rim(held) && meeting_lower(held) == low &&
         held->features[low].index == rim->index)
       return true;
@@ -71,13 +71,13 @@ typedef struct {
   int side;             // Of the lower feature.
   FeatureKind kinds[2]; // The lower one, and the higher.
   bool is_witness;      // Whether their meetings can only show a distance.
-  Meeting at;
+  FeatureMeeting at;
   double span; // Of the lower feature.
 } Survey;
 
 static void try_variant(Survey *s, int variant) {
   Manifold *m = s->m;
-  Meeting *at = &s->at;
+  FeatureMeeting *at = &s->at;
   at->variant = variant;
 
   const MeetingQuery query = {count_fixed(m), m->window,
@@ -103,7 +103,7 @@ static void try_face(Survey *s, int side_of_face) {
 }
 
 // A rim's meetings are costly, so some directions are first tried in which it may lie well apart.
-static bool are_apart(const Feature *rim, const Feature *other, double distance) {
+static bool are_apart(const ShapeFeature *rim, const ShapeFeature *other, double distance) {
   if (other->owner->shape->kind == SHAPE_PLANE)
     return false;
   const Vec3 between = feature_middle(other) - rim->points[0];
@@ -140,7 +140,7 @@ static double outer_reach(const Survey *s) {
 // A ridge is not tried against faces, since it meets one at its end or at the face's border.
 static double visit_lower(void *survey, int index) {
   Survey *s = survey;
-  Feature *lower = &s->at.features[s->side];
+  ShapeFeature *lower = &s->at.features[s->side];
   feature_place(&s->m->placed[s->side], s->kinds[0], index, lower);
   s->span = feature_span(lower);
   const Vec3 middle = feature_middle(lower);
