@@ -12,7 +12,8 @@ enum {
   NEEDS_ITEM_DISPLACEMENT = NEEDS_SURVEY << 4,
   NEEDS_ITEM_MEANS = NEEDS_SURVEY << 5,
   NEEDS_ITEM_PEAKS = NEEDS_SURVEY << 6,
-  NEEDS_CRACKS = NEEDS_SURVEY << 7
+  NEEDS_CRACKS = NEEDS_SURVEY << 7,
+  NEEDS_NODE_STRESS = NEEDS_SURVEY << 8 // Stresses at nodes cost some work in every step.
 };
 #define NEAR_END 1e-6 // of a step
 
@@ -31,9 +32,9 @@ const Signal solid_signals[] = {
     {SIGNAL(stress), MATRIX, "Pa", "Mean true stress, by volume",
      .needs = OF_ELEMENTS(NEEDS_INTERIOR)},
     {SIGNAL(peak_von_mises_stress), SCALAR, "Pa", "Greatest von Mises stress at a node",
-     .needs = OF_ELEMENTS(NEEDS_NODES)},
+     .needs = OF_ELEMENTS(NEEDS_NODES | NEEDS_NODE_STRESS)},
     {SIGNAL(peak_principal_stress), SCALAR, "Pa", "Greatest principal stress at a node",
-     .needs = OF_ELEMENTS(NEEDS_NODES)},
+     .needs = OF_ELEMENTS(NEEDS_NODES | NEEDS_NODE_STRESS)},
     {SIGNAL(peak_plastic_strain), SCALAR, "1", "Greatest equivalent plastic strain at a node",
      .needs = OF_ELEMENTS(NEEDS_NODES)},
     {SIGNAL_OF(Readings, fracture_time), SCALAR, "s", "Time of the first break", .is_scalar = true},
@@ -58,11 +59,12 @@ const Signal solid_item_signals[] = {
     {SIGNAL_OF(SolidItemSignals, displacement), VECTOR, "m",
      "Mean displacement: by volume, or else by area, length or node",
      .needs = NEEDS_ITEM_DISPLACEMENT},
-    {MEAN(stress), MATRIX, "Pa", "Mean true stress", .needs = OF_ELEMENTS(NEEDS_ITEM_MEANS)},
+    {MEAN(stress), MATRIX, "Pa", "Mean true stress",
+     .needs = OF_ELEMENTS(NEEDS_ITEM_MEANS | NEEDS_NODE_STRESS)},
     {MEAN(von_mises_stress), SCALAR, "Pa", "Von Mises stress of that mean",
-     .needs = OF_ELEMENTS(NEEDS_ITEM_MEANS)},
+     .needs = OF_ELEMENTS(NEEDS_ITEM_MEANS | NEEDS_NODE_STRESS)},
     {MEAN(principal_stress), SCALAR, "Pa", "Greatest principal stress of that mean",
-     .needs = OF_ELEMENTS(NEEDS_ITEM_MEANS)},
+     .needs = OF_ELEMENTS(NEEDS_ITEM_MEANS | NEEDS_NODE_STRESS)},
     {MEAN(plastic_strain), SCALAR, "1", "Mean equivalent plastic strain",
      .needs = OF_ELEMENTS(NEEDS_ITEM_MEANS)},
     {MEAN(volume), SCALAR, "m3", "Volume of its cells", .needs = OF_ELEMENTS(NEEDS_ITEM_MEANS)},
@@ -71,9 +73,9 @@ const Signal solid_item_signals[] = {
     {MEAN(plastic_work), SCALAR, "J", "Work done in their plastic flow",
      .needs = OF_ELEMENTS(NEEDS_ITEM_MEANS)},
     {PEAK("peak_von_mises_stress", von_mises), "Pa", "Greatest von Mises stress at its nodes",
-     .needs = OF_ELEMENTS(NEEDS_ITEM_PEAKS)},
+     .needs = OF_ELEMENTS(NEEDS_ITEM_PEAKS | NEEDS_NODE_STRESS)},
     {PEAK("peak_principal_stress", principal), "Pa", "Greatest principal stress at its nodes",
-     .needs = OF_ELEMENTS(NEEDS_ITEM_PEAKS)},
+     .needs = OF_ELEMENTS(NEEDS_ITEM_PEAKS | NEEDS_NODE_STRESS)},
     {PEAK("peak_plastic_strain", plastic_strain), "1",
      "Greatest equivalent plastic strain at its nodes", .needs = OF_ELEMENTS(NEEDS_ITEM_PEAKS)},
     {0},
@@ -143,7 +145,7 @@ static Objection observe_energies(SolidSystem *s, double t, const Particle *y, S
 }
 
 bool solid_reads_nodes(unsigned needs) {
-  return needs & (NEEDS_NODES | NEEDS_ITEM_MEANS | NEEDS_ITEM_PEAKS);
+  return needs & NEEDS_NODE_STRESS;
 }
 
 Objection solid_observe(void *self, double t, const double *y, UNUSED const double *integrals,

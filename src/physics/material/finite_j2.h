@@ -87,14 +87,13 @@ INLINE void finite_j2_flow(const Material *m, double G, const FiniteJ2 *before,
   const Lanes j3 = tensors_det(b->deviator), q = G * lanes_sqrt(3 * j2), zero = {0};
   const Lanes half = 0.5 + 0.5 * limit / q;
   const Lanes stiffness = G * finite_j2_stiffness(half * half * j2, half * half * half * j3);
-  const Lanes overstress = lanes_select(flows, q - limit, zero);
   Lanes gain, reached;
   if (m->saturation_stress == 0) {
-    gain = lanes_select(flows, overstress / (stiffness + m->hardening), zero);
+    gain = lanes_select(flows, (q - limit) / (stiffness + m->hardening), zero);
     reached = limit + m->hardening * gain;
   } else {
-    gain = hardening_gain(m, before->plastic_strain, overstress, (TrialStresses){.stress = q},
-                          stiffness);
+    gain = hardening_gain(m, before->plastic_strain, lanes_select(flows, q - limit, zero),
+                          (TrialStresses){.stress = q}, stiffness);
     reached = q - stiffness * gain;
   }
   const Lanes kept = lanes_select(flows, reached / q, zero + 1);
