@@ -16,7 +16,7 @@ FILES = sorted(path for path in SOURCE.rglob("*.[ch]") if FOR_USERS not in path.
 
 def type_names(text):
     """The names of a file's typedefs, and the tags of the types that it defines."""
-    text = re.sub(r"//.*", "", text)
+    text = re.sub(r"//.*|\bLIST\([^()]*\)", "", text)
     names = set(re.findall(r"^(?:typedef )?(?:struct|union|enum) (\w+) \{", text, re.M))
     count = 1
     while count:
@@ -33,8 +33,9 @@ typedef struct Opaque Opaque;
 struct Tagged { int a; };
 typedef void Visitor(void *context);
 typedef double Lanes __attribute__((vector_size(32)));
+typedef LIST(int) Row;
 typedef double Triple[3];"""
-    assert type_names(text) == {"Plain", "Tagged", "Visitor", "Lanes", "Triple"}
+    assert type_names(text) == {"Plain", "Tagged", "Visitor", "Lanes", "Row", "Triple"}
 
 
 def test_a_type_in_a_header_has_a_name_that_no_other_type_has():

@@ -63,14 +63,6 @@ void body_sense(const BodyMotion *motion, DriveState *state);
 // The motion must have its true rotation.
 void body_find_load(const BodyKind *kind, double t, const BodyMotion *motion, FreeLoad *load);
 
-// As fmin and fmax for a `bound` that is a number. Those are calls, which each step would pay for.
-INLINE double at_most(double x, double bound) {
-  return x < bound ? x : bound;
-}
-INLINE double at_least(double x, double bound) {
-  return x > bound ? x : bound;
-}
-
 INLINE Vec3 place_of(const BodyMotion *motion) {
   return motion->datum + motion->position;
 }

@@ -5,6 +5,9 @@
 
 #define JAM_LOAD 1e4 // Times the accelerations of weight and of turning.
 
+// The pairs of a large scene do not fit into the cache, so they are fetched so many in advance.
+#define AHEAD ((size_t)8)
+
 RigidPair *contacts_pair_up(RigidWorld *w, RigidPair *spare, int first, int second) {
   const CollisionShape *a = member_shape(w, first), *b = member_shape(w, second);
   RigidPair *pair = spare ? spare : ARENA_NEW(w->arena, RigidPair, 1);
@@ -80,7 +83,13 @@ KERNEL void contacts_renew(RigidWorld *w, double reach, TouchTest *keeps, const 
   w->points.count = w->active.count = 0;
   for (size_t i = 0; i < w->nbodies; i++)
     w->bodies[i].ncontacts = 0;
-  FOR_EACH_PAIR(pair, w->pairs) {
+  for (size_t i = 0; i < w->pairs.count; i++) {
+    RigidPair *pair = w->pairs.items[i];
+    if (i + 2 * AHEAD < w->pairs.count) {
+      __builtin_prefetch(w->pairs.items[i + 2 * AHEAD]);
+      if (w->pairs.items[i + AHEAD]->count)
+        pair_prefetch(w->pairs.items[i + AHEAD]->shapes);
+    }
     const size_t earlier_from = pair->from;
     pair->had = pair->count;
     pair->from = w->points.count;

@@ -16,12 +16,10 @@ INLINE SurfaceDistance between_spheres(const BodyMotion *a, const BodyMotion *b,
 }
 
 // The correction to Hertz's stiffness is that of the first touch, so that energy is conserved.
-static double weight_at(const ShapePair *pair, const Vec3 *centre) {
-  if (pair->held.count)
-    return pair->held.items[0].weight;
+static double first_weight(const ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
   const CollisionShape *other = pair->shapes[1];
   if (!pair->tolerance->is_hertzian || other->radius == 0 ||
-      fabs((*centre)[2]) >= other->half_length)
+      fabs(apply_t(b->rotation, origin_offset(a, b))[2]) >= other->half_length)
     return 1;
   const double own = 1 / pair->shapes[0]->radius;
   return sqrt(hertz_radius(own, own + 1 / other->radius) / pair->radius);
@@ -33,18 +31,19 @@ INLINE PairPoint touch(const ShapePair *pair, const BodyMotion *a, const BodyMot
   const double radius = pair->shapes[0]->radius;
   const Vec3 offset = origin_offset(a, b);
   SurfaceDistance at;
-  double weight = 1;
+
   if (other->kind == SHAPE_SPHERE) {
     at = between_spheres(a, b, radius + other->radius);
   } else {
     const Vec3 centre = apply_t(b->rotation, offset);
     at = shape_distance(other, &centre);
     at = (SurfaceDistance){apply(b->rotation, at.normal), at.distance - radius};
-    weight = weight_at(pair, &centre);
   }
   const Vec3 arm = -(radius + at.distance / 2) * at.normal;
-  return (PairPoint){
-      at.normal, {arm, offset + arm}, .gap = at.distance, .weight = weight, .radius = pair->radius};
+  return (PairPoint){at.normal,
+                     {arm, offset + arm},
+                     .gap = at.distance,
+                     .weight = pair->held.count ? pair->held.items[0].weight : 1};
 }
 
 KERNEL static void find(ShapePair *pair, const BodyMotion *a, const BodyMotion *b, double reach) {
@@ -55,6 +54,8 @@ KERNEL static void find(ShapePair *pair, const BodyMotion *a, const BodyMotion *
   PairPoint *point = LIST_RESERVE(pair->arena, pair->points, 1);
   *point = touch(pair, a, b);
   pair->points.count = point->gap <= reach;
+  if (pair->points.count && !pair->held.count)
+    point->weight = first_weight(pair, a, b);
 }
 
 static void hold(ShapePair *pair, UNUSED const BodyMotion *a, UNUSED const BodyMotion *b) {
@@ -80,7 +81,7 @@ KERNEL static PairClearance clearance(ShapePair *pair, const BodyMotion *a, cons
                      outlook->unknown - dot(point.normal, outlook->acceleration))};
   const CentrePath path = centre_path(a, b, outlook);
   const double time = centre_time_to_plane(&path, room, apply_t(b->rotation, point.normal));
-  return (PairClearance){point.gap, INFINITY, capped(time, path.lifetime)};
+  return (PairClearance){point.gap, INFINITY, at_most(time, path.lifetime)};
 }
 
 KERNEL static double gap(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {

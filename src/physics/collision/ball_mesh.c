@@ -45,7 +45,7 @@ KERNEL BallTouch ball_touch(const BallOnMesh *ball, size_t feature) {
 
 typedef struct {
   BallOnMesh *ball;
-  double margin; // beyond the least gap, or beyond touching
+  double margin; // How far to look beyond the least gap, or beyond touching.
   double least;
 } GapQuery;
 
@@ -150,8 +150,11 @@ INLINE BallOnMesh *place(ShapePair *pair, const BodyMotion *a, const BodyMotion 
 INLINE PairPoint pair_point(const ShapePair *pair, const BodyMotion *a, const BodyMotion *b,
                             const BallTouch *touch, double weight) {
   const Vec3 normal = apply(b->rotation, touch->normal), arm = -pair->shapes[0]->radius * normal;
-  return (PairPoint){normal,           {arm, origin_offset(a, b) + arm}, .gap = touch->gap,
-                     .weight = weight, .radius = pair->radius,           .feature = touch->feature};
+  return (PairPoint){normal,
+                     {arm, origin_offset(a, b) + arm},
+                     .gap = touch->gap,
+                     .weight = weight,
+                     .feature = touch->feature};
 }
 
 static void find(ShapePair *pair, const BodyMotion *a, const BodyMotion *b, double reach) {

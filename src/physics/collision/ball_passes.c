@@ -16,14 +16,14 @@
 // overlap follow them.
 typedef struct {
   BallTouch touch;
-  uint64_t edge; // its identity, if it is on one
+  uint64_t edge; // The identity of its edge, if it is on one.
   int from, to;
 } Pass;
 
 typedef struct BallPasses {
   BallOnMesh *ball;
   LIST(Pass) passes;
-  LIST(int) places; // as sets, so that one with a contact is named by a contact
+  LIST(int) places; // As sets. A set that has a contact is named by one.
 } BallPasses;
 
 static int add_place(BallPasses *map) {

@@ -1,4 +1,4 @@
-// Where a soft sphere overlaps an obstacle in more than one simple place.
+// Where a soft sphere overlaps a mesh in more than one simple place.
 //
 // One force for each locally nearest point would double, at full overlap, as a second face of a
 // shallow crease comes in. So the potential is summed over the faces, edges and vertices, each at
@@ -10,13 +10,15 @@
 // a seam, and nothing over a small hole. There ball_passes.c takes over.
 #include "physics/collision/ball_mesh.h"
 
-#define SEAT_COSINE 0.875 // across a ring whose radius is a quarter of the sphere's
-#define PIT_DEPTH 0.04 // radii: a narrower ring that closes this near is only the bottom of a pit
+// The cosine between the normals across a ring whose radius is a quarter of the sphere's.
+#define SEAT_COSINE 0.875
+// A narrower ring that closes within so many radii is only the bottom of a pit.
+#define PIT_DEPTH 0.04
 
 typedef struct {
   BallOnMesh *ball;
-  double reach; // the greatest gap that counts
-  int sheet;    // of the triangles so far, or -1
+  double reach; // The greatest gap that counts.
+  int sheet;    // That of the triangles so far, or -1.
   bool has_seam;
 } PatchSearch;
 

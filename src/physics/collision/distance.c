@@ -68,7 +68,7 @@ SurfaceDistance shape_distance(const CollisionShape *shape, const Vec3 *point) {
   switch (shape->kind) {
   case SHAPE_SPHERE:
   case SHAPE_CAPSULE:
-    return from_point(p - vec3(0, 0, signs[2] * capped(fabs(p[2]), shape->half_length)),
+    return from_point(p - vec3(0, 0, signs[2] * at_most(fabs(p[2]), shape->half_length)),
                       shape->radius);
   case SHAPE_CYLINDER: {
     const SurfaceDistance side = from_point(p * vec3(1, 1, 0), shape->radius);

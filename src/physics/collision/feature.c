@@ -82,7 +82,7 @@ double feature_span(const ShapeFeature *f) {
   const Vec3 middle = feature_middle(f);
   double squared = 0;
   for (int k = 0; k < f->npoints; k++)
-    squared = floored(dot(f->points[k] - middle, f->points[k] - middle), squared);
+    squared = at_least(dot(f->points[k] - middle, f->points[k] - middle), squared);
   return sqrt(squared) + f->owner->shape->radius;
 }
 
@@ -90,7 +90,7 @@ double feature_extent(const ShapeFeature *f, Vec3 direction) {
   const CollisionShape *shape = f->owner->shape;
   double farthest = -INFINITY;
   for (int k = 0; k < f->npoints; k++)
-    farthest = floored(dot(direction, f->points[k]), farthest);
+    farthest = at_least(dot(direction, f->points[k]), farthest);
   return farthest +
          shape->radius * (shape->kind == SHAPE_CYLINDER ? norm(cross(direction, f->axis)) : 1);
 }
@@ -106,12 +106,12 @@ Vec3 feature_nearest(const ShapeFeature *f, Vec3 point) {
 
 double feature_excess(const ShapeFeature *f, Vec3 point) {
   if (f->kind == FEATURE_RIDGE)
-    return floored(floored(dot(f->points[0] - point, f->axis), dot(point - f->points[1], f->axis)),
-                   0);
+    return at_least(
+        at_least(dot(f->points[0] - point, f->axis), dot(point - f->points[1], f->axis)), 0);
   if (f->kind != FEATURE_FACE || f->owner->shape->kind == SHAPE_PLANE)
     return 0;
   if (f->npoints == 1)
-    return floored(norm(point - f->points[0]) - circle_radius(f), 0);
+    return at_least(norm(point - f->points[0]) - circle_radius(f), 0);
   const Mat3 triangle = mat3(f->points[0], f->points[1], f->points[2]);
   const int part = nearest_part(triangle, point);
   return part == PART_FACE ? 0 : norm(point - nearest_on_part(triangle, part, point));
@@ -120,7 +120,7 @@ double feature_excess(const ShapeFeature *f, Vec3 point) {
 INLINE double steepest(const Vec3 *slopes, size_t count, Vec3 direction) {
   double rise = -1;
   for (size_t i = 0; i < count; i++)
-    rise = floored(dot(slopes[i], direction), rise);
+    rise = at_least(dot(slopes[i], direction), rise);
   return rise;
 }
 
@@ -150,8 +150,8 @@ double feature_rise(const ShapeFeature *f, Vec3 point, Vec3 direction) {
   const Vec3 radial = (point - f->points[0]) / circle_radius(f), across = cross(direction, f->axis);
   const double in_disc = dot(radial, radial) < 0.25
                              ? norm(across)
-                             : floored(-dot(direction, radial), fabs(dot(across, radial)));
-  return floored(-dot(direction, f->axis), in_disc);
+                             : at_least(-dot(direction, radial), fabs(dot(across, radial)));
+  return at_least(-dot(direction, f->axis), in_disc);
 }
 
 double feature_weight(const ShapeFeature *f) {

@@ -73,8 +73,8 @@ static double fit_wrench(const Manifold *m, ShapePair *pair, Vec3 pivot, const d
         dot(vec3_load(row), vec3_load(pull)) + dot(vec3_load(row + 3), vec3_load(pull + 3));
     if (depth_of(new_point(m, i)) <= m->noise)
       continue;
-    pair->held.items[i].weight *= floored(capped(1 + change, 1.5), 0.7);
-    greatest = floored(fabs(change), greatest);
+    pair->held.items[i].weight *= at_least(at_most(1 + change, 1.5), 0.7);
+    greatest = at_least(fabs(change), greatest);
   }
   return greatest;
 }
@@ -91,7 +91,7 @@ static double new_potential(const Manifold *m, const ShapePair *pair) {
 static void scale_weights(const Manifold *m, ShapePair *pair, double potential) {
   const double factor = potential / new_potential(m, pair);
   for (size_t i = 0; i < pair->held.count; i++)
-    pair->held.items[i].weight *= floored(capped(factor, GREATEST_GAIN), LEAST_GAIN);
+    pair->held.items[i].weight *= at_least(at_most(factor, GREATEST_GAIN), LEAST_GAIN);
 }
 
 // The fit begins from the nominal weights, so that its changes do not add up from event to event.
@@ -118,13 +118,13 @@ static void keep_load(Manifold *m, ShapePair *pair, int rounds) {
       break;
   for (HeldPoint *held = first; held < end; held++)
     held->weight =
-        floored(held->weight, LEAST_GAIN * LEAST_GAIN * m->stiffening * held->nominal_weight);
+        at_least(held->weight, LEAST_GAIN * LEAST_GAIN * m->stiffening * held->nominal_weight);
   scale_weights(m, pair, potential);
 
   double least = INFINITY, most = 0;
   for (const HeldPoint *held = first; held < end; held++) {
-    least = capped(held->weight / held->nominal_weight, least);
-    most = floored(held->weight / held->nominal_weight, most);
+    least = at_most(held->weight / held->nominal_weight, least);
+    most = at_least(held->weight / held->nominal_weight, most);
   }
   m->fitted_depth = most > EVEN * least ? manifold_held_depth(m) : 0;
 }

@@ -19,9 +19,9 @@ static Manifold *place(ShapePair *pair, const BodyMotion *a, const BodyMotion *b
   m->nheld = pair->held.count;
   m->placed[0] = (PlacedShape){first, a->rotation, vec3(0, 0, 0)};
   m->placed[1] = (PlacedShape){second, b->rotation, -origin_offset(a, b)};
-  m->size = second->kind == SHAPE_PLANE ? first->size : capped(first->size, second->size);
+  m->size = second->kind == SHAPE_PLANE ? first->size : at_most(first->size, second->size);
   m->noise = (uses_impulses(m) ? tolerance->skin : tolerance->graze) + 4 * tolerance->blur;
-  m->play = floored(PLAY * m->size, m->noise);
+  m->play = at_least(PLAY * m->size, m->noise);
   return m;
 }
 
@@ -33,15 +33,15 @@ static double usual_window(const Manifold *m) {
   for (int s = 0; s < 2; s++) {
     const CollisionShape *shape = m->placed[s].shape;
     if (shape->mesh)
-      window = capped(shape->scale * shape->mesh->mean_edge / 2, window);
+      window = at_most(shape->scale * shape->mesh->mean_edge / 2, window);
   }
-  return floored(window, NARROWEST_WINDOW * m->size);
+  return at_least(window, NARROWEST_WINDOW * m->size);
 }
 
 // Time steps are short, and need not look ahead.
 static double finding_window(const Manifold *m) {
   const bool is_narrow = m->pair->tolerance->is_stepped && m->placed[1].shape->kind != SHAPE_PLANE;
-  return floored(is_narrow ? NARROWEST_WINDOW * m->size : usual_window(m), m->reach);
+  return at_least(is_narrow ? NARROWEST_WINDOW * m->size : usual_window(m), m->reach);
 }
 
 // A lower bound on the gap, from the least ball about the smaller shape.
@@ -73,7 +73,7 @@ static void find_contacts(Manifold *m, double window, SurveyScope scope) {
     survey_and_sift(m, window, scope);
     for (size_t i = 0; i < m->points.count; i++)
       if (is_contact(&m->points.items[i]))
-        deepest = floored(depth_of(&m->points.items[i]), deepest);
+        deepest = at_least(depth_of(&m->points.items[i]), deepest);
     if (m->nheld || 2 * deepest <= m->window || m->window > m->size)
       return;
   }
@@ -88,7 +88,7 @@ static double stiffening(const ShapePair *pair, const FeatureMeeting *at) {
   if (f->kind == FEATURE_CORNER)
     return sqrt(hertz_radius(own, own + other) / pair->radius);
   const double mean = (own + other) / 2;
-  const double spread = sqrt(floored(mean * mean - own * other * at->sine * at->sine, 0));
+  const double spread = sqrt(at_least(mean * mean - own * other * at->sine * at->sine, 0));
   return sqrt(hertz_radius(mean - spread, mean + spread) / pair->radius);
 }
 
@@ -97,13 +97,16 @@ static PairPoint pair_point(const Manifold *m, const ManifoldPoint *p, double we
   const FeatureMeeting *at = &p->at;
   const bool meets_obstacle = m->placed[1].shape->kind >= SHAPE_SHEET;
   const Vec3 arm = at->points[0] + (meets_obstacle ? 0 : 0.5) * (at->points[1] - at->points[0]);
-  return (PairPoint){at->normal,       {arm, arm - m->placed[1].origin}, .gap = at->gap,
-                     .weight = weight, .radius = m->pair->radius,        .feature = p->name};
+  return (PairPoint){at->normal,
+                     {arm, arm - m->placed[1].origin},
+                     .gap = at->gap,
+                     .weight = weight,
+                     .feature = p->name};
 }
 
 static void find(ShapePair *pair, const BodyMotion *a, const BodyMotion *b, double reach) {
   Manifold *m = place(pair, a, b);
-  m->reach = floored(reach, 0);
+  m->reach = at_least(reach, 0);
 
   if (!m->nheld && rough_gap(m) > reach + m->play)
     return;
@@ -141,7 +144,7 @@ static double travel(const Manifold *m) {
   return norm(now.origin - m->anchor.origin) + m->size * sqrt(ddot(turn, turn));
 }
 
-// Time steps watch no clearance, so they find a new point only after it has gone some way in.
+// Time steps may find a new point only after it has gone some way in.
 static void hold(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
   Manifold *m = place(pair, a, b);
   m->held = pair->earlier.items;
@@ -176,11 +179,11 @@ typedef struct {
   double speed, acceleration;
   double wobble;  // m s-2: what the angular accelerations add.
   double turning; // rad/s
-} Pace;
+} SurfacePace;
 
-static Pace pace_of(const Manifold *m, const BodyMotion *const motions[2],
-                    const PairOutlook *outlook) {
-  Pace pace = {.speed = norm(motions[0]->velocity - motions[1]->velocity)};
+static SurfacePace pace_of(const Manifold *m, const BodyMotion *const motions[2],
+                           const PairOutlook *outlook) {
+  SurfacePace pace = {.speed = norm(motions[0]->velocity - motions[1]->velocity)};
   for (int s = 0; s < 2; s++) {
     const CollisionShape *shape = m->placed[s].shape;
     const Vec3 axis = column(motions[s]->rotation, 2), spin = motions[s]->spin;
@@ -200,7 +203,7 @@ static Pace pace_of(const Manifold *m, const BodyMotion *const motions[2],
 // touch sooner than its gap could close, which curves the more sharply the nearer to parallel its
 // curves are.
 static double time_to_touch(const Manifold *m, const FeatureMeeting *at,
-                            const BodyMotion *const motions[2], const Pace *pace,
+                            const BodyMotion *const motions[2], const SurfacePace *pace,
                             const PairOutlook *outlook) {
   const double room = room_left(m->pair, outlook, at->gap);
   const Vec3 velocity = motions[0]->velocity + cross(motions[0]->spin, at->points[0]) -
@@ -211,36 +214,34 @@ static double time_to_touch(const Manifold *m, const FeatureMeeting *at,
   const double curving = tilting > 0 ? 3 * tilting * pace->speed / at->sine : 0;
   const double pull =
       curving + pace->wobble + outlook->unknown - dot(at->normal, outlook->acceleration);
-  const double way = floored(at->excess * at->sine, room);
-  return floored(time_to_meet(room, dot(at->normal, velocity), pull),
-                 time_to_meet(way, -pace->speed, pace->acceleration));
+  const double way = at_least(at->excess * at->sine, room);
+  return at_least(time_to_meet(room, dot(at->normal, velocity), pull),
+                  time_to_meet(way, -pace->speed, pace->acceleration));
 }
 
 static PairClearance clearance(ShapePair *pair, const BodyMotion *a, const BodyMotion *b,
                                const PairOutlook *outlook) {
   Manifold *m = place(pair, a, b);
   const BodyMotion *const motions[] = {a, b};
-  const Pace pace = pace_of(m, motions, outlook);
+  const SurfacePace pace = pace_of(m, motions, outlook);
 
   const double window = finding_window(m), rough = m->nheld ? 0 : rough_gap(m);
   if (rough > window)
     return (PairClearance){rough, INFINITY, time_to_meet(rough, -pace.speed, pace.acceleration)};
   survey_and_sift(m, window, SURVEY_CONTACTS);
   // No mode ends before the shapes have moved, so that time always advances.
-  PairClearance least = {
-      window,
-      (holds_all(m) && !manifold_has_outgrown_fit(m)) || travel(m) < m->noise ? m->size : -m->size,
-      LONGEST_TURN / pace.turning};
+  const bool holds = (holds_all(m) && !manifold_has_outgrown_fit(m)) || travel(m) < m->noise;
+  PairClearance least = {window, holds ? m->size : -m->size, LONGEST_TURN / pace.turning};
   if (isfinite(window))
-    least.horizon = capped(time_to_meet(window, -pace.speed, pace.acceleration), least.horizon);
+    least.horizon = at_most(time_to_meet(window, -pace.speed, pace.acceleration), least.horizon);
   for (size_t i = m->nheld; i < m->points.count; i++) {
     const ManifoldPoint *p = &m->points.items[i];
     const FeatureMeeting *at = &p->at;
     if (!is_contact(p) && !(at->gap > m->noise && at->kind != MEETING_WITNESS))
       continue;
     least.gap =
-        capped(is_contact(p) ? at->gap : floored(at->excess * at->sine, at->gap), least.gap);
-    least.horizon = capped(time_to_touch(m, at, motions, &pace, outlook), least.horizon);
+        at_most(is_contact(p) ? at->gap : at_least(at->excess * at->sine, at->gap), least.gap);
+    least.horizon = at_most(time_to_touch(m, at, motions, &pace, outlook), least.horizon);
   }
   return least;
 }
@@ -249,7 +250,7 @@ static double least_valid_gap(const Manifold *m) {
   double least = INFINITY;
   for (size_t i = 0; i < m->points.count; i++)
     if (m->points.items[i].is_valid)
-      least = capped(m->points.items[i].at.gap, least);
+      least = at_most(m->points.items[i].at.gap, least);
   return least;
 }
 
@@ -269,11 +270,12 @@ static double gap(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
   }
   if (least <= window)
     return least;
-  manifold_survey(m, floored(rough, 0) + 2 * (m->placed[0].shape->size + m->size), SURVEY_DISTANCE);
+  manifold_survey(m, at_least(rough, 0) + 2 * (m->placed[0].shape->size + m->size),
+                  SURVEY_DISTANCE);
   for (size_t i = 0; i < m->points.count; i++) {
     const FeatureMeeting *at = &m->points.items[i].at;
     if (at->excess <= m->play)
-      least = capped(norm(at->points[0] - at->points[1]), least);
+      least = at_most(norm(at->points[0] - at->points[1]), least);
   }
   return least;
 }

@@ -1,7 +1,8 @@
 // The contacts of any two shapes that have no simpler method: the meetings of their features.
 //
-// survey.c lists the meetings within a window of distance, and sift.c chooses those that are
-// contacts. manifold.c follows them from mode to mode, and handover.c sets their weights.
+// survey.c lists the meetings within a window of distance, validate.c judges each of them, and
+// sift.c chooses the contacts. manifold.c follows those from mode to mode, and handover.c sets
+// their weights.
 #pragma once
 
 #include "physics/collision/meeting.h"
@@ -13,6 +14,12 @@
 #define LENIENT_RISE 0.6
 // With less than this, the point is the deepest of its neighbourhood.
 #define STRICT_RISE 0.02
+// The cosine of 0.3 rad, within which normals belong to one patch.
+#define ALIKE 0.955
+// The cosine between normals that differ by rounding.
+#define SAME_NORMAL (1 - 1e-12)
+// The depth, as a share of the size, up to which a point needs no held one to vouch for it.
+#define HEAD_START 0.01
 
 typedef struct {
   FeatureMeeting at;
@@ -57,7 +64,19 @@ void manifold_survey(Manifold *m, double window, SurveyScope scope);
 // Whether the rim counts as lying flat on that side of the face.
 bool manifold_rim_is_flat(const Manifold *m, const FeatureMeeting *at);
 
-// Sets `is_valid` of the surveyed points.
+// Whether the feature that `other` has on this shape lies behind that shape's tangent plane at
+// `at`.
+bool manifold_is_behind(const Manifold *m, const FeatureMeeting *at, const FeatureMeeting *other,
+                        int side);
+
+// Sets `is_valid` of each surveyed point, as if it were alone.
+void manifold_validate(Manifold *m);
+
+// In a deep overlap at a saddle, a point can leave its features before another is on any. This
+// makes the held points valid a little longer, so that their load is not lost.
+void manifold_keep_orphans(Manifold *m);
+
+// Leaves only the contacts and the witnesses valid.
 void manifold_sift(Manifold *m);
 
 // Sets the origins and weights of the pair's held points, whose indices among the surveyed points
@@ -65,15 +84,19 @@ void manifold_sift(Manifold *m);
 // `least_depth`, in m, may have only just touched.
 void manifold_hand_over(Manifold *m, ShapePair *pair, double least_depth);
 
+INLINE double greatest_rise(const FeatureMeeting *at) {
+  return at_least(at->rise[0], at->rise[1]);
+}
+
 INLINE double depth_of(const ManifoldPoint *point) {
-  return floored(-point->at.gap, 0);
+  return at_least(-point->at.gap, 0);
 }
 
 // That of the deepest held point, as the latest survey saw it.
 INLINE double manifold_held_depth(const Manifold *m) {
   double depth = 0;
   for (size_t i = 0; i < m->nheld; i++)
-    depth = floored(depth_of(&m->points.items[i]), depth);
+    depth = at_least(depth_of(&m->points.items[i]), depth);
   return depth;
 }
 

@@ -53,7 +53,7 @@ static Vec3 tangent_at(const ShapeFeature *curve, Vec3 point) {
 // One of the two radial directions u with u . direction = level, or the one that comes nearest.
 static Vec3 radial_at_level(const ShapeFeature *rim, Vec3 direction, double level, int which) {
   const Vec3 towards = perpendicular_towards(rim->axis, direction);
-  const double cosine = floored(capped(level / dot(towards, direction), 1), -1);
+  const double cosine = at_least(at_most(level / dot(towards, direction), 1), -1);
   return cosine * towards +
          (which ? -1 : 1) * sqrt(1 - cosine * cosine) * cross(rim->axis, towards);
 }
@@ -140,7 +140,7 @@ static void cross_ridges(Cores *c) {
   const double length = dot(c->f->points[1] - c->f->points[0], c->f->axis);
   const double along =
       dot(cross(c->g->points[0] - c->f->points[0], c->g->axis), across) / dot(across, across);
-  c->x = c->f->points[0] + floored(capped(along, 2 * length), -length) * c->f->axis;
+  c->x = c->f->points[0] + at_least(at_most(along, 2 * length), -length) * c->f->axis;
   c->y = feature_nearest(c->g, c->x);
 }
 
@@ -182,7 +182,7 @@ bool meeting_solve(FeatureMeeting *m, const MeetingQuery *query) {
   m->gap = dot(c.normal, offset) - radii;
   if (!(fabs(m->gap) <= query->greatest_gap) || (!m->is_settled && !query->radial))
     return false;
-  m->excess = floored(feature_excess(c.f, c.x), feature_excess(c.g, c.y));
+  m->excess = at_least(feature_excess(c.f, c.x), feature_excess(c.g, c.y));
   if (m->excess > query->greatest_gap)
     return false;
   m->rise[low] = feature_rise(c.f, c.x, -c.normal);
@@ -190,7 +190,7 @@ bool meeting_solve(FeatureMeeting *m, const MeetingQuery *query) {
   // The normal of sharp curves has the sense that their surfaces allow.
   if (m->kind == MEETING_CROSSING && radii == 0) {
     const double rise[] = {feature_rise(c.f, c.x, c.normal), feature_rise(c.g, c.y, -c.normal)};
-    if (floored(rise[0], rise[1]) < floored(m->rise[0], m->rise[1])) {
+    if (at_least(rise[0], rise[1]) < at_least(m->rise[0], m->rise[1])) {
       c.normal = -c.normal;
       m->gap = -m->gap;
       m->rise[low] = rise[0];
@@ -200,5 +200,5 @@ bool meeting_solve(FeatureMeeting *m, const MeetingQuery *query) {
   m->normal = low ? -c.normal : c.normal;
   m->points[low] = c.x - c.f->radius * c.normal;
   m->points[!low] = c.y + c.g->radius * c.normal;
-  return floored(m->rise[0], m->rise[1]) <= query->greatest_rise;
+  return at_least(m->rise[0], m->rise[1]) <= query->greatest_rise;
 }

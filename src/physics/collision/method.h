@@ -39,7 +39,7 @@ struct ShapePair {
   const CollisionShape *shapes[2];
   bool is_flipped; // Whether the caller has the shapes in the other order.
   const PairTolerances *tolerance;
-  double radius;
+  double radius; // m: that of shapes_hertz_radius.
 
   Arena *arena;
   PairPoints points;
@@ -47,14 +47,6 @@ struct ShapePair {
   struct BallOnMesh *ball;
   struct Manifold *manifold;
 };
-
-// As fmin and fmax for a `bound` that is a number. Those are calls, which each step would pay for.
-INLINE double capped(double x, double bound) {
-  return x < bound ? x : bound;
-}
-INLINE double floored(double x, double bound) {
-  return x > bound ? x : bound;
-}
 
 // The operator ?: does not take a sum of vectors beside a function's result.
 INLINE Vec3 vec3_if(bool condition, Vec3 yes, Vec3 no) {
@@ -68,7 +60,7 @@ INLINE Vec3 origin_offset(const BodyMotion *a, const BodyMotion *b) {
 
 // By how much a gap may shrink before the next look.
 INLINE double room_left(const ShapePair *pair, const PairOutlook *outlook, double gap) {
-  return floored(gap - outlook->floor, 0) + pair->tolerance->graze;
+  return at_least(gap - outlook->floor, 0) + pair->tolerance->graze;
 }
 
 // How the first shape's origin moves, as the second shape sees it, in its own axes.

@@ -8,7 +8,7 @@ static BoundingBox box_of_body(const CollisionShape *shape, const BodyMotion *mo
                                double margin) {
   Vec3 half = {0};
   for (int k = 0; k < 3; k++)
-    half[k] = capped(dot(lanes_abs(motion->rotation.row[k]), shape->half_sides), shape->size);
+    half[k] = at_most(dot(lanes_abs(motion->rotation.row[k]), shape->half_sides), shape->size);
   const Vec3 centre = motion->datum + motion->position;
   return (BoundingBox){centre - half - margin / 2, centre + half + margin / 2};
 }

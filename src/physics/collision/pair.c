@@ -5,6 +5,8 @@
 
 #define DEEPEST_OVERLAP 0.9 // Of a radius. Nothing pushes a ball back once its centre has passed.
 
+enum { CACHE_LINE = 64 }; // In bytes.
+
 static const PairMethod *method_for(ShapeKind first, ShapeKind second) {
   if (second == SHAPE_PLANE && first != SHAPE_CYLINDER)
     return &plane_method;
@@ -27,10 +29,26 @@ void pair_reuse(ShapePair *pair, const CollisionShape *first, const CollisionSha
     shape_prepare_features(pair->shapes[s]);
 }
 
+// Most pairs have one point at most, and keep it beside them.
+typedef struct {
+  ShapePair pair;
+  PairPoint point;
+  HeldPoint held[2];
+} PairBlock;
+
+void pair_prefetch(const ShapePair *pair) {
+  for (size_t at = 0; at < sizeof(PairBlock); at += CACHE_LINE)
+    __builtin_prefetch((const char *)pair + at);
+}
+
 ShapePair *pair_create(const CollisionShape *first, const CollisionShape *second,
                        const PairTolerances *tolerances, Arena *arena) {
-  ShapePair *pair = ARENA_NEW(arena, ShapePair, 1);
-  pair->arena = arena;
+  PairBlock *block = ARENA_NEW(arena, PairBlock, 1);
+  ShapePair *pair = &block->pair;
+  *pair = (ShapePair){.arena = arena,
+                      .points = {&block->point, .room = 1},
+                      .held = {&block->held[0], .room = 1},
+                      .earlier = {&block->held[1], .room = 1}};
   pair_reuse(pair, first, second, tolerances);
   return pair;
 }

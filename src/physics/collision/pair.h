@@ -23,8 +23,7 @@ typedef struct {
   Vec3 arm[2];   // m, from the origin of each shape.
   double gap;    // m; negative in an overlap.
   double weight; // The law's force and friction count this many times.
-  // m: the R of Hertz's stiffness, 4/3 E* sqrt(R). It depends on the two shapes alone.
-  double radius;
+
   uint64_t feature; // Names the parts that touch, within this pair.
 } PairPoint;
 
@@ -37,8 +36,8 @@ typedef struct {
   double rtol;
   // The power of the overlap in the law of force. It is 0 under impulses.
   double exponent;
-  // Whether the stiffness is Hertz's for the pair's radius. If so, the weights correct it where the
-  // shapes touch with other curvatures, as on the side of a cylinder.
+  // Whether the stiffness is Hertz's for shapes_hertz_radius. If so, the weights correct it where
+  // the shapes touch with other curvatures, as on the side of a cylinder.
   bool is_hertzian;
   // Whether time steps find the points late, by up to 1% of the smaller size, rather than events on
   // time.
@@ -62,8 +61,8 @@ typedef struct {
 
 typedef struct ShapePair ShapePair;
 
-// The radius of the pair's points. A flat face has no curvature, and a sharp corner that meets one
-// counts as a sphere of its body's volume.
+// The R of Hertz's stiffness, 4/3 E* sqrt(R), in m. A flat face has no curvature, and a sharp
+// corner that meets one counts as a sphere of its body's volume.
 double shapes_hertz_radius(const CollisionShape *first, const CollisionShape *second);
 
 // The shapes may come in either order, and one at least is a body. They must outlive the pair, and
@@ -73,6 +72,9 @@ ShapePair *pair_create(const CollisionShape *first, const CollisionShape *second
 // Makes a pair that is no longer needed serve other shapes, and keeps its memory.
 void pair_reuse(ShapePair *pair, const CollisionShape *first, const CollisionShape *second,
                 const PairTolerances *tolerances);
+
+// Asks the processor for the memory that the next search of this pair will need.
+void pair_prefetch(const ShapePair *pair);
 
 // In all that follows, `a` is the motion of the first shape, and `b` that of the second. A list
 // that is returned belongs to the pair, and lasts until the next call for that pair.
@@ -114,6 +116,14 @@ double pair_deepest_overlap(const ShapePair *pair);
 
 // Whether a sphere's overlap with a mesh is a wide ring. Its stiffness then depends on the mesh.
 bool pair_is_seated(ShapePair *pair, const BodyMotion *a, const BodyMotion *b);
+
+// As fmin and fmax for a `bound` that is a number. Those are calls, which each step would pay for.
+INLINE double at_most(double x, double bound) {
+  return x < bound ? x : bound;
+}
+INLINE double at_least(double x, double bound) {
+  return x > bound ? x : bound;
+}
 
 // The velocity of the first shape's material at the point, less that of the second's.
 INLINE Vec3 point_velocity(const PairPoint *point, const BodyMotion *a, const BodyMotion *b) {

@@ -26,7 +26,6 @@ INLINE PairPoint point_at(const ShapePair *pair, const BodyMotion *a, const Body
                      {arm, origin_offset(a, b) + arm},
                      .gap = gap_below(ground, corner->point),
                      .weight = corner->weight,
-                     .radius = pair->radius,
                      .feature = feature};
 }
 
@@ -80,10 +79,10 @@ KERNEL static PairClearance clearance(ShapePair *pair, const BodyMotion *a, cons
     }
     const Vec3 corner = shape->corners.items[i].point;
     const double gap = gap_below(&ground, corner);
-    least.gap = capped(gap, least.gap);
+    least.gap = at_most(gap, least.gap);
     least.horizon =
-        capped(time_to_meet(room_left(pair, outlook, gap), speed + dot(rising, corner), pull),
-               least.horizon);
+        at_most(time_to_meet(room_left(pair, outlook, gap), speed + dot(rising, corner), pull),
+                least.horizon);
   }
   return least;
 }
@@ -93,7 +92,7 @@ KERNEL static double least_gap(ShapePair *pair, const BodyMotion *a, const BodyM
   const Corners *corners = &pair->shapes[0]->corners;
   double least = INFINITY;
   for (size_t i = 0; i < corners->count; i++)
-    least = capped(gap_below(&ground, corners->items[i].point), least);
+    least = at_most(gap_below(&ground, corners->items[i].point), least);
   return least;
 }
 

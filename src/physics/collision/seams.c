@@ -1,5 +1,5 @@
 // A rolling sphere feels very little: a step of a millionth of its radius turns it by 0.1 degrees.
-// So the errors of a file are taken out of the obstacle before any case meets it.
+// So the errors of a file are taken out of the mesh before any case meets it.
 #include "physics/collision/seams.h"
 
 #include "physics/linalg/compare.h"

@@ -1,12 +1,12 @@
-// Where the triangles of an obstacle fail to join, and what can be mended there.
+// Where the triangles of a mesh fail to join, and what can be mended there.
 #pragma once
 
 #include "physics/mesh/mesh.h"
 
 // Of one triangle. An edge is a seam unless just one other triangle goes on from it.
 typedef struct {
-  int sheet;       // the first of the triangles that it is joined to, across no seam
-  bool is_seam[3]; // for each edge
+  int sheet;       // The first of the triangles to which it is joined, across no seam.
+  bool is_seam[3]; // For each edge.
 } Joins;
 
 Joins *seams_find(const Mesh *mesh, Arena *arena);

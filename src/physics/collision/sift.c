@@ -1,178 +1,19 @@
-// Chooses the contacts among the meetings of two shapes' features.
+// Chooses the contacts among the valid meetings of two shapes' features.
 //
-// A meeting must lie on its features. Where one overlap could be undone in several directions, the
-// shortest way counts, and hides the others. Meetings at one place are one contact. In each of
-// these tests a held point has some advantage, so that no choice flickers.
+// Where one overlap could be undone in several directions, the shortest way counts, and hides the
+// others. Meetings at one place are one contact. A held point has some advantage in both.
 #include "physics/collision/manifold.h"
 
-#define ALIKE 0.955 // The cosine of 0.3 rad, within which normals belong to one patch.
-#define UNLIKE 0.7  // The same for a held point that is not the deepest of its patch.
-#define HEAD_START                                                                                 \
-  0.01 // Of the size: the depth at which a point needs no held one to vouch for it.
-#define SAME_NORMAL (1 - 1e-12) // The cosine between normals that differ by rounding.
-#define FLAT 1e-11              // rad, by which the pieces of a flat face may differ.
-#define ADVANTAGE 0.02  // Of its depth, by which a held point may be deeper than another way out.
-#define LEAST_SINE 1e-6 // Between sharp curves that cross.
-#define SLIGHT 0.1      // The sine below which their crossing is vague.
-#define RIM_TRAVEL                                                                                 \
-  0.955 // The cosine of the angle that a crossing may travel round a rim in a mode.
-
-INLINE double greatest_rise(const FeatureMeeting *at) {
-  return floored(at->rise[0], at->rise[1]);
-}
-
-INLINE bool is_ball(const ShapeFeature *f) {
-  return f->kind == FEATURE_CORNER && f->radius > 0;
-}
-
-// Whether one feature of `other` lies behind the tangent plane of `at`, on the same shape.
-static bool is_behind(const Manifold *m, const FeatureMeeting *at, const FeatureMeeting *other,
-                      int side) {
-  const ShapeFeature *f = &other->features[side];
-  const Vec3 outward = side ? at->normal : -at->normal;
-  const double height = feature_extent(f, outward) - dot(outward, at->points[side]) - m->play;
-  return height <= 0 ||
-         (at->rise[side] > 0 &&
-          height <=
-              2 * at->rise[side] * (norm(feature_middle(f) - at->points[side]) + feature_span(f)));
-}
+// In place of ALIKE, for a held point that is not the deepest of its patch.
+#define UNLIKE 0.7
+// The share of its depth by which a held point may be deeper than another way out.
+#define ADVANTAGE 0.02
+// The sine below which the crossing of sharp curves is vague.
+#define SLIGHT 0.1
 
 // Whether undoing the first overlap would undo the second. On convex shapes it always would.
 static bool covers(const Manifold *m, const FeatureMeeting *at, const FeatureMeeting *other) {
-  return is_behind(m, at, other, 0) && is_behind(m, at, other, 1);
-}
-
-// Where a point is pressed into a concave corner, it lies beyond the end of each face, by about its
-// depth in the other. So each face goes on behind the other, as a plane would.
-static bool goes_on_behind(const Manifold *m, const FeatureMeeting *at,
-                           const FeatureMeeting *other) {
-  const double cosine = dot(at->normal, other->normal);
-  if (cosine > SAME_NORMAL || (cosine >= 0 && at->excess > -6 * other->gap))
-    return false;
-  const double opening = cosine < 0 ? floored(sqrt(1 - cosine * cosine), 0.05) : 1;
-  for (int side = 0; side < 2; side++) {
-    const Vec3 outward = side ? other->normal : -other->normal;
-    const double depth = dot(outward, other->points[side] - at->points[!side]);
-    if (depth > 0 && depth < -3 * other->gap &&
-        at->excess * opening <= 2 * (depth + floored(-at->gap, 0) * floored(-cosine, 0)) &&
-        !is_behind(m, other, at, side))
-      return true;
-  }
-  return false;
-}
-
-// Lists in `order` the points that are surely real overlaps, behind which a face may go on.
-static void list_overlaps(Manifold *m) {
-  const double shallow = HEAD_START * m->size;
-  m->order.count = 0;
-  for (size_t i = 0; i < m->points.count; i++) {
-    const FeatureMeeting *at = &m->points.items[i].at;
-    if (at->gap < 0 && (i < m->nheld || (at->kind == MEETING_FACE && at->gap >= -shallow &&
-                                         at->excess <= 4 * shallow)))
-      *LIST_PUSH(m->pair->arena, m->order) = (KeyedIndex){.index = (int)i};
-  }
-}
-
-// A flat face or a straight edge may be cut into several features, which give the same meeting.
-// This is the one that lies best within its own, if that is another.
-static const FeatureMeeting *nearer_twin(const Manifold *m, const FeatureMeeting *at) {
-  const FeatureMeeting *best = at;
-  for (size_t i = m->nheld; i < m->points.count; i++) {
-    const FeatureMeeting *other = &m->points.items[i].at;
-    if (other->excess < best->excess &&
-        fabs(other->gap - at->gap) <= 8 * m->pair->tolerance->blur &&
-        norm(other->normal - at->normal) <= FLAT &&
-        norm(other->points[0] - at->points[0]) <= m->play &&
-        other->features[0].kind == at->features[0].kind &&
-        other->features[1].kind == at->features[1].kind)
-      best = other;
-  }
-  return best == at ? NULL : best;
-}
-
-// A held point is judged by the piece that it has reached, so it crosses a flat mesh without
-// events.
-static void move_to_twins(Manifold *m) {
-  for (size_t i = 0; i < m->nheld; i++) {
-    FeatureMeeting *at = &m->points.items[i].at;
-    const FeatureMeeting *twin = at->excess > m->play ? nearer_twin(m, at) : NULL;
-    if (twin)
-      *at = *twin;
-  }
-}
-
-static bool is_on_features(const Manifold *m, const ManifoldPoint *p) {
-  const FeatureMeeting *at = &p->at;
-  const double slack =
-      p->held < 0 ? 0 : m->play + (is_ball(&at->features[meeting_lower(at)]) ? 0 : depth_of(p) / 2);
-  if (at->excess <= m->play + slack)
-    return true;
-  for (size_t k = 0; k < m->order.count; k++) {
-    const ManifoldPoint *other = &m->points.items[m->order.items[k].index];
-    if ((other->held >= 0 || other->at.excess <= 4 * depth_of(p) + m->play) &&
-        goes_on_behind(m, at, &other->at))
-      return !nearer_twin(m, at);
-  }
-  return false;
-}
-
-// Whether the end of a capsule is one of the two points on which it lies along a ridge.
-static bool lies_along(const ManifoldPoint *p, const ShapeFeature *end, const ShapeFeature *ridge) {
-  const double sine = norm(cross(end->axis, ridge->axis));
-  const double spread = 2 * end->owner->shape->half_length * sine;
-  return 1 - sine * sine > ALIKE * ALIKE ||
-         spread * spread < depth_of(p) * (end->radius + ridge->radius);
-}
-
-// A ball passes smoothly from one feature to the next, so only the nearest of them acts on it.
-static bool faces_rightly(const Manifold *m, const ManifoldPoint *p) {
-  const FeatureMeeting *at = &p->at;
-  const double favour = p->held < 0 ? 1 : 1.2;
-  for (int s = 0; s < 2; s++) {
-    const ShapeFeature *own = &at->features[s], *other = &at->features[!s];
-    double limit = uses_impulses(m) && fabs(at->gap) <= m->noise ? STRICT_RISE : LENIENT_RISE;
-    if (is_ball(other))
-      limit = m->play / other->radius;
-    else if (is_ball(own) && other->kind != FEATURE_FACE &&
-             !(other->kind == FEATURE_RIDGE && lies_along(p, own, other)))
-      limit = m->play / own->radius;
-    if (!(at->rise[s] <= favour * limit))
-      return false;
-  }
-  return true;
-}
-
-// Round ridges that are nearly parallel rest on their ends. Their crossing counts once it stands
-// out from those by a few per cent of its depth.
-static bool crosses_clearly(const Manifold *m, const ManifoldPoint *p) {
-  const ShapeFeature *f = p->at.features;
-  const double radii = f[0].radius + f[1].radius;
-  if (radii == 0)
-    return p->at.sine > (p->held < 0 ? LEAST_SINE : LEAST_SINE / 2);
-  if (f[0].kind != f[1].kind)
-    return true;
-  double length = INFINITY;
-  for (int s = 0; s < 2; s++)
-    if (f[s].radius > 0)
-      length = capped(2 * f[s].owner->shape->half_length, length);
-  const double spread = length * p->at.sine;
-  return spread * spread > (p->held < 0 ? 0.2 : 0.1) * (depth_of(p) + m->noise) * radii;
-}
-
-// A held point is renewed when it has changed so much that its weight or its place is out of date.
-static bool is_current(const Manifold *m, const ManifoldPoint *p) {
-  const HeldPoint *held = &m->held[p->held];
-  if (is_rim_on_face(&p->at))
-    return manifold_rim_is_flat(m, &p->at) == is_fixed_on_rim(&p->at);
-  if (is_rim_crossing(&p->at) &&
-      (!p->at.is_settled || dot(p->at.radial, held->radial) < RIM_TRAVEL))
-    return false;
-  return p->weight <= 2 * held->nominal_weight && held->nominal_weight <= 2 * p->weight;
-}
-
-static bool is_sound(const Manifold *m, const ManifoldPoint *p) {
-  return isfinite(p->at.gap) && (p->held < 0 || is_current(m, p)) && faces_rightly(m, p) &&
-         (p->at.kind != MEETING_CROSSING || crosses_clearly(m, p)) && is_on_features(m, p);
+  return manifold_is_behind(m, at, other, 0) && manifold_is_behind(m, at, other, 1);
 }
 
 static void sort_order(Manifold *m) {
@@ -202,7 +43,7 @@ static void hide_longer_ways(Manifold *m) {
     if (!p->is_valid || greatest_rise(&p->at) > STRICT_RISE)
       continue;
     const double way =
-        2 * m->size * (floored(p->at.rise[0], 0) + floored(p->at.rise[1], 0)) - p->at.gap;
+        2 * m->size * (at_least(p->at.rise[0], 0) + at_least(p->at.rise[1], 0)) - p->at.gap;
     const double advantage = p->held < 0 ? 0 : ADVANTAGE * depth_of(p) + m->noise;
     *LIST_PUSH(m->pair->arena, m->order) = (KeyedIndex){way - advantage, (int)i};
   }
@@ -222,7 +63,7 @@ static void drop_strays(Manifold *m) {
   for (size_t i = 0; i < m->points.count; i++)
     if (i < m->nheld || (points[i].is_valid && (greatest_rise(&points[i].at) <= STRICT_RISE ||
                                                 is_fixed_on_rim(&points[i].at))))
-      deepest = floored(depth_of(&points[i]), deepest);
+      deepest = at_least(depth_of(&points[i]), deepest);
   for (size_t i = m->nheld; i < m->points.count; i++)
     points[i].is_valid &= depth_of(&points[i]) <= 1.2 * deepest + HEAD_START * m->size;
 }
@@ -236,7 +77,7 @@ INLINE double sharp_sine(const FeatureMeeting *at) {
 // Where sharp curves cross at a small angle, their crossing is as vague as that angle makes it.
 static bool is_same_contact(const Manifold *m, const ManifoldPoint *kept, const ManifoldPoint *p) {
   const FeatureMeeting *a = &kept->at, *b = &p->at;
-  const double apart = (p->held < 0 ? 2 : 1) * (capped(depth_of(kept), depth_of(p)) + 2 * m->play);
+  const double apart = (p->held < 0 ? 2 : 1) * (at_most(depth_of(kept), depth_of(p)) + 2 * m->play);
   const Vec3 across = cross(a->points[0] - b->points[0], a->normal);
   const double cosine = dot(a->normal, b->normal);
   if (dot(across, across) * sharp_sine(b) * sharp_sine(b) > apart * apart || cosine < ALIKE ||
@@ -280,26 +121,10 @@ static void merge_repeats(Manifold *m) {
   }
 }
 
-// In a deep overlap at a saddle, a point can leave its features before another is on any. The held
-// points then stay a little longer, so that their load is not lost.
-static void keep_orphans(Manifold *m) {
-  ManifoldPoint *points = m->points.items;
-  for (size_t i = 0; i < m->points.count; i++)
-    if (points[i].is_valid && depth_of(&points[i]) > m->play)
-      return;
-  for (size_t i = 0; i < m->nheld && manifold_held_depth(m) > m->play; i++)
-    points[i].is_valid |= points[i].at.excess <= 2 * depth_of(&points[i]) &&
-
-                          greatest_rise(&points[i].at) <= LENIENT_RISE && is_current(m, &points[i]);
-}
-
 void manifold_sift(Manifold *m) {
-  move_to_twins(m);
-  list_overlaps(m);
-  for (size_t i = 0; i < m->points.count; i++)
-    m->points.items[i].is_valid = is_sound(m, &m->points.items[i]);
+  manifold_validate(m);
   hide_longer_ways(m);
   drop_strays(m);
-  keep_orphans(m);
+  manifold_keep_orphans(m);
   merge_repeats(m);
 }

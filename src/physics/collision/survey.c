@@ -55,7 +55,7 @@ bool manifold_rim_is_flat(const Manifold *m, const FeatureMeeting *at) {
   const double tilt = rim->owner->shape->radius * norm(cross(normal, rim->axis));
   const double depth =
       uses_impulses(m) ? m->reach / 4 : dot(normal, face->points[0] - rim->points[0]);
-  double limit = floored(depth, 0) / 2 + m->noise / 2;
+  double limit = at_least(depth, 0) / 2 + m->noise / 2;
   for (size_t i = 0; i < m->nheld && tilt > limit && tilt <= 2 * limit; i++) {
     const FeatureMeeting *held = &m->points.items[i].at;
     if (is_fixed_on_rim(held) && meeting_lower(held) == low &&
@@ -87,7 +87,7 @@ static void try_variant(Survey *s, int variant) {
   *LIST_PUSH(m->pair->arena, m->points) =
       (ManifoldPoint){*at, -1, .name = name_of(at), .weight = nominal_weight(m, at)};
   if (s->scope == SURVEY_DISTANCE && at->excess <= m->play && at->gap > 0)
-    m->window = capped(at->gap + m->play, m->window);
+    m->window = at_most(at->gap + m->play, m->window);
 }
 
 static void try_face(Survey *s, int side_of_face) {
@@ -164,7 +164,7 @@ void manifold_survey(Manifold *m, double window, SurveyScope scope) {
   m->window = window;
   for (size_t i = 0; i < m->nheld; i++) {
     manifold_follow(m, i, &points[i]);
-    m->window = floored(window + 2 * depth_of(&points[i]), m->window);
+    m->window = at_least(window + 2 * depth_of(&points[i]), m->window);
   }
   Survey s = {.m = m, .scope = scope};
   for (s.kinds[0] = FEATURE_CORNER; s.kinds[0] < FEATURE_FACE; s.kinds[0]++)

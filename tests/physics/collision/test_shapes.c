@@ -56,10 +56,10 @@ TEST(weights_give_hertz_stiffness_on_the_sides_of_cylinders) {
   a.rotation = rotation(vec3(0, M_PI_2, 0));
   const PairPoints *found = pair_find(pair_create(rod, rod, &tolerances, &arena), &a, &b, 0);
   assert_int_equal(found->count, 1);
-  assert_near(found->items->weight * sqrt(found->items->radius), sqrt(0.5), 1e-12);
+  assert_near(found->items->weight * sqrt(shapes_hertz_radius(rod, rod)), sqrt(0.5), 1e-12);
 
   found = pair_find(pair_create(ball, rod, &tolerances, &arena), &a, &b, 0);
-  assert_near(found->items->weight * sqrt(found->items->radius),
+  assert_near(found->items->weight * sqrt(shapes_hertz_radius(ball, rod)),
               sqrt(hertz_radius(1 / 0.55, 1 / 0.55 + 2)), 1e-12);
 }
 
