@@ -110,18 +110,20 @@ static void make_drive(Binding *binding, const Study *study, DriveMount *mount, 
   const Shape shape = mount->values ? param->shape : SCALAR;
   SCOPED Arena scratch = {0};
   Recorder r = {study, tape_create(arena), ARENA_NEW(&scratch, Term, study->nsettings)};
-  Term components[MATRIX];
-  for (int c = 0; c < (int)shape; c++)
+  Term components[MATRIX] = {0};
+  for (int c = 0; c < (int)shape && mount->sources[c]; c++)
     components[c] = record(&r, mount->sources[c]);
   mount->drive = drive_create(r.tape, components, shape,
                               mount->values ? param->driven : DRIVEN_FEEDBACK, body);
-  *ARENA_PUSH(arena, binding->drives.items, binding->drives.count) = mount->drive;
+  Drives *all = &binding->drives;
+  all->items = (Drive **)arena_grow(arena, (void *)all->items, all->count, sizeof(Drive *));
+  all->items[all->count++] = mount->drive;
 }
 
 static unsigned what_is_followed(const DriveMount *mount) {
   unsigned follows = 0;
-  for (const Setting *const *s = mount->sources; s < mount->sources + MATRIX && *s; s++)
-    follows |= (*s)->is_unused ? 0 : (*s)->follows;
+  for (int c = 0; c < MATRIX && mount->sources[c]; c++)
+    follows |= mount->sources[c]->is_unused ? 0 : mount->sources[c]->follows;
   return follows;
 }
 

@@ -1,5 +1,7 @@
 #include "base/drive/internal.h"
 
+#include "base/hash.h"
+
 #define SHORTEST_SPAN 1e-12 // Of the run. Steps get past a divisor that touches zero by this.
 #define FORESIGHT 1.5       // The state is taken to move up to this many times as fast as it does.
 
@@ -17,11 +19,16 @@ static void look_along_curves(const Drive *d, double t, DriveLimits *limits) {
   }
 }
 
+static uint64_t hash_of_guards(const Drive *d) {
+  uint64_t hash = HASH_START;
+  for (int g = 0; g < d->guards.count; g++)
+    hash = hash_random(hash, d->values[d->guards.items[g]] > 0);
+  return hash;
+}
+
 bool drive_enter(Drive *d, double t, const DriveState *state) {
   DrivePiece *piece = &d->piece;
-  double before[d->guards.count + 1];
-  for (int g = 0; g < d->guards.count; g++)
-    before[g] = d->values[d->guards.items[g]];
+  const uint64_t before = hash_of_guards(d);
   if (isinf(piece->from) || d->guards.count || t + drive_grain(d, t) >= piece->next_switch)
     drive_hold(d, t, state);
   DriveLimits limits = {INFINITY, INFINITY, INFINITY};
@@ -31,10 +38,7 @@ bool drive_enter(Drive *d, double t, const DriveState *state) {
   piece->until = fmin(piece->next_switch, limits.corner);
   piece->latest = nextafter(piece->until, 0);
   piece->sensed_time = INFINITY;
-  bool has_changed = false;
-  for (int g = 0; g < d->guards.count; g++)
-    has_changed |= (before[g] > 0) != (d->values[d->guards.items[g]] > 0);
-  return has_changed;
+  return hash_of_guards(d) != before;
 }
 
 void drive_leave(Drive *d) {

@@ -29,13 +29,15 @@ typedef struct {
 } DriveSurvey;
 
 // The components that follow the motion cannot be known in advance.
+// NOLINTBEGIN(bugprone-macro-parentheses): a declared name cannot be put in them.
 #define FOR_SURVEYED(d, order, c)                                                                  \
   for (int order = 0; order < (d)->norders; order++)                                               \
     for (int c = 0; c < (d)->ncomponents; c++)                                                     \
       if (term_follows_time_alone(d, (d)->results[0][c]))
+// NOLINTEND(bugprone-macro-parentheses)
 
 static Sample sample_at(const Drive *d, double t) {
-  Sample s;
+  Sample s = {0};
   drive_motion(d, t, s.at[0], d->norders > 1 ? s.at[1] : NULL, d->norders > 1 ? s.at[2] : NULL);
   return s;
 }
@@ -59,7 +61,7 @@ static int meet(DriveSurvey *s, double t) {
 static void enclose(DriveSurvey *s, double from, double to, Enclosure *e) {
   const Drive *d = s->drive;
   Interval x[d->tape.count + 1];
-  e->times = (Interval){from, to};
+  *e = (Enclosure){.times = {from, to}};
   e->is_defined = drive_enclose(d, d->norders - 1, (DriveSpan){e->times, .is_held = true}, x);
   FOR_SURVEYED(d, order, c)
   e->at[order][c] = x[d->results[order][c]];
@@ -133,9 +135,11 @@ static int survey_pieces(DriveSurvey *s) {
   Drive *d = s->drive;
   Sample before = sample_at(d, 0);
   double t = 0;
-  for (int count = 0; t <= d->last_time; count++, t = d->piece.next_switch) {
-    if (count == MOST_PIECES)
-      return error_set(s->err, "the formula switches more than %d times", MOST_PIECES);
+  int count = 0;
+  while (t <= d->last_time) {
+    if (count++ == MOST_PIECES)
+      return error_set(s->err, "a formula of this parameter switches more than %d times",
+                       MOST_PIECES);
     drive_hold(d, t, NULL);
     d->piece.from = t;
     d->piece.latest = nextafter(d->piece.next_switch, 0);
@@ -149,13 +153,14 @@ static int survey_pieces(DriveSurvey *s) {
       note_jumps(s, &before, t);
       before = sample_at(d, s->piece.high);
     }
+    t = d->piece.next_switch;
   }
   return 0;
 }
 
 // A component that is not given is NaN, and is left out.
 static DriveBounds bounds_of(const Drive *d, Interval ranges[CURVE_ORDERS][MATRIX], double start) {
-  double squares[CURVE_ORDERS] = {0}, change = 0, value[MATRIX];
+  double squares[CURVE_ORDERS] = {0}, change = 0, value[MATRIX] = {0};
   drive_value(d, start, NULL, value);
   for (int c = 0; c < d->ncomponents; c++) {
     if (d->tape.terms[d->results[0][c]].follows & FOLLOWS_MOTION || isnan(value[c]))
@@ -214,7 +219,7 @@ DriveBounds drive_bounds_within(const Drive *d, double from, double to) {
     return (DriveBounds){0};
   from = fmin(from, d->last_time);
   const Interval times = {from, fmax(from, fmin(to, d->last_time))};
-  Interval x[d->tape.count + 1], ranges[CURVE_ORDERS][MATRIX];
+  Interval x[d->tape.count + 1], ranges[CURVE_ORDERS][MATRIX] = {0};
   drive_enclose(d, d->norders - 1, (DriveSpan){.times = times}, x);
   for (int order = 0; order < d->norders; order++)
     for (int c = 0; c < d->ncomponents; c++) {
