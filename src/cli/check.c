@@ -70,6 +70,9 @@ static gambol_exit run(const Arguments *a) {
   const Estimate e = pilot_estimate(&study, ncases, a->arena);
   answer_shape(&study);
   answer_estimate(&e);
+  if (study.method->typical_levels)
+    printf("work: so many cases in each level; the estimates are for %d levels\n",
+           study.method->typical_levels);
   if (e.ncases) {
     printf("pilot: %zu case%s took %.3g s each, the longest %.3g s\n", e.ncases, plural(e.ncases),
            e.mean_seconds, e.longest_seconds);

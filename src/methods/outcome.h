@@ -48,7 +48,8 @@ typedef struct Outcome {
   Deriver deriver;
   Survey survey;
   size_t counts[NSTATUSES];
-  size_t *layout; // Per case of the file: the row that it shows, or SIZE_MAX if it is pending.
+  size_t *lengths; // Per search: how many rows it has, without its padding.
+  size_t *layout;  // Per case of the file: the row that it shows, or SIZE_MAX if it is pending.
 } Outcome;
 
 static inline size_t count_searches(const Study *study) {

@@ -14,14 +14,23 @@ static bool is_unfinished(const Outcome *o) {
   return false;
 }
 
-// A finished search that is shorter than the others repeats its last row. An unfinished one has
-// pending rows, for at least the samples that the study asks for. Gives the length of `sample`.
+// A failed row is passed over where possible, since each repeat would count as another failure.
+static size_t choose_padding(const Outcome *o, const size_t *rows, size_t count) {
+  for (size_t i = count; i-- > 0;)
+    if (outcome_status(o, rows[i]) == GAMBOL_STATUS_OK)
+      return rows[i];
+  return count ? rows[count - 1] : NO_ROW;
+}
+
+// All searches get as many rows as the longest, and this returns that number. A finished search is
+// padded with repeats of one of its rows. An unfinished one is padded with pending rows, up to at
+// least the number of samples that the study asks for.
 static size_t arrange_rows(Outcome *o) {
   const Study *study = o->evaluator->study;
   const size_t nsearches = count_searches(study);
   const bool has_gaps = is_unfinished(o);
-  size_t *lengths = ARENA_NEW(o->arena, size_t, nsearches),
-         longest = has_gaps ? study->nsamples : 1;
+  size_t *lengths = o->lengths = ARENA_NEW(o->arena, size_t, nsearches);
+  size_t longest = has_gaps ? study->nsamples : 1;
   for (size_t row = 0; row < o->ncases; row++) {
     const size_t length = ++lengths[outcome_case(o, row)->search];
     longest = MAX(longest, length);
@@ -34,8 +43,9 @@ static size_t arrange_rows(Outcome *o) {
   }
   for (size_t search = 0; search < nsearches; search++) {
     size_t *rows = o->layout + search * longest;
+    const size_t padding = has_gaps ? NO_ROW : choose_padding(o, rows, lengths[search]);
     for (size_t i = lengths[search]; i < longest; i++)
-      rows[i] = i && !has_gaps ? rows[i - 1] : NO_ROW;
+      rows[i] = padding;
   }
   return longest;
 }
@@ -51,10 +61,10 @@ static double *column_of_setting(const Outcome *o, size_t v, size_t ncases) {
 
 static double *column_of_variable(const Outcome *o, const RowVariable *variable) {
   double *values = ARENA_NEW(o->arena, double, o->schema.ncases);
+  const size_t nsamples = o->schema.ncases / count_searches(o->evaluator->study);
   for (size_t i = 0; i < o->schema.ncases; i++) {
-    const size_t row = o->layout[i];
-    const bool is_padding = row == NO_ROW || (i && row == o->layout[i - 1]);
-    values[i] = is_padding ? field_blank(&variable->field) : variable->values[row];
+    const bool is_padding = i % nsamples >= o->lengths[i / nsamples];
+    values[i] = is_padding ? field_blank(&variable->field) : variable->values[o->layout[i]];
   }
   return values;
 }

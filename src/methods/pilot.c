@@ -3,6 +3,7 @@
 #include "engine/case/pool.h"
 #include "engine/netcdf/chunks.h"
 #include "engine/resume/contents.h"
+#include "study/method.h"
 
 #include <math.h>
 #include <omp.h>
@@ -70,7 +71,8 @@ Estimate pilot_estimate(const Study *study, size_t ncases, Arena *arena) {
   const Schema schema = schema_of(study, arena);
   Survey survey = survey_create(&schema, arena);
   Estimate e = {.ncases = ncases < study->ncases ? ncases : study->ncases};
-  const double n = (double)e.ncases, total = (double)study->ncases;
+  const double n = (double)e.ncases, listed = (double)study->ncases;
+  const double levels = fmax(1, study->method->typical_levels), total = levels * listed;
   if (e.ncases) {
     Costs costs = {0};
     run_cases(study, &survey, &e, &costs, arena);
@@ -79,17 +81,17 @@ Estimate pilot_estimate(const Study *study, size_t ncases, Arena *arena) {
     e.core_hours = hours * e.mean_seconds;
     const double variance =
         fmax(0, costs.squares - n * e.mean_seconds * e.mean_seconds) / fmax(1, n - 1);
-    e.core_hours_error = hours * sqrt(variance / n * (1 - n / total));
+    e.core_hours_error = hours * sqrt(variance / n * (1 - n / listed));
   }
   const double header = (double)(sizeof(Record) + 8 * case_nkeys(study));
   const Fields fields = result_fields(study, arena);
-  e.journal_bytes =
-      total * header + 8 * (double)(schema.nverified * (CHECK_ERRORS + study->outputs.count));
+  e.journal_bytes = total * header +
+                    8 * levels * (double)(schema.nverified * (CHECK_ERRORS + study->outputs.count));
   for (const Field *field = fields.items; field < fields.items + fields.count; field++)
     e.journal_bytes += 8 * survey_mean_length(&survey, field) * total;
   for (size_t f = 0; f < schema.result.count; f++)
     e.has_impacts |= schema.result.items[f].extent == PER_IMPACT;
   const Tiling tiling = tiling_create(&survey);
-  e.file_bytes = tiling_file_bytes(&tiling);
+  e.file_bytes = levels * tiling_file_bytes(&tiling);
   return e;
 }

@@ -1,11 +1,9 @@
 #include "methods/rounds.h"
 
-#include "study/method.h"
-#include "study/read/reader.h"
+#include "study/cases.h"
+#include "study/ranges.h"
 
 #include <sys/param.h>
-
-enum { MOST_SAMPLES = 1000000, MOST_ROWS = 10000000, MOST_RANGES = 200 };
 
 Trail *trails_create(Outcome *outcome) {
   const Study *study = outcome->evaluator->study;
@@ -89,38 +87,4 @@ const Setting *range_at(const Study *study, size_t column) {
 double range_count_values(const Setting *range) {
   const Distribution *d = &range->distribution;
   return range->param->type == PARAM_INTEGER ? floor(d->high) - ceil(d->low) + 1 : 0;
-}
-
-void rounds_read(Reader *r, const Node *root, const Node *count, size_t fallback) {
-  Study *study = r->study;
-  study->design = DESIGN_OWN;
-  study->design_name = study->method->name;
-  study->draws = true;
-  study->sampler.kind = SAMPLER_SOBOL;
-  study->nsamples = fallback;
-  if (count)
-    yaml_whole_number(count, "the number of cases", 1, MOST_SAMPLES, &study->nsamples, r->log);
-  read_cases(r, root);
-  if (!study->nranges && !r->log->errors)
-    diagnose_error(r->log, study->design_place,
-                   "%s needs a parameter with a range, as in {range: [0, 1]}", study->method->noun);
-  if (study->nranges > MOST_RANGES)
-    diagnose_error(r->log, study->design_place, "there are %zu ranges; the limit is %d",
-                   study->nranges, MOST_RANGES);
-  finish_design(r, 1);
-  if (study->ncases > MOST_ROWS)
-    diagnose_error(r->log, study->design_place,
-                   "the searches have %zu cases in all; the limit is %d", study->ncases, MOST_ROWS);
-}
-
-void rounds_reserve_name(Reader *r, const char *name) {
-  const Study *study = r->study;
-  const Setting *setting = study_setting_named(study, name);
-  const Derived *derived = study_derived_named(study, name);
-  if (setting || derived || find_output(study->outputs, name) < study->outputs.count)
-    diagnose_error(r->log,
-                   setting   ? setting->place
-                   : derived ? derived->source.place
-                             : study->model_place,
-                   "the name '%s' is reserved in %s; choose another", name, study->method->noun);
 }

@@ -55,12 +55,3 @@ static inline double squared_distance(const double *a, const double *b, size_t d
     sum += (a[j] - b[j]) * (a[j] - b[j]);
   return sum;
 }
-
-// For reading such a study, once its criteria are read.
-struct Reader;
-struct Node;
-// Reads the number of samples, or takes `fallback` if `count` is NULL, and then the cases.
-void rounds_read(struct Reader *reader, const struct Node *root, const struct Node *count,
-                 size_t fallback);
-// Refuses a name that the method adds to the result, if the study has it already.
-void rounds_reserve_name(struct Reader *reader, const char *name);

@@ -25,6 +25,9 @@ struct Method {
   const char *rows;     // Optional: what the rows of its result are, if they are not cases.
   bool has_experiments; // Whether it compares cases with data.
 
+  // Optional, if the study gives the size of one level of cases: how many levels `check` assumes.
+  int typical_levels;
+
   // For the JSON Schema. `keys` are those of its section, or of its design, unless that is a word.
   // `options` are further keys of its section, as read_options takes them.
   const char *doc;

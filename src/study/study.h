@@ -57,6 +57,7 @@ typedef struct {
 typedef struct {
   PlacedFormula source;
   bool is_condition;
+  const char *units; // Of its value; "1" if they are not known.
 } Criterion;
 
 // What gets an index of sensitivity: a range, or a group of them.
@@ -298,6 +299,12 @@ static inline size_t find_output(Outputs outputs, const char *name) {
   while (index < outputs.count && strcmp(outputs.items[index].name, name) != 0)
     index++;
   return index;
+}
+
+// The number of combinations of the lists' values. Each has all the samples, or a search of its
+// own.
+static inline size_t study_count_lists(const Study *study) {
+  return study->ncases / study->nsamples;
 }
 
 // The outputs and then the derived ones.

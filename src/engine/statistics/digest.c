@@ -22,7 +22,7 @@ typedef struct {
   double last_time;
   size_t nrows;
   size_t needed;     // The least size that would bound all the printed quantiles; else 0.
-  bool has_missing;  // Whether a printed row lacks values.
+  bool has_missing;  // Whether any row that was read lacks values.
   const char *where; // Of the row that was last printed.
 } Digest;
 
@@ -90,11 +90,9 @@ static void note_row(Digest *d, const Described *o) {
       d->needed = (size_t)fmax((double)d->needed, ceil(log(0.025) / log1p(-tail)));
   }
   fputc('\n', out);
-  if (*v[SAMPLES] < (double)d->size) {
+  if (*v[SAMPLES] < (double)d->size)
     fprintf(out, "    warning: %.0f of %zu samples have no value\n", (double)d->size - *v[SAMPLES],
             d->size);
-    d->has_missing = true;
-  }
 }
 
 static void fill_row(const Digest *d, const Described *o, SummaryCell *row) {
@@ -134,6 +132,7 @@ static int digest_output(Digest *d, Described *o, size_t list, Error *err) {
   if (labels_place(d->result, list * d->nsamples, row, &o->where, err))
     return -1;
   fill_row(d, o, row);
+  d->has_missing |= *o->values[SAMPLES] < (double)d->size;
   if (d->nrows < MOST_PRINTED)
     note_row(d, o);
   return 0;

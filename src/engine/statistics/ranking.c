@@ -260,13 +260,15 @@ static int add_rankings(const Result *result, Stored *s, Summary *summary, Summa
   const size_t rows = s->kind == RANKING_MORRIS ? d + 1 : ranking_block_rows(result);
   const double error = summary_largest_error(summary, s->output->name);
   for (size_t list = 0; list < nlists; list++) {
-    const char *where;
-    if (labels_describe(result, list * s->nsamples, s->nsamples, &where, err))
+    const char *where, *unused;
+    SummaryCell *row = summary_row(indices, NULL);
+    if (labels_place(result, list * s->nsamples, row, &unused, err) ||
+        labels_describe(result, list * s->nsamples, s->nsamples, &where, err))
       return -1;
     Ranking r = rank(s, list, where, result->arena);
     r.nblocks = s->blocks_used ? s->nsamples / rows : 0;
     r.is_within_error = isfinite(error) && r.spread > 0 && r.spread < error;
-    add_ranking(summary, summary_row(indices, NULL), &r, (*nrankings)++ < MOST_PRINTED);
+    add_ranking(summary, row, &r, (*nrankings)++ < MOST_PRINTED);
   }
   return 0;
 }

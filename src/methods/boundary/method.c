@@ -2,27 +2,20 @@
 #include "study/method.h"
 #include "engine/report/labels.h"
 #include "methods/boundary/edge.h"
-#include "study/read/reader.h"
+#include "methods/search_study.h"
 
 #define EVENT_ATTRIBUTE "event"
 
-// A study may have named the condition `event` itself. Then that is the variable.
-static bool has_own_event(const Study *study) {
-  return strcmp(study->criteria->source.formula.text, "event") == 0;
-}
-
 static void read_boundary(Reader *r, const Node *root) {
-  Study *study = r->study;
   const Node *design = yaml_find(root, "design");
   read_event(r, design);
-  rounds_read(r, root, yaml_find(design, "boundary"), 1);
+  search_read_cases(r, root, yaml_find(design, "boundary"), 1);
   write_event(r);
   if (r->log->errors)
     return;
-  if (!has_own_event(study))
-    rounds_reserve_name(r, "event");
-  rounds_reserve_name(r, "is_uniform");
-  rounds_reserve_name(r, "event_resolution");
+  search_reserve_event(r);
+  search_reserve_name(r, "is_uniform");
+  search_reserve_name(r, "event_resolution");
 }
 
 static void search(const Study *study, UNUSED Evaluator *evaluator, Outcome *outcome) {
@@ -32,7 +25,7 @@ static void search(const Study *study, UNUSED Evaluator *evaluator, Outcome *out
   trails_extend(trails, edge_propose, NULL, 0);
 
   outcome->attribute = (Attribute){EVENT_ATTRIBUTE, condition};
-  if (!has_own_event(study)) {
+  if (!search_has_own_event(study)) {
     const size_t event = outcome_declare(outcome, (Field){"event", "1", .doc = condition});
     for (size_t row = 0; row < outcome->ncases; row++)
       if (is_success(outcome_status(outcome, row)))

@@ -25,6 +25,7 @@ typedef struct {
 // An output that is measured.
 typedef struct {
   const char *name, *units;
+  const char *sure_units; // Those that the model states; "1" for a formula or a command.
   size_t group; // of its values that have no sigma, from 1: they share one with the same units
 } Quantity;
 

@@ -32,7 +32,7 @@ double unknown_coordinate(const Objective *o, size_t j, double value) {
 }
 
 bool has_unknown_scale(const Quantity *quantity) {
-  return strcmp(quantity->units, "1") == 0;
+  return strcmp(quantity->sure_units, "1") == 0;
 }
 
 // Outputs of unknown scale get a sigma each, unless the unknowns could fit one of them exactly.

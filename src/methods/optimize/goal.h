@@ -2,6 +2,7 @@
 #pragma once
 
 #include "methods/rounds.h"
+#include "study/method.h"
 
 enum { MOST_OBJECTIVES = 3, FIRST_SAMPLE = 128 };
 

@@ -2,8 +2,8 @@
 #include "base/text/quote.h"
 #include "base/words.h"
 #include "methods/optimize/goal.h"
+#include "methods/search_study.h"
 #include "study/method.h"
-#include "study/read/reader.h"
 
 enum { DEFAULT_CASES = 2000 };
 
@@ -44,7 +44,7 @@ static void name_objectives(Reader *r, Goal *goal) {
     goal->names[k] = objective_is_a_name(study, k) ? f->formula.names[0].name
                                                    : arena_printf(r->arena, "objective_%zu", k + 1);
     if (!objective_is_a_name(study, k))
-      rounds_reserve_name(r, goal->names[k]);
+      search_reserve_name(r, goal->names[k]);
     for (size_t other = 0; other < k; other++)
       if (strcmp(goal->names[other], goal->names[k]) == 0)
         diagnose_error(r->log, f->place, "%s is an objective twice", goal->names[k]);
@@ -78,7 +78,7 @@ void goal_read(Reader *r, const Node *root) {
                    "there are %zu objectives; the limit is %d. Make the others constraints", count,
                    MOST_OBJECTIVES);
   study->design_place = cases ? cases->place : section->key_place;
-  rounds_read(r, root, cases, DEFAULT_CASES);
+  search_read_cases(r, root, cases, DEFAULT_CASES);
   fprintf(text.out, "  cases: %zu\n", study->nsamples);
   study->method_text = text_close(&text, r->arena);
   check_unknowns(r);
@@ -89,5 +89,5 @@ void goal_read(Reader *r, const Node *root) {
     goal->signs[k] = k < nmaximized ? -1 : 1;
   name_objectives(r, goal);
   for (size_t i = 0; i < sizeof added / sizeof *added; i++)
-    rounds_reserve_name(r, added[i]);
+    search_reserve_name(r, added[i]);
 }

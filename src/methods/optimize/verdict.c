@@ -149,8 +149,8 @@ static void store_cases(Outcome *o, const Standing *standings, size_t count) {
         arena_printf(o->arena, "%s%s%s %s", objectives, k ? " " : "", f->owner, goal->names[k]);
     if (objective_is_a_name(study, k))
       continue;
-    const size_t variable =
-        outcome_declare(o, (Field){goal->names[k], "1", .doc = f->formula.text});
+    const size_t variable = outcome_declare(
+        o, (Field){goal->names[k], study->criteria[k].units, .doc = f->formula.text});
     for (size_t row = 0; row < o->ncases; row++)
       if (is_success(outcome_status(o, row)))
         outcome_set(o, variable, row, outcome_criterion(o, row, k).value);

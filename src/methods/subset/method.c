@@ -1,10 +1,10 @@
 // `design: {subset: N, event: CONDITION}`: the probability of a rare event.
 #include "study/method.h"
-#include "methods/rounds.h"
+#include "methods/outcome.h"
+#include "methods/search_study.h"
 #include "methods/subset/figures.h"
 #include "methods/subset/simulation.h"
 #include "study/ranges.h"
-#include "study/read/reader.h"
 
 #include <float.h>
 
@@ -21,8 +21,13 @@ static void read_subset(Reader *r, const Node *root) {
   require_ranges(r);
   finish_design(r, 1);
   write_event(r);
+  if (r->log->errors)
+    return;
+  search_reserve_event(r);
+  search_reserve_name(r, "event_margin");
+  search_reserve_name(r, "sample_weight");
   for (size_t i = 0; i < NRARE_FIGURES; i++)
-    rounds_reserve_name(r, subset_figures[i].name);
+    search_reserve_name(r, subset_figures[i].name);
 }
 
 enum { EVENT, MARGIN, WEIGHT }; // The variables per case, in the order in which they are declared.
@@ -105,6 +110,7 @@ static const StudyKey keys[] = {{"subset", "count",
 METHOD(subset) = {"subset",
                   METHOD_BY_DESIGN,
                   "a subset simulation",
+                  .typical_levels = 5,
                   .keys = keys,
                   .read = read_subset,
                   .draw = ranges_draw,

@@ -71,6 +71,8 @@ void infer_units(Reader *r) {
     if (derived)
       derived->units = unit.text ? unit.text : "1";
   }
-  for (size_t i = 0; i < study->ncriteria; i++)
-    infer(r, &study->criteria[i].source, units, true);
+  for (size_t i = 0; i < study->ncriteria; i++) {
+    const FormulaUnit unit = infer(r, &study->criteria[i].source, units, true);
+    study->criteria[i].units = unit.text ? unit.text : "1";
+  }
 }

@@ -235,3 +235,21 @@ def test_a_million_series_need_little_memory(gambol):
     with xr.open_dataset(gambol.folder / "study.nc") as result:
         np.testing.assert_allclose(result.y_sd, np.sqrt(result.time**2 + 1 / 12), rtol=1e-4)
         assert_like_numpy(result.isel(time=[100]), "y")
+
+
+def test_missing_values_are_warned_of_in_rows_that_are_not_printed(gambol):
+    """Only the last of the gaps is so wide that some balls do not land in time."""
+    study = {
+        "model": "rigid",
+        "parameters": {
+            "initial_gap": [*(0.001 * (1 + k / 100) for k in range(41)), 0.01],
+            "gravity_z": {"range": [-15, -5]},
+        },
+        "time": 0.045,
+        "outputs": ["impact_time_first"],
+        "design": {"sobol": 4},
+    }
+    answer = json.loads(gambol("run", gambol.write(study), "--json").out)
+    missing = [row["missing"] for row in answer["summary"]["statistics"]]
+    assert not any(missing[:-1]) and missing[-1]
+    assert "values_left_out" in [warning["code"] for warning in answer["warnings"]]

@@ -172,3 +172,25 @@ def test_data_that_may_mean_another_time_or_impact(gambol, text, time, warning):
     study["calibrate"] = {"experiments": [{"data": gambol.write(text, "data.csv")}]}
     said = gambol("check", gambol.write(study)).err
     assert warning in said if warning else "warning" not in said
+
+
+def fall(gambol, heading):
+    """A fit of gravity to a derived acceleration."""
+    data = gambol.write(f"time,{heading}\n0.1,1\n0.2,1\n0.3,1\n", "data.csv")
+    return {
+        "model": "rigid",
+        "parameters": {"initial_gap": 100, "gravity_z": {"range": [-20, -0.0001]}},
+        "derived": {"pull": "-velocity_z / time"},
+        "calibrate": {"experiments": [{"data": data}]},
+    }
+
+
+def test_a_derived_output_keeps_its_units_in_a_fit(gambol):
+    result = gambol.solve(fall(gambol, "pull [m/s^2]"))
+    assert result.estimate.item() == pytest.approx(-1)
+    assert result.pull_observed.units == result.pull_fitted.units == "m s-2"
+
+
+def test_an_acceleration_in_g_is_not_read_as_grams(gambol):
+    message = gambol.refusal("run", gambol.write(fall(gambol, "pull [g]")))
+    assert "data.csv:1: error: column 'pull': 'g' cannot be converted to 'm s-2'" in message

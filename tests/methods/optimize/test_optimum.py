@@ -179,3 +179,14 @@ def test_published_optima_within_their_budgets(gambol, name):
 def test_600_cases_find_a_faster_crawl_than_a_sweep_of_2048(gambol):
     found = [searches.fastest_crawl(gambol, seed) for seed in range(3)]
     assert np.median(found) > searches.fastest_crawl(gambol, 0, sweep=2048)
+
+
+def test_an_objective_that_is_a_formula_has_its_units(gambol):
+    study = {
+        "model": "rigid",
+        "parameters": {"initial_gap": {"range": [1, 2]}},
+        "time": 0.01,
+        "outputs": ["position_z_final"],
+        "optimize": {"minimize": "position_z_final - initial_gap", "cases": 4},
+    }
+    assert gambol.solve(study).objective_1.units == "m"

@@ -120,3 +120,35 @@ def test_the_dropped_part_beside_hertzs_formula(gambol):
     truth = stats.norm.sf(np.log(7500 / median) / (0.4 * 0.2)).mean()
     print(f"{truth:.3g}", gambol("report", "drop_risk.nc").out)
     assert_holds(r, truth)
+
+
+def test_a_failure_is_counted_once_where_a_shorter_simulation_is_padded(gambol):
+    """The first simulation has one level. Its last case fails, and no other case does."""
+    plain = gambol.solve(study("y > limit", 200, {"limit": [0, 3]}))
+    last = float(plain.a.sel(limit=0)[199])
+    failing = study("z > limit", 200, {"limit": [0, 3]}, allow_failed=1)
+    failing["derived"] = {"z": f"(a + b) / sqrt(2) + 0 / (a - {last!r})"}
+    result = gambol.solve(failing)
+    assert result.sizes["sample"] > 400
+    assert int((result.status.sel(limit=0) != 0).sum()) == 1
+    assert int(result.sample_weight.sel(limit=0).count()) == 200
+
+
+@pytest.mark.parametrize("name", ["event", "event_margin", "sample_weight"])
+def test_a_variable_cannot_take_the_place_of_a_result(gambol, name):
+    run = gambol("check", gambol.write(study("y > 3", variables={name: 2})), code=2)
+    assert f"the name '{name}' is reserved in a subset simulation" in run.err
+
+
+def test_the_condition_may_be_named_event(gambol):
+    result = gambol.solve(study("event", derived={"event": "a > 2"}))
+    assert_holds(result, stats.norm.sf(2))
+
+
+def test_the_estimate_of_the_cost_allows_for_several_levels(gambol):
+    name = gambol.write(study("y > 4.2"))
+    answer = json.loads(gambol("check", name, "--json").out)
+    assert "5 levels" in gambol("check", name).out
+    gambol("run", name)
+    stored = sum(path.stat().st_size for path in gambol.folder.glob("study.nc.parts/*.journal"))
+    assert answer["cost"]["journal_bytes"] == pytest.approx(stored, rel=0.5)

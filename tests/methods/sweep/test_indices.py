@@ -164,3 +164,16 @@ def test_a_long_study_with_many_results_is_written(gambol, nranges):
     study = {"model": None, "variables": numbered(*[UNIT] * nranges), "design": fitted(4)}
     result = gambol.solve({**study, "derived": {f"y{k}": formula for k in range(6)}})
     assert "y5_ST" in result.attrs["inventory"].split()
+
+
+def test_a_row_of_indices_says_where_it_lies_as_other_tables_do(gambol):
+    study = {
+        "model": None,
+        "variables": {"x": {"range": [0, 1]}, "slope": [1, 2]},
+        "derived": {"y": "slope * x"},
+        "design": {"sobol": 32, "indices": True},
+    }
+    gambol.solve(study)
+    report = json.loads(gambol("report", "study.nc", "--json").out)
+    for table in "indices", "statistics":
+        assert [row["where"] for row in report[table]] == [{"slope": 1}, {"slope": 2}]

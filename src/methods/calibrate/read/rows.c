@@ -17,15 +17,16 @@ static size_t find_column(const DataFile *file, ColumnKind kind, const char *nam
   return c;
 }
 
-static size_t find_quantity(Calibration *cal, const char *name, const char *units, Arena *arena) {
-  size_t q = 0, group = cal->ngroups;
-  for (; q < cal->nquantities && strcmp(cal->quantities[q].name, name) != 0; q++)
-    if (strcmp(cal->quantities[q].units, units) == 0)
-      group = cal->quantities[q].group;
+static size_t find_quantity(Calibration *cal, Quantity sought, Arena *arena) {
+  size_t q = 0;
+  sought.group = cal->ngroups;
+  for (; q < cal->nquantities && strcmp(cal->quantities[q].name, sought.name) != 0; q++)
+    if (strcmp(cal->quantities[q].sure_units, sought.sure_units) == 0)
+      sought.group = cal->quantities[q].group;
   if (q < cal->nquantities)
     return q;
-  cal->ngroups += group == cal->ngroups;
-  *ARENA_PUSH(arena, cal->quantities, cal->nquantities) = (Quantity){name, units, group};
+  cal->ngroups += sought.group == cal->ngroups;
+  *ARENA_PUSH(arena, cal->quantities, cal->nquantities) = sought;
   return q;
 }
 
@@ -73,15 +74,22 @@ static void add_measured(Sheet *s, size_t column) {
   const bool is_derived = result >= study->outputs.count;
   const char *units =
       is_derived || study_is_external(study) ? NULL : study->outputs.items[result].units;
+  const char *sure_units = units ? units : "1";
+  const char *label = is_derived ? study->derived[result - study->outputs.count].units : sure_units;
   const size_t slot = is_derived ? slot_of_derived(study, result - study->outputs.count)
                                  : slot_of_output(study, result);
-  const Measured m = {column,
-                      find_column(s->file, COLUMN_SIGMA, name),
-                      slot,
-                      find_quantity(s->calibration, name, units ? units : "1", s->reader->arena),
-                      study_span_of(study, slot),
-                      .sigma = NAN};
+  const Measured m = {
+      column,
+      find_column(s->file, COLUMN_SIGMA, name),
+      slot,
+      find_quantity(s->calibration, (Quantity){name, label, sure_units, 0}, s->reader->arena),
+      study_span_of(study, slot),
+      .sigma = NAN};
   s->cell_of[column] = value_cell(s, s->nmeasured);
+  // The units of a formula are only inferred, so its column may be in any. But the g of an
+  // accelerometer must not be converted as grams.
+  if (strcmp(columns[column].unit, "g") == 0 && strcmp(label, "m s-2") == 0)
+    units = label;
   set_units(s, column, units);
   if (m.sigma_column < s->file->table.ncolumns) {
     const char *unit = columns[m.sigma_column].unit;
