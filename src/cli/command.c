@@ -84,6 +84,12 @@ bool parse_count(const char *text, size_t *value) {
   return *text && !text[strspn(text, "0123456789")];
 }
 
+int parse_number_of(const char *what, const char *text, size_t *number, Error *err) {
+  if (text && !parse_count(text, number))
+    return error_set(err, "'%s' is not the number of %s", text, what);
+  return 0;
+}
+
 int option_count(const Arguments *a, const char *name, size_t most, size_t *value, Error *err) {
   const char *text = option_text(a, name);
   if (text && (!parse_count(text, value) || *value < 1 || *value > most))

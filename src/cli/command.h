@@ -60,6 +60,8 @@ const char *option_result_path(const Arguments *arguments);
 
 // Digits and nothing else.
 bool parse_count(const char *text, size_t *value);
+// `what` is for the message, as in "a case". If the text is NULL, the number is left alone.
+int parse_number_of(const char *what, const char *text, size_t *number, Error *err);
 
 const char *command_program_path(Arena *arena, Error *err); // absolute; NULL if unknown
 

@@ -2,18 +2,13 @@
 #include "engine/export/csv.h"
 #include "engine/export/matrices.h"
 #include "engine/export/vtk.h"
+#include "engine/report/counts.h"
 #include "engine/report/findings.h"
 #include "engine/report/labels.h"
 #include "engine/resume/contents.h"
 #include "methods/chain.h"
 #include "methods/sensitivity/salib.h"
 #include "study/method.h"
-
-static int parse_case(const char *text, size_t *number, Error *err) {
-  if (text && !parse_count(text, number))
-    return error_set(err, "'%s' is not the number of a case", text);
-  return 0;
-}
 
 static gambol_exit finish(const Arguments *a, ExportFolder *folder, int status, Error *err) {
   if (export_folder_finish(folder, status, err))
@@ -25,7 +20,7 @@ static gambol_exit export_frames(const Arguments *a, const Result *result, const
   const char *chosen = option_text(a, "--case");
   size_t number = 0, first = 0;
   Error err;
-  if (parse_case(chosen, &number, &err) || vtk_check_frames(result, &err) ||
+  if (parse_number_of("a case", chosen, &number, &err) || vtk_check_frames(result, &err) ||
       (chosen ? row_of_case(result, number, &first, &err) : case_in_row(result, 0, &number, &err)))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   ExportFolder folder = {directory, .arena = a->arena};
@@ -64,7 +59,7 @@ static gambol_exit export_matrices(const Arguments *a, const char *directory) {
   if (study_read(chain_source(a->operands[0], NULL), a->arena, &study,
                  &(Diagnostics){.out = stderr}))
     return GAMBOL_EXIT_BAD_INPUT;
-  if (parse_case(chosen, &number, &err) ||
+  if (parse_number_of("a case", chosen, &number, &err) ||
       (number >= study.ncases &&
        error_set(&err, "there is no case %zu; the last is %zu", number, study.ncases - 1)) ||
       matrices_prepare(&study, number, a->arena, &self, &err))

@@ -2,17 +2,14 @@
 #include "base/file.h"
 #include "cli/command.h"
 
-static int read_number(const char *text, const char *what, size_t *number, Error *err) {
-  return parse_count(text, number) ? 0 : error_set(err, "'%s' is not the number of %s", text, what);
-}
-
 static gambol_exit run(const Arguments *a) {
   Replay asked = {a->operands[0], option_text(a, "--output"), .command = a->line,
                   .is_trusted = option_text(a, "--trust")};
-  const char *observation = option_text(a, "--observation");
+
   Error err;
-  if ((observation && read_number(observation, "an observation", &asked.observation, &err)) ||
-      read_number(a->operands[1], "a case", &asked.number, &err))
+  if (parse_number_of("an observation", option_text(a, "--observation"), &asked.observation,
+                      &err) ||
+      parse_number_of("a case", a->operands[1], &asked.number, &err))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   if (!asked.replay_path)
     asked.replay_path =

@@ -1,5 +1,5 @@
 #include "cli/command.h"
-#include "engine/report/report.h"
+#include "engine/report/counts.h"
 #include "methods/gather.h"
 
 static gambol_exit run(const Arguments *a) {
@@ -12,7 +12,7 @@ static gambol_exit run(const Arguments *a) {
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
   const size_t *counts = found.counts, nstored = found.nstored;
   if (option_text(a, "--json")) {
-    json_t *status = report_counts_json(counts);
+    json_t *status = counts_json(counts);
     if (nstored)
       json_put(status, "stored_cases", json_of_count(nstored));
     if (found.nunchecked)
@@ -24,7 +24,7 @@ static gambol_exit run(const Arguments *a) {
   const size_t done = count_successes(counts) + count_failures(counts),
                total = done + counts[GAMBOL_STATUS_PENDING];
   printf("%s: %zu/%zu (%zu%%): ", path, done, total, total ? 100 * done / total : 100);
-  report_counts(stdout, counts);
+  counts_print(stdout, counts);
   if (nstored && (found.rows || done < total))
     printf(" (%s, with %zu cases stored)", found.rows ? found.rows : "so far", nstored);
   if (found.nunchecked)

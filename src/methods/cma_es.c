@@ -1,20 +1,9 @@
 // The symbols and constants are those of Hansen's tutorial (arXiv:1604.00772).
 #include "methods/cma_es.h"
 
-#include "base/hash.h"
 #include "physics/linalg/svd.h"
 
 #include <math.h>
-#include <stdlib.h>
-
-static double uniform(CmaEs *e) {
-  return hash_unit(hash_random(e->key, e->draws++));
-}
-
-static double normal(CmaEs *e) {
-  const double radius = sqrt(-2 * log(uniform(e)));
-  return radius * cos(2 * M_PI * uniform(e));
-}
 
 size_t cma_default_population(size_t n) {
   return 4 + (size_t)(3 * log((double)n));
@@ -24,7 +13,7 @@ void cma_draw_point(CmaEs *e, size_t t) {
   const size_t p = e->n;
   double *y = memset(e->steps + t * p, 0, p * sizeof *y);
   for (size_t k = 0; k < p; k++) {
-    const double z = sqrt(e->variances[k]) * normal(e);
+    const double z = sqrt(e->variances[k]) * stream_normal(&e->random);
     for (size_t j = 0; j < p; j++)
       y[j] += z * e->axes[k * p + j];
   }
@@ -50,19 +39,14 @@ void cma_start(CmaEs *e, const double *mean, double sigma, Arena *arena) {
   e->steps = ARENA_NEW(arena, double, e->population *p);
   e->points = ARENA_NEW(arena, double, e->population *p);
   for (size_t j = 0; j < p; j++) {
-    e->mean[j] = mean ? mean[j] : uniform(e);
+    e->mean[j] = mean ? mean[j] : stream_unit(&e->random);
     e->variances[j] = e->covariance[j * p + j] = e->axes[j * p + j] = 1;
   }
   cma_draw(e);
 }
 
-static int by_cost(const void *first, const void *second) {
-  const RankedPoint *a = first, *b = second;
-  return a->cost != b->cost ? (a->cost < b->cost ? -1 : 1) : (a->index < b->index ? -1 : 1);
-}
-
 size_t cma_rank(RankedPoint *ranks, size_t population) {
-  qsort(ranks, population, sizeof *ranks, by_cost);
+  ranked_sort(ranks, population);
   size_t mu = 0;
   while (mu < population / 2 && ranks[mu].cost < INFINITY)
     mu++;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "base/arena.h"
+#include "methods/random.h"
+#include "methods/ranked.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -9,8 +11,8 @@
 typedef struct {
   // The caller sets these before cma_start.
   size_t n, population;
-  bool is_active;             // Whether the covariance also shrinks along the worst steps.
-  uint64_t key, draws;        // Of its random numbers.
+  bool is_active; // Whether the covariance also shrinks along the worst steps.
+  RandomStream random;
   const double *least_widths; // Optional: per coordinate, the least standard deviation.
 
   size_t generation;
@@ -21,11 +23,6 @@ typedef struct {
   double *steps;            // [population][n], from the mean and over sigma.
   double *points;           // [population][n], mirrored into the cube.
 } CmaEs;
-
-typedef struct {
-  double cost; // Infinite for a point that has failed.
-  size_t index;
-} RankedPoint;
 
 // That of Hansen's tutorial.
 size_t cma_default_population(size_t n);

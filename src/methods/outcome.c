@@ -1,6 +1,8 @@
 // The rows of a search while it runs. outcome_file.c writes them.
 #include "methods/outcome.h"
 
+#include "base/arrays.h"
+
 #include <sys/param.h>
 
 Outcome *outcome_create(Evaluator *evaluator, bool checks_all, Arena *arena) {
@@ -116,8 +118,8 @@ bool outcome_add_cases(Outcome *o, const double *values, size_t count) {
       continue;
     const bool is_checked = o->checks_all || case_is_verified(study, number, own);
     *ARENA_PUSH(o->arena, o->tried, known) = (TriedCase){
-        memcpy(ARENA_NEW(o->arena, double, width), own, width * sizeof *own),
-        ARENA_NEW(o->arena, FormulaValue, study->ncriteria), .search = search_of(study, own),
+        ARRAY_COPY(o->arena, own, width), ARENA_NEW(o->arena, FormulaValue, study->ncriteria),
+        .search = search_of(study, own),
         .check = is_checked ? evaluator_check(o->evaluator, CHECK_TIGHTENING) : CHECK_NONE};
     fresh[nfresh++] = number;
   }

@@ -52,9 +52,6 @@ typedef struct Outcome {
   size_t *layout;  // Per case of the file: the row that it shows, or SIZE_MAX if it is pending.
 } Outcome;
 
-static inline size_t count_searches(const Study *study) {
-  return study->ncases / study->nsamples;
-}
 // Sets the values of the lists among those of the varied settings.
 void place_lists(const Study *study, size_t search, double *values);
 

@@ -27,7 +27,7 @@ static size_t choose_padding(const Outcome *o, const size_t *rows, size_t count)
 // least the number of samples that the study asks for.
 static size_t arrange_rows(Outcome *o) {
   const Study *study = o->evaluator->study;
-  const size_t nsearches = count_searches(study);
+  const size_t nsearches = study_count_lists(study);
   const bool has_gaps = is_unfinished(o);
   size_t *lengths = o->lengths = ARENA_NEW(o->arena, size_t, nsearches);
   size_t longest = has_gaps ? study->nsamples : 1;
@@ -61,7 +61,7 @@ static double *column_of_setting(const Outcome *o, size_t v, size_t ncases) {
 
 static double *column_of_variable(const Outcome *o, const RowVariable *variable) {
   double *values = ARENA_NEW(o->arena, double, o->schema.ncases);
-  const size_t nsamples = o->schema.ncases / count_searches(o->evaluator->study);
+  const size_t nsamples = o->schema.ncases / study_count_lists(o->evaluator->study);
   for (size_t i = 0; i < o->schema.ncases; i++) {
     const bool is_padding = i % nsamples >= o->lengths[i / nsamples];
     values[i] = is_padding ? field_blank(&variable->field) : variable->values[o->layout[i]];
@@ -91,7 +91,7 @@ static void lay_out(Outcome *o) {
   listed.varied = study->axes;
   listed.nvaried = study->naxes;
   listed.nsamples = arrange_rows(o);
-  listed.ncases = listed.nsamples * count_searches(study);
+  listed.ncases = listed.nsamples * study_count_lists(study);
   Schema *schema = &o->schema;
   *schema = schema_of(&listed, o->arena);
   schema->draw = number_sample;

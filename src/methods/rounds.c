@@ -7,8 +7,8 @@
 
 Trail *trails_create(Outcome *outcome) {
   const Study *study = outcome->evaluator->study;
-  Trail *trails = ARENA_NEW(outcome->arena, Trail, count_searches(study));
-  for (size_t s = 0; s < count_searches(study); s++)
+  Trail *trails = ARENA_NEW(outcome->arena, Trail, study_count_lists(study));
+  for (size_t s = 0; s < study_count_lists(study); s++)
     trails[s] = (Trail){outcome, study, s, .d = study->nranges,
                         .rows = ARENA_NEW(outcome->arena, size_t, study->nsamples)};
   return trails;
@@ -53,7 +53,7 @@ uint64_t trail_random_bits(Trail *t) {
 bool trails_extend(Trail *trails, Propose *propose, void *states, size_t size) {
   Outcome *outcome = trails->outcome;
   const Study *study = trails->study;
-  const size_t nsearches = count_searches(study);
+  const size_t nsearches = study_count_lists(study);
   SCOPED Arena scratch = {0};
   outcome->evaluator->progress.total = study->ncases;
   while (outcome->ncases < study->ncases) {

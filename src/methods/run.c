@@ -1,5 +1,6 @@
 #include "methods/run.h"
 
+#include "base/words.h"
 #include "engine/case/briefing.h"
 #include "engine/case/worker.h"
 #include "engine/parallel/signals.h"
@@ -92,10 +93,10 @@ static int choose_threads(const World *world, const RunRequest *request) {
     tell_warning(CODE(threads_pinned),
                  "a rank has %d threads, but is pinned to %d core%s. Give mpirun --bind-to none or "
                  "--map-by slot:PE=%d, or give srun --cpus-per-task=%d",
-                 threads, pinned, pinned == 1 ? "" : "s", threads, threads);
+                 threads, pinned, plural((size_t)pinned), threads, threads);
   if (getenv("SLURM_JOB_ID") && world->rank == 0 && !request->quiet)
     fprintf(stderr, "running on %d rank%s x %d thread%s\n", world->size,
-            world->size == 1 ? "" : "s", threads, threads == 1 ? "" : "s");
+            plural((size_t)world->size), threads, plural((size_t)threads));
   return threads;
 }
 

@@ -74,7 +74,7 @@ int amend_write(const Result *result, const Amendment *list, size_t count, size_
 }
 
 int amend_add(const Result *result, const Amendment *list, size_t count, Error *err) {
-  const size_t nsamples = result_find(result, "status")->lengths[result->ndimensions - 1];
+  const size_t nsamples = result_count_samples(result);
   return amend_define(result, list, count, err)
              ? -1
              : amend_write(result, list, count, 0, result->ncases / nsamples, err);
@@ -85,5 +85,29 @@ int amend_add_words(const Result *result, const Field *field, Error *err) {
   const int id =
       define_variable(&file, field, NC_STRING, &(Dimension){field->name, field->nwords}, 1).id;
   NC_TRY(&file, nc_put_var_string(file.id, id, (const char **)field->words));
+  return check(&file, result, err);
+}
+
+// NetCDF would take the root's dimension of that name, if the group had none.
+static void define_dimension(NcFile *file, NameIndex *defined, const Dimension *dimension) {
+  if (name_index_find(defined, dimension->name) != NO_SUCH_NAME)
+    return;
+  name_index_set(defined, dimension->name, 0, file->arena);
+  NC_TRY(file, nc_def_dim(file->id, dimension->name, dimension->length, &(int){0}));
+}
+
+int amend_add_group(const Result *result, const char *name, const Amendment *list, size_t count,
+                    Error *err) {
+  NcFile file = {.arena = result->arena};
+  NameIndex defined = {0};
+  NcVariable *variables = ARENA_NEW(file.arena, NcVariable, count);
+  NC_TRY(&file, nc_def_grp(result->id, name, &file.id));
+  for (size_t i = 0; i < count; i++) {
+    for (size_t d = 0; d < list[i].nown; d++)
+      define_dimension(&file, &defined, &list[i].own[d]);
+    variables[i] = define_known(&file, &list[i].field, list[i].own, list[i].nown, list[i].values);
+  }
+  for (size_t i = 0; i < count; i++)
+    put_values(&file, &variables[i], &list[i].field, origin, variables[i].lengths, list[i].values);
   return check(&file, result, err);
 }

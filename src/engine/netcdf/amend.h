@@ -23,3 +23,8 @@ int amend_add_plain(const Result *result, const Field *field, const Dimension *d
                     size_t rank, const double *values, Error *err);
 // A dimension whose coordinate is the field's words.
 int amend_add_words(const Result *result, const Field *field, Error *err);
+
+// Adds a NetCDF group, in which each variable has just its `own` dimensions. Those belong to the
+// group, so that it can be opened alone.
+int amend_add_group(const Result *result, const char *name, const Amendment *list, size_t count,
+                    Error *err);

@@ -41,6 +41,10 @@ ResultVariable *result_find(const Result *result, const char *name) {
   return v == NO_SUCH_NAME ? NULL : &result->variables[v];
 }
 
+size_t result_count_samples(const Result *result) {
+  return result_find(result, "status")->lengths[result->ndimensions - 1];
+}
+
 static bool dimension_is(const Result *result, int dimension, const char *name) {
   int id;
   return nc_inq_dimid(result->id, name, &id) == 0 && id == dimension;
@@ -317,6 +321,12 @@ int result_read_named(const Result *result, const char *name, size_t count, doub
                       Error *err) {
   const ResultVariable *v = need(result, name, err);
   return v ? result_read_whole(result, v, count, values, err) : -1;
+}
+
+int result_read_named_texts(const Result *result, const char *name, size_t count,
+                            const char ***texts, Error *err) {
+  const ResultVariable *v = need(result, name, err);
+  return v ? result_read_texts(result, v, count, texts, err) : -1;
 }
 
 int result_read_coordinate(const Result *result, const char *name, const char ***texts,

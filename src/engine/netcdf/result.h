@@ -63,6 +63,9 @@ void result_close(Result *result); // It does nothing to a result that is not op
 
 const char *result_attribute(const Result *result, const char *name); // "" if there is none
 ResultVariable *result_find(const Result *result, const char *name);
+// The length of the last dimension of the cases, which is `sample` unless the design is a grid. The
+// result must have a dimension.
+size_t result_count_samples(const Result *result);
 // Names something that a user has added to the file, as in "the variable 'ratio'"; NULL if nothing.
 const char *result_find_addition(const Result *result);
 
@@ -85,6 +88,8 @@ int result_read_texts(const Result *result, const ResultVariable *variable, size
 // The same by name, of variables that a method has written. They fail if one is missing.
 int result_read_named(const Result *result, const char *name, size_t count, double **values,
                       Error *err);
+int result_read_named_texts(const Result *result, const char *name, size_t count,
+                            const char ***texts, Error *err);
 int result_read_coordinate(const Result *result, const char *name, const char ***texts,
                            size_t *count, Error *err);
 // The count is 0 if the file has no times.

@@ -1,5 +1,7 @@
 #include "engine/netcdf/survey.h"
 
+#include "base/arrays.h"
+
 #include <math.h>
 #include <sys/param.h>
 
@@ -14,10 +16,9 @@ Survey survey_create(const Schema *schema, Arena *arena) {
                                .nnodes = 1,
                                .ntriangles = 1}, // 0 would mean unlimited
                    .differs = ARENA_NEW(arena, bool, schema->result.count),
-                   .value = ARENA_NEW(arena, double, schema->result.count)};
+                   .value = array_of_nans(arena, schema->result.count)};
   survey.largest.reason_length += (uint32_t)schema->least_reason_length;
-  for (size_t f = 0; f < schema->result.count; f++)
-    survey.value[f] = NAN;
+
   return survey;
 }
 

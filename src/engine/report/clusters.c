@@ -1,7 +1,7 @@
 #include "engine/report/clusters.h"
 
 #include "base/number.h"
-#include "engine/report/findings.h"
+#include "engine/report/counts.h"
 #include "engine/report/scan.h"
 
 #include <float.h>

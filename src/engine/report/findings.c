@@ -1,23 +1,17 @@
 #include "engine/report/findings.h"
 
 #include "base/text/quote.h"
+#include "base/words.h"
 #include "engine/case/fields.h"
 #include "engine/report/clusters.h"
+#include "engine/report/counts.h"
 #include "engine/report/labels.h"
-#include "engine/report/report.h"
 #include "engine/report/scan.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { SENSITIVE_CASES_NAMED = 10 };
-
-size_t count_failures(const size_t counts[NSTATUSES]) {
-  size_t count = 0;
-  for (int status = 0; status < NSTATUSES; status++)
-    count += is_failure(status) ? counts[status] : 0;
-  return count;
-}
 
 // A command or a plug-in is described in the file. A routine is named by the study or its table.
 static bool names_code(const Result *result) {
@@ -195,7 +189,7 @@ static int add_verification(const Result *result, Summary *s, Error *err) {
   SummaryCell *errors = summary_row(&s->figures, "largest_errors");
   if (d.nverified > d.nsensitive)
     fprintf(s->notes, "  verified %zu case%s%s\n", d.nverified - d.nsensitive,
-            d.nverified - d.nsensitive == 1 ? "" : "s",
+            plural(d.nverified - d.nsensitive),
             d.largest > 0 ? arena_printf(result->arena,
                                          ": two solves agree within %.1e of the scale", d.largest)
                           : "");
@@ -216,7 +210,7 @@ static int add_verification(const Result *result, Summary *s, Error *err) {
   s->needs_attention = s->is_unsettled = true;
   summary_warn(s, WARNING_LEAD, CODE(unconverged_cases),
                "%zu of %zu verified cases are too sensitive to trust: case%s%s%s%s%s", d.nsensitive,
-               d.nverified, d.nsensitive > 1 ? "s" : "", d.named,
+               d.nverified, plural(d.nsensitive), d.named,
                d.nsensitive > SENSITIVE_CASES_NAMED ? " ..." : "",
                *reason ? "\n  in the first, " : "", reason);
   return 0;
@@ -251,7 +245,7 @@ static int add_findings(const Result *result, Summary *s, Error *err) {
   s->nfailed = count_failures(s->counts);
   s->needs_attention = s->nfailed > 0;
   fputs(s->counts[GAMBOL_STATUS_PENDING] ? "so far: " : "done: ", s->notes);
-  report_counts(s->notes, s->counts);
+  counts_print(s->notes, s->counts);
   fprintf(s->notes, " -> %s\n", result->path);
   if (add_conditions(result, s, err) || add_first_failure(result, s, err) ||
       add_warnings(result, s, err) || add_verification(result, s, err) ||

@@ -10,8 +10,3 @@ int summary_read(const Result *result, Summarise *summarise, SummaryUse use, Sum
 
 // The largest error of an output in the cases that are ok, or NaN.
 double summary_largest_error(const Summary *summary, const char *output);
-
-size_t count_failures(const size_t counts[NSTATUSES]);
-static inline size_t count_successes(const size_t counts[NSTATUSES]) {
-  return counts[GAMBOL_STATUS_OK] + counts[GAMBOL_STATUS_UNCONVERGED];
-}

@@ -2,7 +2,7 @@
 
 #include "base/answer.h"
 #include "base/text/quote.h"
-#include "engine/report/report.h"
+#include "engine/report/counts.h"
 
 #include <float.h>
 #include <math.h>
@@ -52,6 +52,12 @@ void summary_show(Summary *summary, const SummaryCell *table, const SummaryColum
     }
     fprintf(out, "%s\n", row->text ? row->text : "");
   }
+}
+
+void summary_note_omitted(Summary *summary, const char *lead, size_t nrows) {
+  if (nrows > MOST_PRINTED_ROWS)
+    fprintf(summary->notes, "%s%zu more are in the file, and in `gambol report --json`\n", lead,
+            nrows - MOST_PRINTED_ROWS);
 }
 
 void summary_warn(Summary *summary, const char *lead, WarningCode code, const char *format, ...) {
@@ -106,7 +112,7 @@ static json_t *fill_json(json_t *json, const SummaryCell *parent) {
 }
 
 static json_t *figures_json(const Summary *summary) {
-  return fill_json(report_counts_json(summary->counts), &summary->figures);
+  return fill_json(counts_json(summary->counts), &summary->figures);
 }
 
 void summary_print_json(FILE *out, const Summary *summary) {

@@ -69,6 +69,10 @@ typedef struct {
 // rounded form gets five digits, and one whose form is "" is left out with its gap.
 void summary_show(Summary *summary, const SummaryCell *table, const SummaryColumn *columns);
 
+// A long table is cut short in the notes. This says how many of its `nrows` rows were left out.
+enum { MOST_PRINTED_ROWS = 40 };
+void summary_note_omitted(Summary *summary, const char *lead, size_t nrows);
+
 // Records a warning, and prints it among the notes after `lead`, unless that is NULL. A line break
 // in the message is for the notes alone, where the next line is indented as the lead is.
 PRINTF_LIKE(4)

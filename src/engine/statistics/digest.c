@@ -1,13 +1,13 @@
 #include "engine/statistics/digest.h"
 
 #include "base/answer.h"
+#include "base/words.h"
 #include "engine/report/labels.h"
 #include "engine/statistics/statistics.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_PRINTED = 40 };
 enum { EXPECTED, SD = 2, QUANTILES = 4, SAMPLES = 6, NSTORED }; // An interval follows each.
 static const char *const suffixes[NSTORED] = {"expected",  "expected_conf",  "sd",     "sd_conf",
                                               "quantiles", "quantiles_conf", "samples"};
@@ -55,7 +55,7 @@ static const char *with_interval(const double *value, const double *half_width, 
 static void note_heading(Digest *d) {
   FILE *out = d->summary->notes;
   fprintf(out, "\nstatistics of %zu sample%s, with intervals at 95%%\n  %-32s %-21s %-21s", d->size,
-          d->size == 1 ? "" : "s", "", "expected", "sd");
+          plural(d->size), "", "expected", "sd");
   for (size_t q = 0; q < d->nquantiles; q++)
     fprintf(out, " %-*s", q + 1 < d->nquantiles ? 21 : 0,
             arena_printf(d->result->arena, "%g%%", 100 * d->quantiles[q]));
@@ -133,7 +133,7 @@ static int digest_output(Digest *d, Described *o, size_t list, Error *err) {
     return -1;
   fill_row(d, o, row);
   d->has_missing |= *o->values[SAMPLES] < (double)d->size;
-  if (d->nrows < MOST_PRINTED)
+  if (d->nrows < MOST_PRINTED_ROWS)
     note_row(d, o);
   return 0;
 }
@@ -142,9 +142,7 @@ static void note_doubts(const Digest *d) {
   FILE *out = d->summary->notes;
   if (!d->table->first)
     return;
-  if (d->nrows > MOST_PRINTED)
-    fprintf(out, "  %zu more are in the file, and in `gambol report --json`\n",
-            d->nrows - MOST_PRINTED);
+  summary_note_omitted(d->summary, "  ", d->nrows);
   if (d->needed)
     fprintf(out, "  the sample is too small to bound the quantiles marked ?; that takes %zu\n",
             d->needed);
@@ -190,7 +188,7 @@ int statistics_summarise(const Result *result, size_t rows, Summary *summary, Er
       outputs[noutputs++] = v;
   for (size_t list = 0; list * d.nsamples < result->ncases; list++)
     for (size_t i = 0; i < noutputs; i++, d.nrows++)
-      if ((summary->use == FOR_REPORT || answer_is_wanted() || d.nrows < MOST_PRINTED) &&
+      if ((summary->use == FOR_REPORT || answer_is_wanted() || d.nrows < MOST_PRINTED_ROWS) &&
           digest_output(&d, &(Described){.output = outputs[i]}, list, err))
         return -1;
   note_doubts(&d);

@@ -78,7 +78,7 @@ static double unchecked_error(const Study *study, const char *output) {
 int noise_judge(const Study *study, const Result *result, ResultVariable *output, Arena *arena,
                 Amendment *varies, Error *err) {
   SCOPED Arena scratch = {0};
-  const size_t width = output->width, nlists = study->ncases / study->nsamples;
+  const size_t width = output->width, nlists = study_count_lists(study);
   ResultVariable *errors = result_find(result, arena_printf(&scratch, "%s_error", output->name));
   Judge j = {result, output, errors && errors->error_of ? errors : NULL,
              .capacity = MIN(1 + READ_VALUES / width, study->nsamples)};

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RANKED_COLUMNS = 4, MOST_PRINTED = 40 };
+enum { RANKED_COLUMNS = 4 };
 #define ROUNDING 1e-10
 
 typedef enum { RANKING_SOBOL, RANKING_MORRIS, RANKING_LOCAL } RankingKind;
@@ -268,7 +268,7 @@ static int add_rankings(const Result *result, Stored *s, Summary *summary, Summa
     Ranking r = rank(s, list, where, result->arena);
     r.nblocks = s->blocks_used ? s->nsamples / rows : 0;
     r.is_within_error = isfinite(error) && r.spread > 0 && r.spread < error;
-    add_ranking(summary, row, &r, (*nrankings)++ < MOST_PRINTED);
+    add_ranking(summary, row, &r, (*nrankings)++ < MOST_PRINTED_ROWS);
   }
   return 0;
 }
@@ -292,8 +292,6 @@ int ranking_summarise(const Result *result, Summary *summary, Error *err) {
       if (add_rankings(result, &stored, summary, indices, &nrankings, err))
         return -1;
     }
-  if (nrankings > MOST_PRINTED)
-    fprintf(summary->notes, "\n%zu more are in the file, and in `gambol report --json`\n",
-            nrankings - MOST_PRINTED);
+  summary_note_omitted(summary, "\n", nrankings);
   return 0;
 }

@@ -137,7 +137,7 @@ static bool is_condition(const Study *study, const char *name) {
 
 static Describer describer_create(const Study *study, const Result *result, size_t rows,
                                   Arena *arena) {
-  Describer d = {study, result, rows, .nlists = study->ncases / study->nsamples};
+  Describer d = {study, result, rows, .nlists = study_count_lists(study)};
   d.kind = (SampleKind){study->nsamples / rows * draws_per_block(&d),
                         .is_even = study->sampler.kind == SAMPLER_SOBOL};
   d.length = MIN(d.kind.size, TILE_VALUES);

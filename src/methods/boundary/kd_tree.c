@@ -1,5 +1,6 @@
 #include "methods/boundary/kd_tree.h"
 
+#include "base/arrays.h"
 #include "base/number.h"
 #include "methods/rounds.h"
 
@@ -31,7 +32,7 @@ static void split(KdOrder order, size_t *numbers, size_t count) {
 
 KdTree kd_tree_create(const double *points, size_t d, const size_t *numbers, size_t count,
                       Arena *arena) {
-  size_t *sorted = memcpy(ARENA_NEW(arena, size_t, count), numbers, count * sizeof *numbers);
+  size_t *sorted = ARRAY_COPY(arena, numbers, count);
   split((KdOrder){points, d, 0}, sorted, count);
   const KdTree tree = {d, count, ARENA_NEW(arena, double, count *d), sorted};
   for (size_t i = 0; i < count; i++)

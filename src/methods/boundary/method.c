@@ -19,7 +19,7 @@ static void read_boundary(Reader *r, const Node *root) {
 }
 
 static void search(const Study *study, UNUSED Evaluator *evaluator, Outcome *outcome) {
-  const size_t count = count_searches(study);
+  const size_t count = study_count_lists(study);
   const char *condition = study->criteria->source.formula.text;
   Trail *trails = trails_create(outcome);
   trails_extend(trails, edge_propose, NULL, 0);
@@ -86,7 +86,7 @@ static void add_boundary(const double *event, const double *is_uniform, size_t c
 static int summarise(const Result *result, Summary *summary, Error *err) {
   if (summary->use == FOR_EXPORT || !result->ndimensions || !result->ncases)
     return 0;
-  const size_t nsamples = result_find(result, "status")->lengths[result->ndimensions - 1];
+  const size_t nsamples = result_count_samples(result);
   double *event, *is_uniform, *resolutions;
   if (result_read_named(result, "event", result->ncases, &event, err) ||
       result_read_named(result, "is_uniform", result->ncases, &is_uniform, err) ||

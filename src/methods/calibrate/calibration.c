@@ -1,5 +1,7 @@
 #include "methods/calibrate/calibration.h"
 
+#include "base/arrays.h"
+#include "methods/outcome.h"
 #include "study/cases.h"
 #include "study/conditions.h"
 
@@ -40,21 +42,10 @@ double calibration_start(const Study *study, size_t sample, size_t unknown) {
   return distribution_grid_point(&s->distribution, sample % s->count, s->count);
 }
 
-static void set_listed_values(const Study *study, size_t fit, double *varied) {
-  for (size_t v = study->nvaried; v-- > 0;) {
-    const Setting *s = study->varied[v];
-    if (!s->is_unknown) {
-      varied[v] = s->values[fit % s->count];
-      fit /= s->count;
-    }
-  }
-}
-
 // The experiment's study, with one value of each list.
 static Study narrow(const Study *study, size_t experiment, double *varied, Arena *arena) {
   Study own = study->experiments[experiment].study;
-  own.settings = memcpy(ARENA_NEW(arena, Setting, own.nsettings), own.settings,
-                        own.nsettings * sizeof(Setting));
+  own.settings = ARRAY_COPY(arena, own.settings, own.nsettings);
   for (size_t v = 0; v < study->nvaried; v++) {
     Setting *s = &own.settings[study->varied[v] - study->settings];
     if (s->fill == FILL_LIST) {
@@ -74,7 +65,7 @@ void calibration_find_used(const Study *study, size_t fit, bool *is_used) {
   memset(is_used, !lists_choices, cal->nunknowns);
   for (size_t e = 0; lists_choices && e < study->nexperiments; e++) {
     double *varied = ARENA_NEW(&scratch, double, study->nvaried);
-    set_listed_values(study, fit, varied);
+    place_lists(study, fit, varied);
     const Study own = narrow(study, e, varied, &scratch);
     for (size_t j = 0; j < cal->nunknowns; j++) {
       const Setting *s = &own.settings[cal->unknowns[j].setting - study->settings];
@@ -90,7 +81,7 @@ double *calibration_values(const Study *study, size_t fit, const double *unknown
   double *rows = ARENA_NEW(arena, double, nrows *width);
   for (size_t e = 0; e < nrows; e++) {
     double *row = rows + e * width;
-    set_listed_values(study, fit, row);
+    place_lists(study, fit, row);
     for (size_t set = 0; new_specimens && set < cal->nspecimens; set++)
       row[cal->unknowns[cal->specimens[set].first].varied] = new_specimens[set];
     for (size_t j = 0; j < cal->nunknowns; j++)

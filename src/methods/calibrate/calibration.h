@@ -72,10 +72,6 @@ static inline const Calibration *calibration_of(const Study *study) {
   return study->plan;
 }
 
-static inline size_t calibration_count_fits(const Study *study) {
-  return study->ncases / study->nsamples;
-}
-
 static inline const Setup *setup_of(const Calibration *cal, const Measurement *m) {
   return &cal->setups[cal->observations[m->observation].setup];
 }

@@ -1,25 +1,19 @@
 #include "methods/calibrate/conclusion.h"
 
+#include "base/arrays.h"
 #include "base/hash.h"
 #include "base/number.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
 
-double *blank_values(size_t count, Arena *arena) {
-  double *values = ARENA_NEW(arena, double, count);
-  for (size_t i = 0; i < count; i++)
-    values[i] = NAN;
-  return values;
-}
-
 Conclusion conclusion_create(const Calibration *cal, size_t ndraws, Arena *arena) {
   const size_t count = count_parameters(cal), n = cal->nmeasurements;
-  Conclusion c = {.correlation = blank_values(count * count, arena),
-                  .draws = blank_values(ndraws * draw_width(cal), arena),
-                  .fitted = blank_values(n, arena),
-                  .sigma = blank_values(n, arena),
-                  .bands = {blank_values(n, arena), blank_values(n, arena)},
+  Conclusion c = {.correlation = array_of_nans(arena, count * count),
+                  .draws = array_of_nans(arena, ndraws * draw_width(cal)),
+                  .fitted = array_of_nans(arena, n),
+                  .sigma = array_of_nans(arena, n),
+                  .bands = {array_of_nans(arena, n), array_of_nans(arena, n)},
                   .freedom = NAN,
                   .reduced_chi_square = NAN,
                   .held_out_error = NAN,
@@ -30,7 +24,7 @@ Conclusion conclusion_create(const Calibration *cal, size_t ndraws, Arena *arena
                   .notes = ""};
   for (int f = 0; f < NFIGURES; f++)
     c.figures[f] =
-        f < FIGURE_AT_BOUND ? blank_values(count, arena) : ARENA_NEW(arena, double, count);
+        f < FIGURE_AT_BOUND ? array_of_nans(arena, count) : ARENA_NEW(arena, double, count);
   for (size_t i = 0; i < n; i++) {
     const Measurement *m = &cal->measurements[i];
     c.sigma[i] = m->share > 0 ? fmax(m->sigma, m->share * fabs(m->value)) : m->sigma;

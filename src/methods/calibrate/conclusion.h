@@ -55,7 +55,6 @@ typedef struct {
   Arena *arena;  // That of the conclusion.
 } Inquiry;
 
-double *blank_values(size_t count, Arena *arena);
 Conclusion conclusion_create(const Calibration *cal, size_t ndraws, Arena *arena);
 
 // Adds a line to the fit's warnings, and one to their codes.

@@ -10,7 +10,7 @@ enum { FITS_WITH_ALL_DRAWS = 16, FEWEST_DRAWS = 100 };
 
 static size_t count_draws(const Study *study) {
   const Calibration *cal = study->plan;
-  const double share = FITS_WITH_ALL_DRAWS / (double)calibration_count_fits(study);
+  const double share = FITS_WITH_ALL_DRAWS / (double)study_count_lists(study);
   if (cal->method == FIT_POSTERIOR || share >= 1)
     return (size_t)cal->draws;
   return (size_t)fmax(FEWEST_DRAWS, share * cal->draws);
@@ -42,7 +42,7 @@ static void conclude(Inquiry *q, const ModeSurvey *survey) {
 const FitInference *infer(Evaluator *evaluator, Arena *arena) {
   const Study *study = evaluator->study;
   const Calibration *cal = study->plan;
-  const size_t nfits = calibration_count_fits(study);
+  const size_t nfits = study_count_lists(study);
   FitInference *inference = ARENA_NEW(arena, FitInference, 1);
   Multistart *starts = &inference->starts;
   ModeSurvey *surveys = cal->method == FIT_POSTERIOR ? ARENA_NEW(arena, ModeSurvey, nfits) : NULL;

@@ -2,6 +2,7 @@
 // the search, that is as wide as the intervals are.
 #include "methods/calibrate/least_squares.h"
 
+#include "base/arrays.h"
 #include "base/special.h"
 #include "methods/calibrate/predict/bands.h"
 #include "methods/calibrate/predict/specimens.h"
@@ -34,7 +35,7 @@ static void describe_unknowns(const Inquiry *q) {
 // Adds factor * column column' to a covariance. The column may be one of its own.
 static void add_outer_product(double *covariance, size_t p, const double *column, double factor,
                               Arena *scratch) {
-  const double *copy = memcpy(ARENA_NEW(scratch, double, p), column, p * sizeof *column);
+  const double *copy = ARRAY_COPY(scratch, column, p);
   for (size_t i = 0; i < p * p; i++)
     covariance[i] += factor * copy[i / p] * copy[i % p];
 }

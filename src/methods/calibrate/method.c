@@ -25,7 +25,7 @@ static void search(UNUSED const Study *study, Evaluator *evaluator, Outcome *out
 // The pilot runs its cases of each experiment, at random points.
 static void check(const Study *study, const char *path, size_t npilot, Arena *arena) {
   const Calibration *cal = study->plan;
-  const size_t nfits = calibration_count_fits(study);
+  const size_t nfits = study_count_lists(study);
   printf("%s is valid: %zu fit%s of %zu unknown%s to %zu value%s in %zu experiment%s, from %zu "
          "start%s\n",
          path, nfits, plural(nfits), cal->nunknowns, plural(cal->nunknowns), cal->nfitted,

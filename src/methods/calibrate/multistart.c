@@ -1,5 +1,6 @@
 #include "methods/calibrate/multistart.h"
 
+#include "base/arrays.h"
 #include "base/hash.h"
 #include "study/cases.h"
 
@@ -143,10 +144,6 @@ static FitStart *find_best(FitStart *searches, size_t count) {
   return best;
 }
 
-static double *keep(const Wave *c, const double *values, size_t count) {
-  return memcpy(ARENA_NEW(c->arena, double, count), values, count * sizeof *values);
-}
-
 // Copies out of the wave what is needed of its searches later. If there are several waves, that
 // takes in only the responses that may turn out to be the best of their fit, or of all.
 static void keep_results(const Wave *c) {
@@ -166,12 +163,12 @@ static void keep_results(const Wave *c) {
     if (!search_has_point(s))
       continue;
     memcpy(s->common, d->response + o->objective.fit.n, sizeof s->common);
-    d->x = keep(c, d->x, o->objective.fit.p);
-    d->reach = keep(c, d->reach, o->objective.fit.p);
+    d->x = ARRAY_COPY(c->arena, d->x, o->objective.fit.p);
+    d->reach = ARRAY_COPY(c->arena, d->reach, o->objective.fit.p);
     if (o->objective.has_prior)
-      d->r = keep(c, d->r, o->objective.fit.p * o->objective.fit.p);
+      d->r = ARRAY_COPY(c->arena, d->r, o->objective.fit.p * o->objective.fit.p);
     const bool is_needed = c->end - c->first == o->study->ncases || s == best || s == lowest;
-    d->response = is_needed ? keep(c, d->response, o->objective.fit.width) : NULL;
+    d->response = is_needed ? ARRAY_COPY(c->arena, d->response, o->objective.fit.width) : NULL;
   }
 }
 
@@ -191,7 +188,7 @@ static void search(Wave *c) {
 }
 
 void multistart_appraise(Evaluator *evaluator, Arena *arena, Multistart *o) {
-  BestFit *end = o->verdicts + calibration_count_fits(o->study);
+  BestFit *end = o->verdicts + study_count_lists(o->study);
   for (BestFit *v = o->verdicts; v < end; v++)
     if (v->best && v->best->status == GAMBOL_STATUS_OK)
       appraisal_start(&v->appraisal, &v->best->descent, arena);
@@ -289,7 +286,7 @@ static bool next_wave(Wave *c) {
 
 void multistart_search(Evaluator *evaluator, Arena *arena, Multistart *o) {
   const Study *study = evaluator->study;
-  const size_t nfits = calibration_count_fits(study);
+  const size_t nfits = study_count_lists(study);
   *o = (Multistart){study, objective_create(study, evaluator->is_former, arena),
                     ARENA_NEW(arena, FitStart, study->ncases),
                     .verdicts = ARENA_NEW(arena, BestFit, nfits)};

@@ -102,7 +102,7 @@ static Fit describe_unknowns(const Calibration *cal, bool has_prior, Arena *aren
 
 Objective objective_create(const Study *study, bool is_former, Arena *arena) {
   const Calibration *cal = study->plan;
-  const size_t p = cal->nunknowns, nfits = calibration_count_fits(study);
+  const size_t p = cal->nunknowns, nfits = study_count_lists(study);
   Objective o = {study, .has_prior = cal->method == FIT_POSTERIOR,
                  .is_used = ARENA_NEW(arena, bool, nfits *p), .holds_unused = !is_former};
   o.data = describe_unknowns(cal, o.has_prior, arena);

@@ -14,7 +14,7 @@ typedef union {
 
 static void search(const Study *study, UNUSED Evaluator *evaluator, Outcome *outcome) {
   const Goal *goal = study->plan;
-  const size_t count = count_searches(study);
+  const size_t count = study_count_lists(study);
   const bool has_front = goal->nobjectives > 1;
   Trail *trails = trails_create(outcome);
   Optimiser *optimisers = ARENA_NEW(outcome->arena, Optimiser, count);

@@ -51,7 +51,7 @@ static int read_optima(StoredOptima *o, Error *err) {
   static const char *const per_case[] = {"status", "feasible", "best", "warning"};
   static const char *const per_search[] = {"nearest_sample", "recent_gain", "still_gaining"};
   const Result *r = o->result;
-  o->nsamples = result_find(r, "status")->lengths[r->ndimensions - 1];
+  o->nsamples = result_count_samples(r);
   o->nsearches = r->ncases / o->nsamples;
   int status = read_columns(o, err);
   for (size_t i = 0; i < PER_CASE_COUNT; i++)

@@ -67,7 +67,7 @@ static void start_run(Race *race, size_t from, size_t population, double width, 
     least[j] = nvalues > 0 ? INTEGER_WIDTH / nvalues : 0;
     mean[j] = unease(trail_point(trail, from)[j]);
   }
-  *run = (RaceRun){{d, population, true, .key = key, .least_widths = least},
+  *run = (RaceRun){{d, population, true, .random.key = key, .least_widths = least},
                    ARENA_NEW(arena, size_t, population),
                    ARENA_NEW(arena, double, nconstraints),
                    from,
@@ -175,7 +175,7 @@ static void advance(const Candidates *c, RaceRun *run, Arena *scratch) {
   run->has_ended = !rate_generation(c, run, ranks) || !nusable;
   if (run->has_ended)
     return;
-  cma_rank(ranks, cma->population);
+  ranked_sort(ranks, cma->population);
   const size_t nparents = (nusable + 1) / 2;
   adapt_penalties(c, run, ranks, nparents, scratch);
   cma_adapt(cma, ranks, nparents, scratch);

@@ -1,5 +1,6 @@
 #include "methods/optimize/verdict.h"
 
+#include "base/arrays.h"
 #include "methods/optimize/front.h"
 
 enum { MOST_EXAMINED = 100 }; // Of a front's cases, for the constraints that bind.
@@ -22,7 +23,7 @@ static size_t *find_best(const Candidates *c, size_t count, bool only_settled, s
         (!only_settled || outcome_is_settled(c->trail->outcome, c->trail->rows[i])))
       cases[nfeasible++] = i;
   *nbest = front_extract(c, cases, nfeasible, &scratch);
-  return memcpy(ARENA_NEW(arena, size_t, *nbest), cases, *nbest * sizeof *cases);
+  return ARRAY_COPY(arena, cases, *nbest);
 }
 
 static bool verify_best(const Standing *standings, size_t count) {
@@ -130,7 +131,7 @@ static void judge_progress(const Standing *s, double *gain, double *is_gaining) 
 
 // Gives the values of a new variable, which has these dimensions in each search.
 static double *add_variable(Outcome *o, Field field, const Dimension *own, size_t nown) {
-  size_t count = count_searches(o->evaluator->study);
+  size_t count = study_count_lists(o->evaluator->study);
   Dimension *kept = ARENA_NEW(o->arena, Dimension, nown);
   for (size_t i = 0; i < nown; i++)
     count *= (kept[i] = own[i]).length;

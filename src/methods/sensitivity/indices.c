@@ -211,7 +211,7 @@ int indices_add(const void *context, const Result *result, Error *err) {
                   plan,
                   result,
                   result_find(result, study_result_name(study, i)),
-                  study->ncases / study->nsamples,
+                  study_count_lists(study),
                   .err = err};
     if (a.output->role != ROLE_IMPACT)
       status =

@@ -155,8 +155,7 @@ int salib_write(const Result *result, const Study *study, ExportFolder *folder, 
   }
   for (size_t i = 0; i < study_count_results(study); i++) {
     ResultVariable *v = result_find(result, study_result_name(study, i));
-    for (size_t list = 0; v && v->role != ROLE_IMPACT && list < study->ncases / study->nsamples;
-         list++) {
+    for (size_t list = 0; v && v->role != ROLE_IMPACT && list < study_count_lists(study); list++) {
       const char *suffix = study->naxes ? arena_printf(arena, "_%zu", list) : "";
       if (write_output(result, v, list * study->nsamples, study->nsamples, folder,
                        arena_printf(arena, "Y_%s%s.txt", v->name, suffix), err))

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_PRINTED = 40, FEWEST_ANCESTORS = 10 };
+enum { FEWEST_ANCESTORS = 10 };
 
 const Field subset_figures[NRARE_FIGURES] = {
     {"probability", "1", .doc = "Probability of the event"},
@@ -79,13 +79,11 @@ int subset_summarise(const Result *result, Summary *summary, Error *err) {
     for (size_t i = 0; i < NRARE_FIGURES; i++)
       summary_number(row, subset_figures[i].name, figures[i] = stored[i][list]);
     summary->subject = arena_printf(result->arena, "probability%s", where);
-    summary->is_muted = list >= MOST_PRINTED;
+    summary->is_muted = list >= MOST_PRINTED_ROWS;
     if (!summary->is_muted)
       note_estimate(summary, where, figures);
     note_doubts(summary, figures);
   }
-  if (nlists > MOST_PRINTED)
-    fprintf(summary->notes, "  %zu more are in the file, and in `gambol report --json`\n",
-            nlists - MOST_PRINTED);
+  summary_note_omitted(summary, "  ", nlists);
   return 0;
 }

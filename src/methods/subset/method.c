@@ -1,5 +1,6 @@
 // `design: {subset: N, event: CONDITION}`: the probability of a rare event.
 #include "study/method.h"
+#include "base/arrays.h"
 #include "methods/outcome.h"
 #include "methods/search_study.h"
 #include "methods/subset/figures.h"
@@ -71,9 +72,7 @@ static void declare_results(const Study *study, Outcome *o, double *figures[NRAR
     Field field = subset_figures[i];
     if (i == RARE_PROBABILITY)
       field.doc = arena_printf(o->arena, "Probability that %s", event);
-    figures[i] = ARENA_NEW(o->arena, double, count_searches(study));
-    for (size_t list = 0; list < count_searches(study); list++)
-      figures[i][list] = NAN;
+    figures[i] = array_of_nans(o->arena, study_count_lists(study));
     outcome_amend(o, (Amendment){field, .values = figures[i]});
   }
 }
@@ -83,7 +82,7 @@ static void search(const Study *study, Evaluator *evaluator, Outcome *outcome) {
   double *figures[NRARE_FIGURES];
   declare_results(study, outcome, figures);
   evaluator->progress.stage = "climbing towards the event";
-  for (size_t list = 0; list < count_searches(study); list++) {
+  for (size_t list = 0; list < study_count_lists(study); list++) {
     SCOPED Arena scratch = {0};
     const size_t first = outcome->ncases;
     const RareEvent event = {study->nranges, study->nsamples / CHAIN_LENGTH * CHAIN_LENGTH,

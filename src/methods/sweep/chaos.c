@@ -1,5 +1,6 @@
 #include "methods/sweep/chaos.h"
 
+#include "base/arrays.h"
 #include "methods/sweep/polynomials.h"
 #include "methods/sweep/terms.h"
 #include "physics/linalg/dense.h"
@@ -221,8 +222,8 @@ static ChaosIndices *expand(const ChaosSample *s, Basis basis, const double *y, 
   SCOPED Arena scratch = {0};
   Expansion e = {s, .count = count};
   set_up_candidates(&e, basis, &scratch);
-  e.remainders = memcpy(ARENA_NEW(&scratch, double, count * s->n), y, count * s->n * sizeof *y);
-  e.misses = memcpy(ARENA_NEW(&scratch, double, count * s->n), y, count * s->n * sizeof *y);
+  e.remainders = ARRAY_COPY(&scratch, y, count * s->n);
+  e.misses = ARRAY_COPY(&scratch, y, count * s->n);
   e.coefficients = ARENA_NEW(&scratch, double, count *e.nterms);
   e.unseen = ARENA_NEW(&scratch, double, count);
   e.mode = ARENA_NEW(&scratch, double, s->n);

@@ -1,5 +1,6 @@
 #include "methods/sweep/indices.h"
 
+#include "base/arrays.h"
 #include "engine/statistics/noise.h"
 #include "engine/statistics/ranking.h"
 #include "methods/sweep/chaos.h"
@@ -137,9 +138,7 @@ static void list_indices(Analyser *a, size_t nlists, Amendment *found, Arena *ar
   for (size_t i = 0; i < VARIES; i++) {
     const bool is_index = i <= ST_CONF;
     const size_t count = nlists * output->width * (is_index ? own[0].length : 1);
-    a->values[i] = ARENA_NEW(arena, double, count);
-    for (size_t k = 0; k < count; k++)
-      a->values[i][k] = NAN;
+    a->values[i] = array_of_nans(arena, count);
     const Field field = {arena_printf(arena, "%s_%s", output->name, suffixes[i]),
                          i == VARIANCE ? variance_units(output, arena) : "1",
                          .doc = arena_printf(arena, "%s of %s", docs[i], output->name)};
@@ -150,7 +149,7 @@ static void list_indices(Analyser *a, size_t nlists, Amendment *found, Arena *ar
 
 static int analyse_output(Analyser *a, Error *err) {
   SCOPED Arena arena = {0};
-  const size_t nlists = a->study->ncases / a->study->nsamples, width = a->output->width;
+  const size_t nlists = study_count_lists(a->study), width = a->output->width;
   const size_t most = MIN(TILE_VALUES / a->sample.n, TILE_TIMES);
   Amendment found[NFOUND];
   list_indices(a, nlists, found, &arena);

@@ -2,7 +2,7 @@
 // Vassilvitskii, 2007).
 #include "methods/calibrate/posterior/clusters.h"
 
-#include "methods/calibrate/random.h"
+#include "methods/random.h"
 #include "physics/linalg/svd.h"
 
 enum {

@@ -5,7 +5,8 @@
 
 #include "base/number.h"
 #include "methods/calibrate/posterior/clusters.h"
-#include "methods/calibrate/random.h"
+#include "methods/random.h"
+#include "methods/ranked.h"
 
 #include <stdlib.h>
 
@@ -185,24 +186,13 @@ bool importance_advance(Importance *s) {
   return true;
 }
 
-typedef struct {
-  double key;
-  size_t index;
-} KeyedPoint;
-
-static int by_key_and_index(const void *first, const void *second) {
-  const KeyedPoint *a = first, *b = second;
-  const int order = number_compare(&a->key, &b->key);
-  return order ? order : (a->index > b->index) - (a->index < b->index);
-}
-
 // Into the order of the leaves of a k-d tree, where neighbours lie close together.
-static void arrange(const Importance *s, KeyedPoint *order, size_t count, size_t axis) {
+static void arrange(const Importance *s, RankedPoint *order, size_t count, size_t axis) {
   if (count < 4)
     return;
   for (size_t i = 0; i < count; i++)
-    order[i].key = s->points[order[i].index * s->d + axis];
-  qsort(order, count, sizeof *order, by_key_and_index);
+    order[i].cost = s->points[order[i].index * s->d + axis];
+  ranked_sort(order, count);
   arrange(s, order, count / 2, (axis + 1) % s->d);
   arrange(s, order + count / 2, count - count / 2, (axis + 1) % s->d);
 }
@@ -210,7 +200,7 @@ static void arrange(const Importance *s, KeyedPoint *order, size_t count, size_t
 // Taking points at equal steps of weight along that order gives each region its share.
 void importance_resample(const Importance *s, size_t count, size_t *chosen) {
   SCOPED Arena scratch = {0};
-  KeyedPoint *order = ARENA_NEW(&scratch, KeyedPoint, s->count);
+  RankedPoint *order = ARENA_NEW(&scratch, RankedPoint, s->count);
   size_t nweighed = 0;
   for (size_t i = 0; i < s->count; i++)
     if (s->weights[i] > 0)

@@ -1,8 +1,9 @@
 #include "methods/calibrate/posterior/modes.h"
 
+#include "base/arrays.h"
 #include "base/hash.h"
 #include "methods/calibrate/posterior/posterior.h"
-#include "methods/cma_es.h"
+#include "methods/ranked.h"
 #include "physics/linalg/svd.h"
 
 #include <stdlib.h>
@@ -39,10 +40,9 @@ typedef struct {
 
 // Laplace's approximation: R'R is the curvature of half the cost. The prior makes it at least 1.
 static Ellipsoid shape_at(const Descent *end, size_t d, Arena *arena) {
-  Ellipsoid e = {0, memcpy(ARENA_NEW(arena, double, d), end->x, d * sizeof(double)),
-                 ARENA_NEW(arena, double, d *d), ARENA_NEW(arena, double, d)};
-  svd(memcpy(ARENA_NEW(arena, double, d *d), end->r, d * d * sizeof(double)), d, d, e.lengths,
-      e.axes);
+  Ellipsoid e = {0, ARRAY_COPY(arena, end->x, d), ARENA_NEW(arena, double, d *d),
+                 ARENA_NEW(arena, double, d)};
+  svd(ARRAY_COPY(arena, end->r, d * d), d, d, e.lengths, e.axes);
   for (size_t k = 0; k < d; k++)
     e.lengths[k] = 1 / fmax(e.lengths[k], 1);
   return e;
@@ -120,7 +120,7 @@ static int begin_descents(ModeSearch *s, int pass, Descent *descents) {
     for (size_t t = 0; t < trials.count; t++)
       ranks[first + t] = (RankedPoint){fit_cost(fit, responses[t]), first + t};
   }
-  cma_rank(ranks, SCREENED);
+  ranked_sort(ranks, SCREENED);
   int count = 0;
   if (s->nends)
     descent_start(&descents[count++], fit, s->ends[0].x, s->own);

@@ -1,11 +1,12 @@
 #include "methods/calibrate/posterior/posterior.h"
 
+#include "base/arrays.h"
 #include "methods/calibrate/posterior/importance.h"
 #include "methods/calibrate/posterior/premises.h"
 #include "methods/calibrate/predict/bands.h"
 #include "methods/calibrate/predict/specimens.h"
-#include "methods/calibrate/random.h"
 #include "methods/calibrate/warnings.h"
+#include "methods/random.h"
 
 #define KEPT_VALUES                                                                                \
   3e7 // Of the responses of the latest rounds, which spare solving the draws again.
@@ -242,7 +243,7 @@ static bool predict(const Sampling *s, const size_t *chosen) {
   if (!responses)
     return false;
   PosteriorDraws *p = &q->found->posterior;
-  p->responses = keeps_all ? blank_values(q->ndraws * data->n, q->arena) : NULL;
+  p->responses = keeps_all ? array_of_nans(q->arena, q->ndraws * data->n) : NULL;
   for (size_t k = 0; keeps_all && k < q->ndraws; k++)
     if (responses[k])
       memcpy(p->responses + k * data->n, responses[k], data->n * sizeof(double));

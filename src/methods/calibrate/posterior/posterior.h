@@ -15,7 +15,7 @@ static inline size_t posterior_batch_size(const Fit *fit) {
 // Whether the result holds a value for each draw and measurement.
 static inline bool posterior_keeps_responses(const Study *study) {
   const Calibration *cal = study->plan;
-  return (double)calibration_count_fits(study) * cal->draws * (double)cal->nfitted <= 2e7;
+  return (double)study_count_lists(study) * cal->draws * (double)cal->nfitted <= 2e7;
 }
 
 // Points in each round of sampling.

@@ -4,6 +4,7 @@
 #include "study/method.h"
 #include "study/user_model.h"
 
+#include "base/arrays.h"
 #include "base/words.h"
 #include <math.h>
 #include <stdlib.h>
@@ -97,13 +98,8 @@ static DataFile *open_experiments(Reader *r, const Node *node) {
   return has_headers ? files : NULL;
 }
 
-static void *copy_of(const void *items, size_t count, size_t size, Arena *arena) {
-  void *copy = arena_alloc(arena, count, size);
-  return count ? memcpy(copy, items, count * size) : copy;
-}
-
 static void unshare(Formula *formula, Arena *arena) {
-  formula->names = copy_of(formula->names, formula->nnames, sizeof *formula->names, arena);
+  formula->names = ARRAY_COPY(arena, formula->names, formula->nnames);
 }
 
 // With the same settings and formulas, but nothing resolved.
@@ -114,7 +110,7 @@ static Study branch(const Study *from, Arena *arena) {
                  from->has_model,
                  from->model_place,
                  from->lists_all_defaults,
-                 copy_of(from->settings, from->nsettings, sizeof(Setting), arena),
+                 ARRAY_COPY(arena, from->settings, from->nsettings),
                  from->nsettings,
                  .items = from->items,
                  .nitems = from->nitems,
@@ -126,14 +122,14 @@ static Study branch(const Study *from, Arena *arena) {
                  .times = from->times,
                  .ntimes = from->time_text ? from->ntimes : 0,
                  .time_text = "",
-                 .derived = copy_of(from->derived, from->nderived, sizeof(Derived), arena),
+                 .derived = ARRAY_COPY(arena, from->derived, from->nderived),
                  .nderived = from->nderived,
                  .own = from->own,
                  .setting_names = from->setting_names};
   for (Setting *s = study.settings; s < study.settings + study.nsettings; s++) {
     unshare(&s->formula.formula, arena);
     s->is_in_formula = false;
-    s->values = copy_of(s->values, s->fill == FILL_LIST ? s->count : 1, sizeof(double), arena);
+    s->values = ARRAY_COPY(arena, s->values, s->fill == FILL_LIST ? s->count : 1);
     if (s->fill == FILL_TABLE) // of starts
       s->fill = FILL_SAMPLED;
   }
@@ -206,7 +202,7 @@ static void finish_experiment(Reader *r) {
 // experiment's values select are written into its `set`.
 static void select_own_modes(Reader *r, const Study *whole, DataFile *file) {
   const Study *study = r->study;
-  Node *entry = copy_of(file->entry, 1, sizeof *entry, r->arena);
+  Node *entry = ARRAY_COPY(r->arena, file->entry, 1);
   select_modes(r);
   for (const Setting *s = study->settings; s->section == SECTION_PARAMETERS; s++)
     if (s->selected_by && !whole->settings[s - study->settings].selected_by)

@@ -1,6 +1,8 @@
 // The order of the stages: slopes, then the covariance, then the intervals.
 #include "methods/calibrate/search/stages.h"
 
+#include "base/arrays.h"
+
 void appraisal_start(Appraisal *a, const Descent *best, Arena *arena) {
   const size_t n = best->fit->n, p = best->fit->p,
                most = 2 * p * (STENCIL + profile_most_trials(p));
@@ -16,7 +18,7 @@ void appraisal_start(Appraisal *a, const Descent *best, Arena *arena) {
   a->directions = ARENA_NEW(arena, double, p *p);
   a->gain = ARENA_NEW(arena, double, p *n);
   a->sigmas = ARENA_NEW(arena, double, n);
-  a->centre = memcpy(ARENA_NEW(arena, double, n), best->response, n * sizeof(double));
+  a->centre = ARRAY_COPY(arena, best->response, n);
   fit_weigh(&a->fit, a->centre, a->weights = ARENA_NEW(arena, double, n));
   forget_slopes(a);
   ask_for_slopes(a);

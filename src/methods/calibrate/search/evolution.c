@@ -41,7 +41,7 @@ void evolution_start(Evolution *e, const Fit *fit, const double *x, uint64_t key
                    .x = ARENA_NEW(arena, double, p),
                    .cost = INFINITY,
                    .x_before = ARENA_NEW(arena, double, p),
-                   .run = {.n = p, .key = key},
+                   .run = {.n = p, .random.key = key},
                    .arena = arena};
   double *mean = ARENA_NEW(arena, double, p);
   for (size_t j = 0; j < p; j++)

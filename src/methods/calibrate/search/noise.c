@@ -3,6 +3,7 @@
 // so their parts of an interval add in squares.
 #include "methods/calibrate/search/noise.h"
 
+#include "base/arrays.h"
 #include "base/special.h"
 #include "methods/calibrate/search/noise_shapes.h"
 #include "physics/linalg/svd.h"
@@ -329,8 +330,7 @@ static void conclude(const Examination *x, const NoiseTotal *total, NoiseFinding
   found->widening = widening;
   for (size_t j = 0; j < p; j++)
     found->reaches[j] = sqrt(total->squares[j]);
-  found->covariance =
-      memcpy(ARENA_NEW(arena, double, p *p), total->covariance, p * p * sizeof(double));
+  found->covariance = ARRAY_COPY(arena, total->covariance, p * p);
 }
 
 NoiseFindings noise_examine(const LinearFit *linear, Arena *arena) {

@@ -1,8 +1,9 @@
 #include "methods/calibrate/write/groups.h"
 
-#include "engine/netcdf/group.h"
+#include "base/arrays.h"
+#include "engine/netcdf/amend.h"
 #include "methods/calibrate/posterior/posterior.h"
-#include "methods/calibrate/random.h"
+#include "methods/random.h"
 
 // The draws are independent. They are dealt into chains only since ArviZ expects several.
 enum { CHAINS = 4 };
@@ -22,7 +23,7 @@ typedef struct {
 
 static void add_variable_on(GroupWriter *w, Field field, const Dimension *dimensions, size_t rank,
                             const double *values) {
-  Dimension *own = memcpy(ARENA_NEW(w->arena, Dimension, rank), dimensions, rank * sizeof *own);
+  Dimension *own = ARRAY_COPY(w->arena, dimensions, rank);
   *ARENA_PUSH(w->arena, w->variables, w->count) = (Amendment){field, own, rank, values};
 }
 
@@ -44,7 +45,7 @@ static void add_draw_coordinates(GroupWriter *w) {
 
 // Returns room for its values, [draws][fits], and then along `own` if that has a name.
 static double *add_per_draw(GroupWriter *w, Field field, Dimension own) {
-  double *values = blank_values(w->ndraws * w->nfits * (own.name ? own.length : 1), w->arena);
+  double *values = array_of_nans(w->arena, w->ndraws * w->nfits * (own.name ? own.length : 1));
   w->dimensions[w->rank] = own;
   add_variable_on(w, field, w->dimensions, w->rank + (own.name != NULL), values);
   return values;
@@ -203,7 +204,7 @@ int write_posterior_groups(const FitInference *inference, const Result *result, 
       continue;
     SCOPED Arena scratch = {0};
     GroupWriter w = {inference,         study,
-                     study->plan,       calibration_count_fits(study),
+                     study->plan,       study_count_lists(study),
                      inference->ndraws, {{"chain", nchains}, {"draw", inference->ndraws / nchains}},
                      2 + study->naxes,  .arena = &scratch};
     for (size_t a = 0; a < study->naxes; a++)

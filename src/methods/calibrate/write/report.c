@@ -1,6 +1,7 @@
 #include "methods/calibrate/write/report.h"
 
 #include "engine/report/labels.h"
+#include "methods/ranked.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -48,14 +49,6 @@ typedef struct {
   double *statuses, *chi_squares; // of the starts
 } StoredFits;
 
-static int read_texts(const Result *result, const char *name, size_t count, const char ***texts,
-                      Error *err) {
-  const ResultVariable *v = result_find(result, name);
-  return v ? result_read_texts(result, v, count, texts, err)
-           : error_set(err, "'%s' has been altered: its variable '%s' is missing", result->path,
-                       name);
-}
-
 // A study may have taken such a name for a variable of its own.
 static bool has_figure(const Result *result, const char *name) {
   const ResultVariable *v = result_find(result, name);
@@ -67,12 +60,12 @@ static int read_fits(const Result *result, StoredFits *r, Error *err) {
   const ResultVariable *estimate = result_find(result, "estimate");
   if (!estimate || !result->ndimensions || estimate->rank != result->ndimensions || !result->ncases)
     return error_set(err, "'%s' has been altered: its fit is missing or reshaped", result->path);
-  r->nstarts = result_find(result, "status")->lengths[result->ndimensions - 1];
+  r->nstarts = result_count_samples(result);
   r->nfits = result->ncases / r->nstarts;
   r->p = estimate->lengths[estimate->rank - 1];
   int status =
-      read_texts(result, "parameter", r->p, &r->names, err) ||
-      read_texts(result, "fit_warnings", r->nfits, &r->warnings, err) ||
+      result_read_named_texts(result, "parameter", r->p, &r->names, err) ||
+      result_read_named_texts(result, "fit_warnings", r->nfits, &r->warnings, err) ||
       result_read_named(result, "correlation", r->nfits * r->p * r->p, &r->correlation, err) ||
       result_read_named(result, "status", result->ncases, &r->statuses, err) ||
       result_read_named(result, "sample_chi_square", result->ncases, &r->chi_squares, err);
@@ -83,9 +76,10 @@ static int read_fits(const Result *result, StoredFits *r, Error *err) {
     if (c < BEST_FIT || has_figure(result, figure_names[c]))
       status = status || result_read_named(result, figure_names[c], r->nfits, &r->figures[c], err);
   if (has_figure(result, "fit_warning_codes"))
-    status = status || read_texts(result, "fit_warning_codes", r->nfits, &r->codes, err);
+    status =
+        status || result_read_named_texts(result, "fit_warning_codes", r->nfits, &r->codes, err);
   if (has_figure(result, "fit_notes"))
-    status = status || read_texts(result, "fit_notes", r->nfits, &r->notes, err);
+    status = status || result_read_named_texts(result, "fit_notes", r->nfits, &r->notes, err);
   for (size_t c = EVIDENCE; c < FIT_FIGURES; c++) // A posterior has all of these.
     r->figures[EVIDENCE] = r->figures[c] ? r->figures[EVIDENCE] : NULL;
   r->figures[HELD_OUT_ERROR] = r->figures[COVERAGE] ? r->figures[HELD_OUT_ERROR] : NULL;
@@ -286,38 +280,27 @@ static int export_estimates(const Result *result, const StoredFits *r, Summary *
   return 0;
 }
 
-typedef struct {
-  double demerit;
-  size_t fit;
-} RankedFit;
-
-static int by_demerit(const void *first, const void *second) {
-  const RankedFit *a = first, *b = second;
-  const int order = number_compare(&a->demerit, &b->demerit);
-  return order ? order : (a->fit > b->fit) - (a->fit < b->fit);
-}
-
 // The probabilities take the fits to be equally likely beforehand, and one of them to be right.
 static void rank_fits(Summary *summary, const StoredFits *r, const char **places, size_t figure) {
   const bool by_evidence = figure == EVIDENCE;
   const double *values = r->figures[figure];
-  RankedFit *ranks = ARENA_NEW(summary->figures.arena, RankedFit, r->nfits);
+  RankedPoint *ranks = ARENA_NEW(summary->figures.arena, RankedPoint, r->nfits);
   size_t count = 0;
   for (size_t f = 0; values && f < r->nfits; f++)
     if (isfinite(values[f]))
-      ranks[count++] = (RankedFit){by_evidence ? -values[f] : values[f], f};
+      ranks[count++] = (RankedPoint){by_evidence ? -values[f] : values[f], f};
   if (count < 2)
     return;
-  qsort(ranks, count, sizeof *ranks, by_demerit);
+  ranked_sort(ranks, count);
   double total = 0;
   for (size_t k = 0; k < count; k++)
-    total += exp(ranks[0].demerit - ranks[k].demerit);
+    total += exp(ranks[0].cost - ranks[k].cost);
   SummaryCell *table = summary_table(&summary->figures, by_evidence ? "ranked_by_evidence"
                                                                     : "ranked_by_held_out_error");
   fprintf(summary->notes, "  ranked by %s:\n", by_evidence ? "evidence" : "held-out error");
   for (size_t k = 0; k < count; k++) {
-    const size_t f = ranks[k].fit;
-    const double probability = exp(ranks[0].demerit - ranks[k].demerit) / total;
+    const size_t f = ranks[k].index;
+    const double probability = exp(ranks[0].cost - ranks[k].cost) / total;
     SummaryCell *row = summary_row(table, NULL);
     summary_number(row, "fit", f);
     summary_text(row, "lists", places[f] + strlen(" with "));
@@ -333,7 +316,7 @@ static void rank_fits(Summary *summary, const StoredFits *r, const char **places
     else
       fprintf(summary->notes, "error %.3g\n", values[f]);
   }
-  if (by_evidence && r->figures[TOO_NARROW][ranks[0].fit] > 1)
+  if (by_evidence && r->figures[TOO_NARROW][ranks[0].index] > 1)
     summary_warn(summary, INNER_WARNING_LEAD, CODE(evidence_overstated),
                  "even the first has residuals unlike the noise that the evidence assumes, "
                  "so these odds are overstated; go by held-out experiments");

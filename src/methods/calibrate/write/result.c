@@ -1,5 +1,6 @@
 #include "methods/calibrate/write/result.h"
 
+#include "base/arrays.h"
 #include "engine/netcdf/amend.h"
 #include "engine/resume/contents.h"
 #include "methods/calibrate/write/groups.h"
@@ -219,7 +220,7 @@ static void put_quantity(FitWriter *w, size_t quantity) {
       {"upper", "upper end of the 95% band of a new measurement"}};
   const Quantity *q = &w->cal->quantities[quantity];
   const size_t rows = w->cal->nobservations;
-  double *values = blank_values(w->nfits * rows, w->arena);
+  double *values = array_of_nans(w->arena, w->nfits * rows);
   for (size_t k = 0; k < sizeof kinds / sizeof *kinds; k++) {
     for (size_t i = 0; i < w->cal->nmeasurements; i++) {
       const Measurement *m = &w->cal->measurements[i];
@@ -242,7 +243,7 @@ static void put_quantity(FitWriter *w, size_t quantity) {
 static void put_condition(FitWriter *w, size_t index) {
   const Calibration *cal = w->cal;
   const Setting *shared = &w->study->settings[index];
-  double *values = blank_values(cal->nobservations, w->arena);
+  double *values = array_of_nans(w->arena, cal->nobservations);
   const char **words = ARENA_NEW(w->arena, const char *, cal->nobservations);
   for (size_t row = 0; row < cal->nobservations; row++) {
     const Setup *setup = &cal->setups[cal->observations[row].setup];
@@ -263,8 +264,8 @@ static void put_condition(FitWriter *w, size_t index) {
 
 static void put_observations(FitWriter *w) {
   const Calibration *cal = w->cal;
-  double *experiments = blank_values(cal->nobservations, w->arena),
-         *times = blank_values(cal->nobservations, w->arena);
+  double *experiments = array_of_nans(w->arena, cal->nobservations),
+         *times = array_of_nans(w->arena, cal->nobservations);
   double *is_held_out = ARENA_NEW(w->arena, double, cal->nobservations);
   bool has_times = false;
   for (size_t row = 0; row < cal->nobservations; row++) {
@@ -292,7 +293,7 @@ static void put_observations(FitWriter *w) {
 static int amend(const void *context, const Result *result, Error *err) {
   const FitInference *inference = context;
   const Study *study = inference->starts.study;
-  FitWriter w = {inference, study,         study->plan, calibration_count_fits(study),
+  FitWriter w = {inference, study,         study->plan, study_count_lists(study),
                  result,    result->arena, 0,           err};
   put_estimates(&w);
   put_quality(&w);

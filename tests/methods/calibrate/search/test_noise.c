@@ -1,6 +1,6 @@
 // How often the intervals of least squares hold the truth, over 400 data sets of each kind.
-#include "methods/calibrate/random.h"
 #include "methods/calibrate/search/appraisal.h"
+#include "methods/random.h"
 #include "support/check.h"
 
 enum { SEEDS = 400, P = 2, MOST_VALUES = 200 };

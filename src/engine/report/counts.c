@@ -1,6 +1,13 @@
-#include "engine/report/report.h"
+#include "engine/report/counts.h"
 
-void report_counts(FILE *out, const size_t counts[NSTATUSES]) {
+size_t count_failures(const size_t counts[NSTATUSES]) {
+  size_t count = 0;
+  for (int status = 0; status < NSTATUSES; status++)
+    count += is_failure(status) ? counts[status] : 0;
+  return count;
+}
+
+void counts_print(FILE *out, const size_t counts[NSTATUSES]) {
   const size_t nfailed = count_failures(counts);
   fprintf(out, "%zu ok", counts[GAMBOL_STATUS_OK]);
   if (counts[GAMBOL_STATUS_UNCONVERGED])
@@ -23,7 +30,7 @@ void report_counts(FILE *out, const size_t counts[NSTATUSES]) {
     fprintf(out, ", %zu pending", counts[GAMBOL_STATUS_PENDING]);
 }
 
-json_t *report_counts_json(const size_t counts[NSTATUSES]) {
+json_t *counts_json(const size_t counts[NSTATUSES]) {
   json_t *object = json_object();
   size_t total = 0;
   for (int status = 0; status < NSTATUSES; status++) {
