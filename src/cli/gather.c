@@ -6,7 +6,7 @@ static gambol_exit run(const Arguments *a) {
   Error err;
   if (ledger_open(&ledger, a->operands[0], a->arena, &err))
     return command_fail(a, GAMBOL_EXIT_BAD_INPUT, &err);
-  return collect(&ledger, &(Collection){a->line, .again = "the same command again"});
+  return gather_run(&ledger, &(GatherRequest){a->line, .again = "the same command again"});
 }
 
 const Command gather_command = {

@@ -1,6 +1,6 @@
+#include "methods/status.h"
 #include "cli/command.h"
 #include "engine/report/counts.h"
-#include "methods/gather.h"
 
 static gambol_exit run(const Arguments *a) {
   const char *path = a->operands[0];

@@ -46,8 +46,8 @@ static const char *list_jobs(Listing journals, Arena *arena) {
   return *list ? arena_text(arena, list + 1, strlen(list) - 2) : "";
 }
 
-int write_gathering(const Ledger *ledger, Gathering *g, const Collection *asked, const char *path,
-                    Arena *arena, Error *err) {
+int write_gathering(const Ledger *ledger, Gathering *g, const GatherRequest *asked,
+                    const char *path, Arena *arena, Error *err) {
   const Manifest *m = &ledger->manifest;
   Schema *schema = &g->schema;
   // Out of sight, unless the folder or the file is a link to another file system.
@@ -100,7 +100,7 @@ static int remove_superseded(const Parts *parts, bool ends_run, Error *err) {
          parts_remove(parts, FLIGHT_SUFFIX, present + ends_run, err);
 }
 
-static gambol_exit write_result(Ledger *ledger, const Collection *asked, size_t *nunchecked,
+static gambol_exit write_result(Ledger *ledger, const GatherRequest *asked, size_t *nunchecked,
                                 Arena *arena, Error *err) {
   const Manifest *m = &ledger->manifest;
   const bool ends_run = asked->ends_run;
@@ -130,7 +130,7 @@ static gambol_exit write_result(Ledger *ledger, const Collection *asked, size_t 
                                                                          : GAMBOL_EXIT_OK;
 }
 
-gambol_exit collect(Ledger *ledger, const Collection *asked) {
+gambol_exit gather_run(Ledger *ledger, const GatherRequest *asked) {
   Arena arena = {0};
   Error err;
   // A slow gather of an earlier state must not land on top of a later one.
@@ -149,25 +149,4 @@ gambol_exit collect(Ledger *ledger, const Collection *asked) {
                  "none. Give the command that ran or submitted the study again; it runs only those",
                  nunchecked);
   return code;
-}
-
-int count_in_file(const char *path, Arena *arena, RunStatus *status, Error *err) {
-  CLOSING Result result = {0};
-  if (result_open(&result, path, arena, err))
-    return -1;
-  return result_count_statuses(&result, status->counts, err);
-}
-
-int count_statuses(const char *path, Arena *arena, RunStatus *status, Error *err) {
-  Ledger ledger;
-  Listing journals;
-  *status = (RunStatus){0};
-  if (file_exists(path) && !file_exists(parts_of(path, arena).directory))
-    return count_in_file(path, arena, status, err);
-  if (ledger_open(&ledger, path, arena, err) ||
-      parts_list(&ledger.parts, JOURNAL_SUFFIX, arena, &journals, err))
-    return -1;
-  if (!journals.count && ledger_check_replaceable(&ledger, 0, arena, &(Gathered){0}, err))
-    return count_in_file(path, arena, status, err); // The journals have been deleted.
-  return schedule_of(ledger.study)->count(&ledger, arena, status, err);
 }

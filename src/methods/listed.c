@@ -156,7 +156,7 @@ static void add_stored_checks(Schema *schema, const StoredCases *s, Arena *arena
     schema->check = check_fields(s->study, arena);
 }
 
-static int gather(Ledger *ledger, UNUSED const Collection *asked, Arena *arena, Gathering *g,
+static int gather(Ledger *ledger, UNUSED const GatherRequest *asked, Arena *arena, Gathering *g,
                   Error *err) {
   g->schema = schema_of(ledger->study, arena);
   g->survey = survey_create(&g->schema, arena);

@@ -112,8 +112,8 @@ static gambol_exit lead(Run *run, Batch *batch) {
   if (state == BATCH_STOPPED || request->nparts)
     return state == BATCH_STOPPED ? GAMBOL_EXIT_STOPPED : GAMBOL_EXIT_OK;
   signals_forget(); // all that is left is the file, so only a new signal gives that up
-  return collect(&run->ledger,
-                 &(Collection){request->command, how_to_resume(request), request->quiet, true});
+  return gather_run(&run->ledger, &(GatherRequest){request->command, how_to_resume(request),
+                                                   request->quiet, true});
 }
 
 static gambol_exit execute(const World *world, Run *run, Arena *arena) {

@@ -6,6 +6,7 @@
 #include "engine/parallel/batch.h"
 #include "methods/gather.h"
 #include "methods/run.h"
+#include "methods/status.h"
 #include "study/method.h"
 
 // What goes into a result file.
@@ -28,7 +29,7 @@ typedef struct {
                 Error *err);
   // Runs what is left, and closes the batch. It reports a stop itself.
   BatchState (*run)(void *plan, Batch *batch, Error *err);
-  int (*gather)(Ledger *ledger, const Collection *asked, Arena *arena, Gathering *gathering,
+  int (*gather)(Ledger *ledger, const GatherRequest *asked, Arena *arena, Gathering *gathering,
                 Error *err);
   int (*count)(const Ledger *ledger, Arena *arena, RunStatus *status, Error *err);
 } Schedule;
@@ -41,6 +42,6 @@ static inline const Schedule *schedule_of(const Study *study) {
 
 // For the schedules.
 void mention_failures(const RunRequest *request, size_t count);
-int write_gathering(const Ledger *ledger, Gathering *gathering, const Collection *asked,
+int write_gathering(const Ledger *ledger, Gathering *gathering, const GatherRequest *asked,
                     const char *path, Arena *arena, Error *err);
 int count_in_file(const char *path, Arena *arena, RunStatus *status, Error *err);

@@ -53,7 +53,7 @@ static int search(Evaluator *e, Arena *arena, Gathering *g, Error *err) {
   return e->state == BATCH_FAILED ? -1 : 0;
 }
 
-static int store_outcome(Ledger *ledger, Gathering *g, const Collection *asked, Arena *arena,
+static int store_outcome(Ledger *ledger, Gathering *g, const GatherRequest *asked, Arena *arena,
                          Error *err) {
   const char *path = outcome_path(ledger, arena);
   parts_lock(&ledger->parts, LOCK_GATHER, true, INFINITY);
@@ -135,11 +135,12 @@ static BatchState run(void *search_plan, Batch *batch, Error *err) {
     return BATCH_FAILED;
   g.journals = e->index.journals;
   g.stamp = e->index.stamp;
-  const Collection asked = {p->request->command, .again = again};
+  const GatherRequest asked = {p->request->command, .again = again};
   return store_outcome(p->ledger, &g, &asked, p->arena, err) ? BATCH_FAILED : BATCH_DONE;
 }
 
-static int gather(Ledger *ledger, const Collection *asked, Arena *arena, Gathering *g, Error *err) {
+static int gather(Ledger *ledger, const GatherRequest *asked, Arena *arena, Gathering *g,
+                  Error *err) {
   Evaluator *e = ARENA_NEW(arena, Evaluator, 1); // It fills the file.
   if (evaluator_open(e, ledger, arena, err))
     return -1;

@@ -214,12 +214,12 @@ void runner_announce(Runner *runner, uint64_t tag, const double *values, CheckKi
 // A crash in one of the solves of the check is no verdict on the case, which then runs without it.
 static const Record *ask_worker(Runner *runner, const double *values) {
   CaseJob job = runner->job;
-  for (Mishap mishap;; job.lost |= 1U << mishap.solve_number) {
-    const Record *record = worker_perform(runner, perform, job, values, &mishap);
-    if (record || mishap.status == GAMBOL_STATUS_PENDING)
+  for (WorkerFailure failure;; job.lost |= 1U << failure.solve_number) {
+    const Record *record = worker_perform(runner, perform, job, values, &failure);
+    if (record || failure.status == GAMBOL_STATUS_PENDING)
       return record;
-    if (!mishap.solve_number || job.lost >> mishap.solve_number & 1)
-      return sealed(runner, empty_record(runner, mishap.status, mishap.reason));
+    if (!failure.solve_number || job.lost >> failure.solve_number & 1)
+      return sealed(runner, empty_record(runner, failure.status, failure.reason));
   }
 }
 

@@ -193,7 +193,7 @@ static unsigned solve_in_flight(const Worker *worker) {
 }
 
 // Silence is counted in ticks, so that a job that was suspended is not taken to hang.
-static bool await_answer(Runner *runner, Mishap *mishap) {
+static bool await_answer(Runner *runner, WorkerFailure *failure) {
   const Worker *worker = runner->worker;
   const double patience = patience_with(runner);
   double silence = 0;
@@ -207,10 +207,10 @@ static bool await_answer(Runner *runner, Mishap *mishap) {
       const char *advice = study_is_external(runner->study)
                                ? "--retry-failed runs the case again"
                                : "if it is merely slow, raise solver.timeout";
-      *mishap = (Mishap){GAMBOL_STATUS_TIMED_OUT,
-                         arena_printf(&runner->arena, "%s did not return within %g s; %s",
-                                      culprit(runner), patience, advice),
-                         solve_in_flight(worker)};
+      *failure = (WorkerFailure){GAMBOL_STATUS_TIMED_OUT,
+                                 arena_printf(&runner->arena, "%s did not return within %g s; %s",
+                                              culprit(runner), patience, advice),
+                                 solve_in_flight(worker)};
       return false;
     }
   }
@@ -259,16 +259,16 @@ static Record *receive_record(Runner *runner) {
 // A child that has run other cases may have died of those, and one that was killed, of something
 // else altogether. The case then gets a new child, and the rest of its order go one by one.
 Record *worker_perform(Runner *runner, Perform *perform, CaseJob job, const double *values,
-                       Mishap *mishap) {
+                       WorkerFailure *failure) {
   Worker *worker = worker_of(runner);
   worker->perform = perform;
-  *mishap = (Mishap){GAMBOL_STATUS_PENDING, "", 0};
+  *failure = (WorkerFailure){GAMBOL_STATUS_PENDING, "", 0};
   for (bool is_second_try = false;; is_second_try = true) {
     if (!worker->nawaited)
       send_order(runner, job, values);
     const bool is_used = ++worker->cases > 1;
     worker->nawaited--;
-    if (!await_answer(runner, mishap)) {
+    if (!await_answer(runner, failure)) {
       dismiss(runner);
       return NULL;
     }
@@ -282,11 +282,12 @@ Record *worker_perform(Runner *runner, Perform *perform, CaseJob job, const doub
         !is_out_of_memory)
       _Exit(GAMBOL_EXIT_ERROR); // it has given up, and said why
     if (is_second_try || !(had_company || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))) {
-      *mishap = (Mishap){GAMBOL_STATUS_CRASHED,
-                         is_out_of_memory ? "it ran out of memory"
-                                          : arena_printf(&runner->arena, "%s %s", culprit(runner),
-                                                         child_fate(status, &runner->arena)),
-                         solve_in_flight(worker)};
+      *failure =
+          (WorkerFailure){GAMBOL_STATUS_CRASHED,
+                          is_out_of_memory ? "it ran out of memory"
+                                           : arena_printf(&runner->arena, "%s %s", culprit(runner),
+                                                          child_fate(status, &runner->arena)),
+                          solve_in_flight(worker)};
       return NULL;
     }
   }

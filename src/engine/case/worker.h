@@ -12,7 +12,7 @@ typedef struct {
   gambol_status status;
   const char *reason;
   unsigned solve_number; // Which solve of the case was under way, from 0.
-} Mishap;
+} WorkerFailure;
 
 // Where a fork server is running, it will load the study from this briefing once a worker is
 // needed. No worker may be running.
@@ -24,7 +24,7 @@ void worker_announce(Runner *runner, CaseJob job, const double *values);
 void worker_cancel_announced(Runner *runner);
 // The case must be bound. The record is in the runner's arena.
 Record *worker_perform(Runner *runner, Perform *perform, CaseJob job, const double *values,
-                       Mishap *mishap);
+                       WorkerFailure *failure);
 void worker_end(Runner *runner);
 
 // Ends the process, and from an external model's worker its parent too, for a cause that is no

@@ -3,8 +3,8 @@
 #include "base/text/quote.h"
 #include "base/words.h"
 #include "engine/case/fields.h"
-#include "engine/report/clusters.h"
 #include "engine/report/counts.h"
+#include "engine/report/failures.h"
 #include "engine/report/labels.h"
 #include "engine/report/scan.h"
 
@@ -25,7 +25,7 @@ static int add_conditions(const Result *result, Summary *s, Error *err) {
   SummaryCell *conditions = summary_table(&s->figures, "failure_conditions");
   for (ResultVariable *v = result->variables; v < result->variables + result->nvariables; v++)
     if (s->nfailed && v->role == ROLE_LABEL && v->key &&
-        clusters_find(result, v, s, conditions, err))
+        failures_find_conditions(result, v, s, conditions, err))
       return -1;
   for (const SummaryCell *c = conditions->first; c; c = c->next)
     fprintf(s->notes, "%s%s%s", c == conditions->first ? "  all failures have " : " and ", c->text,

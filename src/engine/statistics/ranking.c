@@ -1,8 +1,8 @@
 #include "engine/statistics/ranking.h"
 
-#include "engine/netcdf/amend.h"
 #include "engine/report/findings.h"
 #include "engine/report/labels.h"
+#include "engine/statistics/indices.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -221,17 +221,6 @@ static void add_ranking(Summary *summary, SummaryCell *row, const Ranking *r, bo
   }
   summary->is_muted = !is_printed;
   note_ranking(summary, r, table);
-}
-
-int ranking_add_factors(const Study *study, const Result *result, const char *name, Error *err) {
-  return amend_add_words(result,
-                         &(Field){name, "1", "Parameter or group", VALUE_WORD,
-                                  .words = study->factors.names, .nwords = study->factors.count},
-                         err);
-}
-
-const char *variance_units(const ResultVariable *output, Arena *arena) {
-  return strcmp(output->units, "1") == 0 ? "1" : arena_printf(arena, "(%s)^2", output->units);
 }
 
 size_t ranking_block_rows(const Result *result) {

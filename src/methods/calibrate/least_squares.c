@@ -42,7 +42,7 @@ static void add_outer_product(double *covariance, size_t p, const double *column
 
 // Where an interval is longer than the covariance implies, that grows in the direction in which the
 // others follow. A variance far beyond its range is reined in, as a prior of that width would do.
-static double *honest_covariance(const Appraisal *a, Arena *scratch) {
+static double *widened_covariance(const Appraisal *a, Arena *scratch) {
   const Fit *fit = &a->fit;
   const size_t p = fit->p;
   double *c = ARENA_NEW(scratch, double, p *p);
@@ -136,7 +136,7 @@ static bool predict(const Inquiry *q) {
   const Appraisal *a = &q->verdict->appraisal;
   const Fit *data = &q->starts->objective.data;
   SCOPED Arena scratch = {0};
-  const double *covariance = honest_covariance(a, &scratch);
+  const double *covariance = widened_covariance(a, &scratch);
   const NoiseLaw law = {data, find_scales(data, a->best->response, a->weights, &scratch), 0,
                         a->noise.quantities, a->quantile / NORMAL_975};
   draw_unknowns(q, covariance, &scratch);

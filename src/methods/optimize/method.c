@@ -1,15 +1,15 @@
 // The method `optimize`: finds the best values of the study's ranges, or their Pareto front.
 #include "study/method.h"
-#include "methods/optimize/breeding.h"
-#include "methods/optimize/optima.h"
+#include "methods/optimize/best.h"
+#include "methods/optimize/nsga2.h"
 #include "methods/optimize/race.h"
-#include "methods/optimize/verdict.h"
+#include "methods/optimize/report.h"
 
 // Both begin with their candidates.
 typedef union {
   Candidates candidates;
   Race race;
-  Breeding breeding;
+  Nsga2 nsga2;
 } Optimiser;
 
 static void search(const Study *study, UNUSED Evaluator *evaluator, Outcome *outcome) {
@@ -22,19 +22,19 @@ static void search(const Study *study, UNUSED Evaluator *evaluator, Outcome *out
     optimisers[s].candidates =
         (Candidates){goal, &trails[s], ARENA_NEW(outcome->arena, double, goal->nconstraints)};
   }
-  const bool is_finished = trails_extend(trails, has_front ? breeding_propose : race_propose,
+  const bool is_finished = trails_extend(trails, has_front ? nsga2_propose : race_propose,
                                          optimisers, sizeof *optimisers);
-  Standing *standings = ARENA_NEW(outcome->arena, Standing, count);
+  BestCases *searches = ARENA_NEW(outcome->arena, BestCases, count);
   for (size_t s = 0; s < count; s++) {
     Candidates *c = &optimisers[s].candidates;
     if (goal->nconstraints && c->scales[0] == 0) // It has ended within its first sample.
       candidates_measure_scales(c);
-    const double front_unrest = optimisers[s].breeding.count ? 0 : INFINITY;
-    standings[s] =
-        (Standing){c, .unrest = has_front ? front_unrest : race_unrest(&optimisers[s].race)};
+    const double front_spread = optimisers[s].nsga2.count ? 0 : INFINITY;
+    searches[s] =
+        (BestCases){c, .spread = has_front ? front_spread : race_spread(&optimisers[s].race)};
   }
-  standings_settle(standings, count, is_finished);
-  standings_store(standings, count);
+  best_cases_find(searches, count, is_finished);
+  best_cases_store(searches, count);
 }
 
 static const StudyKey keys[] = {
@@ -52,5 +52,5 @@ METHOD(optimisation) = {"optimize",
                         .read = goal_read,
                         .draw = ranges_draw,
                         .search = search,
-                        .amend = standings_label,
-                        .summarise = optima_summarise};
+                        .amend = best_cases_label,
+                        .summarise = optimize_summarise};

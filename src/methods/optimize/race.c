@@ -284,6 +284,6 @@ void race_propose(void *state, Trail *trail, Arena *scratch) {
     propose_on_bounds(trail, race->runs, scratch);
 }
 
-double race_unrest(const Race *race) {
+double race_spread(const Race *race) {
   return race->nraces ? 0 : race->has_opened && race->nruns ? race->runs->spread : INFINITY;
 }

@@ -23,4 +23,4 @@ Propose race_propose;
 
 // How much the objective varies in the leading run's last generation. It is 0 once a race has
 // ended, and infinite before any of its runs has had a generation.
-double race_unrest(const Race *race);
+double race_spread(const Race *race);

@@ -1,7 +1,7 @@
 // The designs for sensitivity: their factors, and the size of their blocks.
 #include "methods/sensitivity/factors.h"
 #include "base/number.h"
-#include "engine/statistics/ranking.h"
+#include "engine/statistics/indices.h"
 #include "study/method.h"
 #include "study/user_model.h"
 

@@ -1,8 +1,8 @@
 #include "methods/sensitivity/indices.h"
 
 #include "base/difference.h"
+#include "engine/statistics/indices.h"
 #include "engine/statistics/noise.h"
-#include "engine/statistics/ranking.h"
 #include "engine/statistics/statistics.h"
 #include "methods/sensitivity/bootstrap.h"
 #include "methods/sensitivity/factors.h"
@@ -202,8 +202,8 @@ int indices_add(const void *context, const Result *result, Error *err) {
   const Sensitivity *plan = study->plan;
   int status =
       statistics_add(study, result, plan->blocks.rows, err) ||
-      ranking_add_factors(study, result, "parameter", err) ||
-      (plan->blocks.second_order && ranking_add_factors(study, result, "parameter_2", err));
+      indices_add_factors(study, result, "parameter", err) ||
+      (plan->blocks.second_order && indices_add_factors(study, result, "parameter_2", err));
   const Resamples resamples =
       resamples_create(study->nsamples / plan->blocks.rows, study->seed, result->arena);
   for (size_t i = 0; !status && i < study_count_results(study); i++) {

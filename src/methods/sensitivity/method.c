@@ -1,7 +1,7 @@
 // The three methods of sensitivity analysis. Each is a design, and indices added to its result.
 #include "study/method.h"
-#include "engine/statistics/digest.h"
 #include "engine/statistics/ranking.h"
+#include "engine/statistics/report.h"
 #include "methods/sensitivity/factors.h"
 #include "methods/sensitivity/indices.h"
 #include "study/cases.h"

@@ -3,7 +3,7 @@
 #include "base/arrays.h"
 #include "methods/outcome.h"
 #include "methods/search_study.h"
-#include "methods/subset/figures.h"
+#include "methods/subset/report.h"
 #include "methods/subset/simulation.h"
 #include "study/ranges.h"
 

@@ -1,8 +1,8 @@
 #include "methods/sweep/indices.h"
 
 #include "base/arrays.h"
+#include "engine/statistics/indices.h"
 #include "engine/statistics/noise.h"
-#include "engine/statistics/ranking.h"
 #include "methods/sweep/chaos.h"
 #include "study/ranges.h"
 
@@ -177,7 +177,7 @@ int chaos_add_indices(const Study *study, const Result *result, Error *err) {
   Analyser a = {study, result,
                 .sample = {ranges, factors->of_range, d, factors->count, u, n, NULL}};
   chaos_prepare(&a.sample, &arena);
-  int status = ranking_add_factors(study, result, "parameter", err);
+  int status = indices_add_factors(study, result, "parameter", err);
   for (size_t i = 0; !status && i < study_count_results(study); i++) {
     a.output = result_find(result, study_result_name(study, i));
     if (a.output->role == ROLE_CASE || a.output->role == ROLE_SERIES)

@@ -1,8 +1,8 @@
 // The default method: the cases that the study lists. A sample of them gets its statistics, and on
 // request its indices.
 #include "study/method.h"
-#include "engine/statistics/digest.h"
 #include "engine/statistics/ranking.h"
+#include "engine/statistics/report.h"
 #include "engine/statistics/statistics.h"
 #include "methods/sweep/indices.h"
 #include "study/read/reader.h"

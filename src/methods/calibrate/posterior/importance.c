@@ -4,7 +4,7 @@
 #include "methods/calibrate/posterior/importance.h"
 
 #include "base/number.h"
-#include "methods/calibrate/posterior/clusters.h"
+#include "methods/calibrate/posterior/mixture_fit.h"
 #include "methods/random.h"
 #include "methods/ranked.h"
 

@@ -1,8 +1,8 @@
 #include "methods/calibrate/posterior/posterior.h"
 
 #include "base/arrays.h"
+#include "methods/calibrate/posterior/assumptions.h"
 #include "methods/calibrate/posterior/importance.h"
-#include "methods/calibrate/posterior/premises.h"
 #include "methods/calibrate/predict/bands.h"
 #include "methods/calibrate/predict/specimens.h"
 #include "methods/calibrate/warnings.h"
@@ -328,7 +328,7 @@ static const ChartAxis *make_chart(const Calibration *cal, bool takes_logarithms
 
 bool conclude_posterior(Inquiry *q, const ModeSurvey *survey) {
   const Objective *o = &q->starts->objective;
-  const size_t nprobes = test_premises(q, survey->proposal.parts);
+  const size_t nprobes = test_assumptions(q, survey->proposal.parts);
   if (!nprobes)
     return false;
   warn_of_check(q);

@@ -3,4 +3,4 @@
 
 #include "engine/report/summary.h"
 
-Summarise optima_summarise;
+Summarise optimize_summarise;

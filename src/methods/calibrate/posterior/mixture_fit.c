@@ -1,6 +1,6 @@
 // Expectation maximisation for a mixture of normal distributions, seeded by k-means++ (Arthur and
 // Vassilvitskii, 2007).
-#include "methods/calibrate/posterior/clusters.h"
+#include "methods/calibrate/posterior/mixture_fit.h"
 
 #include "methods/random.h"
 #include "physics/linalg/svd.h"

@@ -1,4 +1,4 @@
-#include "engine/report/clusters.h"
+#include "engine/report/failures.h"
 
 #include "base/number.h"
 #include "engine/report/counts.h"
@@ -100,7 +100,7 @@ static int find_words(const Result *result, ResultVariable *label, const Summary
   return scan.failed ? -1 : 0;
 }
 
-int clusters_find(const Result *result, ResultVariable *label, const Summary *summary,
-                  SummaryCell *conditions, Error *err) {
+int failures_find_conditions(const Result *result, ResultVariable *label, const Summary *summary,
+                             SummaryCell *conditions, Error *err) {
   return (label->is_text ? find_words : find_bounds)(result, label, summary, conditions, err);
 }

@@ -6,4 +6,4 @@
 
 // Tests both about the highest mode, in one round. It tightens the inquiry's tolerance, or warns.
 // Returns the number of points that this took, or 0 if a case is pending.
-size_t test_premises(Inquiry *inquiry, const Ellipsoid *mode);
+size_t test_assumptions(Inquiry *inquiry, const Ellipsoid *mode);

@@ -4,15 +4,15 @@
 
 #include "methods/optimize/goal.h"
 
-enum { BREEDING_POPULATION = 100 };
+enum { NSGA2_POPULATION = 100 };
 
 typedef struct {
   Candidates candidates;
-  size_t members[BREEDING_POPULATION]; // Usable cases.
-  size_t ranks[BREEDING_POPULATION];   // Less is better.
-  double worth[BREEDING_POPULATION];   // What each adds to those of its rank.
+  size_t members[NSGA2_POPULATION]; // Usable cases.
+  size_t ranks[NSGA2_POPULATION];   // Less is better.
+  double worth[NSGA2_POPULATION];   // What each adds to those of its rank.
   size_t count;
   size_t seen; // How many cases have been considered as members.
-} Breeding;
+} Nsga2;
 
-Propose breeding_propose;
+Propose nsga2_propose;

@@ -1,4 +1,4 @@
-#include "methods/subset/figures.h"
+#include "methods/subset/report.h"
 
 #include "engine/report/labels.h"
 

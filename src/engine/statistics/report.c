@@ -1,4 +1,4 @@
-#include "engine/statistics/digest.h"
+#include "engine/statistics/report.h"
 
 #include "base/answer.h"
 #include "base/words.h"
@@ -24,7 +24,7 @@ typedef struct {
   size_t needed;     // The least size that would bound all the printed quantiles; else 0.
   bool has_missing;  // Whether any row that was read lacks values.
   const char *where; // Of the row that was last printed.
-} Digest;
+} StatisticsReport;
 
 // An output at one value of the lists.
 typedef struct {
@@ -52,7 +52,7 @@ static const char *with_interval(const double *value, const double *half_width, 
                       *half_width);
 }
 
-static void note_heading(Digest *d) {
+static void note_heading(StatisticsReport *d) {
   FILE *out = d->summary->notes;
   fprintf(out, "\nstatistics of %zu sample%s, with intervals at 95%%\n  %-32s %-21s %-21s", d->size,
           plural(d->size), "", "expected", "sd");
@@ -62,7 +62,7 @@ static void note_heading(Digest *d) {
   fputc('\n', out);
 }
 
-static void note_row(Digest *d, const Described *o) {
+static void note_row(StatisticsReport *d, const Described *o) {
   FILE *out = d->summary->notes;
   Arena *arena = d->result->arena;
   double *const *v = o->values;
@@ -95,7 +95,7 @@ static void note_row(Digest *d, const Described *o) {
             d->size);
 }
 
-static void fill_row(const Digest *d, const Described *o, SummaryCell *row) {
+static void fill_row(const StatisticsReport *d, const Described *o, SummaryCell *row) {
   summary_text(row, "output", o->output->name);
   summary_text(row, "units", o->output->units);
   summary_number(row, "time", o->output->role == ROLE_SERIES ? d->last_time : NAN);
@@ -113,7 +113,7 @@ static void fill_row(const Digest *d, const Described *o, SummaryCell *row) {
   }
 }
 
-static int digest_output(Digest *d, Described *o, size_t list, Error *err) {
+static int add_output(StatisticsReport *d, Described *o, size_t list, Error *err) {
   SCOPED Arena scratch = {0};
   const size_t width = o->output->width;
   for (size_t s = 0; s < NSTORED; s++) {
@@ -138,7 +138,7 @@ static int digest_output(Digest *d, Described *o, size_t list, Error *err) {
   return 0;
 }
 
-static void note_doubts(const Digest *d) {
+static void note_doubts(const StatisticsReport *d) {
   FILE *out = d->summary->notes;
   if (!d->table->first)
     return;
@@ -167,12 +167,12 @@ int statistics_summarise(const Result *result, size_t rows, Summary *summary, Er
   const ResultVariable *sample = result_find(result, "sample"), *levels = find_quantiles(result);
   if (summary->use == FOR_EXPORT || !levels || !sample || sample->rank != 1)
     return 0;
-  Digest d = {result,
-              summary,
-              summary_table(&summary->figures, "statistics"),
-              sample->lengths[0],
-              .nquantiles = levels->rank ? levels->lengths[0] : 1,
-              .where = ""};
+  StatisticsReport d = {result,
+                        summary,
+                        summary_table(&summary->figures, "statistics"),
+                        sample->lengths[0],
+                        .nquantiles = levels->rank ? levels->lengths[0] : 1,
+                        .where = ""};
   d.size = rows > 1 ? 2 * (d.nsamples / rows) : d.nsamples;
   const double *times;
   size_t ntimes;
@@ -189,7 +189,7 @@ int statistics_summarise(const Result *result, size_t rows, Summary *summary, Er
   for (size_t list = 0; list * d.nsamples < result->ncases; list++)
     for (size_t i = 0; i < noutputs; i++, d.nrows++)
       if ((summary->use == FOR_REPORT || answer_is_wanted() || d.nrows < MOST_PRINTED_ROWS) &&
-          digest_output(&d, &(Described){.output = outputs[i]}, list, err))
+          add_output(&d, &(Described){.output = outputs[i]}, list, err))
         return -1;
   note_doubts(&d);
   return 0;

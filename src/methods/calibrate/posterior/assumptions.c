@@ -1,4 +1,4 @@
-#include "methods/calibrate/posterior/premises.h"
+#include "methods/calibrate/posterior/assumptions.h"
 
 #include "base/special.h"
 #include "methods/calibrate/warnings.h"
@@ -79,7 +79,7 @@ static void test_noise(const Inquiry *q, const LinearFit *linear, Arena *scratch
   warn_of_poor_fit(q, linear->weights);
 }
 
-size_t test_premises(Inquiry *q, const Ellipsoid *mode) {
+size_t test_assumptions(Inquiry *q, const Ellipsoid *mode) {
   const Objective *o = &q->starts->objective;
   const size_t p = o->fit.p, ntight = o->data.tight_noise > 0;
   SCOPED Arena scratch = {0};

@@ -1,4 +1,4 @@
-#include "methods/optimize/verdict.h"
+#include "methods/optimize/best.h"
 
 #include "base/arrays.h"
 #include "methods/optimize/front.h"
@@ -11,7 +11,8 @@ enum { MOST_EXAMINED = 100 }; // Of a front's cases, for the constraints that bi
 #define GAINING_OPTIMUM 1e-5
 #define GAINING_FRONT 2e-3
 #define NEXT_TO_ZERO 1e-5
-#define RESTLESS 1e-3 // A generation that varies more, beside the optimum, has not converged.
+#define UNCONVERGED_SPREAD                                                                         \
+  1e-3 // A generation that varies more, beside the optimum, has not converged.
 
 // The front of the first `count` cases.
 static size_t *find_best(const Candidates *c, size_t count, bool only_settled, size_t *nbest,
@@ -26,11 +27,11 @@ static size_t *find_best(const Candidates *c, size_t count, bool only_settled, s
   return ARRAY_COPY(arena, cases, *nbest);
 }
 
-static bool verify_best(const Standing *standings, size_t count) {
-  Outcome *outcome = standings->candidates->trail->outcome;
+static bool verify_best(const BestCases *searches, size_t count) {
+  Outcome *outcome = searches->candidates->trail->outcome;
   SCOPED Arena scratch = {0};
   size_t *rows = NULL, nrows = 0, nbest;
-  for (const Standing *s = standings; s < standings + count; s++) {
+  for (const BestCases *s = searches; s < searches + count; s++) {
     const Trail *trail = s->candidates->trail;
     const size_t *best = find_best(s->candidates, trail->count, false, &nbest, &scratch);
     for (size_t i = 0; i < nbest; i++)
@@ -40,17 +41,17 @@ static bool verify_best(const Standing *standings, size_t count) {
   return nrows && outcome_verify(outcome, rows, nrows);
 }
 
-void standings_settle(Standing *standings, size_t count, bool may_verify) {
+void best_cases_find(BestCases *searches, size_t count, bool may_verify) {
   while (may_verify)
-    may_verify = verify_best(standings, count);
-  for (Standing *s = standings; s < standings + count; s++) {
+    may_verify = verify_best(searches, count);
+  for (BestCases *s = searches; s < searches + count; s++) {
     const Trail *trail = s->candidates->trail;
     s->best = find_best(s->candidates, trail->count, true, &s->nbest, trail->outcome->arena);
   }
 }
 
 // -1 unless no case is feasible, and some are usable.
-static double find_nearest(const Standing *s) {
+static double find_nearest(const BestCases *s) {
   size_t nearest = 0;
   for (size_t i = 1; i < s->candidates->trail->count; i++)
     if (candidate_is_better(s->candidates, i, nearest))
@@ -59,7 +60,7 @@ static double find_nearest(const Standing *s) {
   return violation > 0 && isfinite(violation) ? (double)nearest : -1;
 }
 
-static double share_on_bound(const Standing *s, size_t column, double bound) {
+static double share_on_bound(const BestCases *s, size_t column, double bound) {
   const Trail *trail = s->candidates->trail;
   const Setting *range = range_at(trail->study, column);
   double count = 0;
@@ -90,7 +91,7 @@ static bool binds(const Candidates *c, size_t best, size_t constraint) {
   return isfinite(to_edge) && nearer < 16 + 8 * trail->d;
 }
 
-static double share_binding(const Standing *s, size_t constraint) {
+static double share_binding(const BestCases *s, size_t constraint) {
   double count = 0, examined = 0;
   for (size_t i = 0; i < s->nbest; i += 1 + s->nbest / MOST_EXAMINED) {
     count += binds(s->candidates, s->best[i], constraint);
@@ -101,7 +102,7 @@ static double share_binding(const Standing *s, size_t constraint) {
 
 // That of a front is its extent. That of an optimum is its size, unless an offset makes this larger
 // than what the search has gained, or it is next to zero beside that.
-static double scale_of_objective(const Standing *s, size_t k) {
+static double scale_of_objective(const BestCases *s, size_t k) {
   const Candidates *c = s->candidates;
   double least = INFINITY, most = -INFINITY;
   for (size_t i = 0; i < s->nbest; i++) {
@@ -112,7 +113,7 @@ static double scale_of_objective(const Standing *s, size_t k) {
   return fmax(most > least ? most - least : fmin(fabs(least), gained), NEXT_TO_ZERO * gained);
 }
 
-static void judge_progress(const Standing *s, double *gain, double *is_gaining) {
+static void judge_progress(const BestCases *s, double *gain, double *is_gaining) {
   const Candidates *c = s->candidates;
   *gain = NAN;
   if (!s->nbest)
@@ -126,7 +127,7 @@ static void judge_progress(const Standing *s, double *gain, double *is_gaining) 
       find_best(c, (size_t)((1 - RECENT) * (double)c->trail->count), false, &nearlier, &scratch);
   *gain = front_advance(c, s->best, s->nbest, earlier, nearlier, scales);
   *is_gaining = *gain > (c->goal->nobjectives > 1 ? GAINING_FRONT : GAINING_OPTIMUM) ||
-                s->unrest > RESTLESS * scales[0];
+                s->spread > UNCONVERGED_SPREAD * scales[0];
 }
 
 // Gives the values of a new variable, which has these dimensions in each search.
@@ -140,7 +141,7 @@ static double *add_variable(Outcome *o, Field field, const Dimension *own, size_
   return values;
 }
 
-static void store_cases(Outcome *o, const Standing *standings, size_t count) {
+static void store_cases(Outcome *o, const BestCases *searches, size_t count) {
   const Study *study = o->evaluator->study;
   const Goal *goal = study->plan;
   const char *objectives = "";
@@ -163,7 +164,7 @@ static void store_cases(Outcome *o, const Standing *standings, size_t count) {
   const size_t best = outcome_declare(
       o, (Field){"best", "1", "Whether the case is the optimum, or on the Pareto front",
                  .type = VALUE_FLAG});
-  for (const Standing *s = standings; s < standings + count; s++) {
+  for (const BestCases *s = searches; s < searches + count; s++) {
     const Trail *trail = s->candidates->trail;
     for (size_t i = 0; i < trail->count; i++)
       outcome_set(o, feasible, trail->rows[i], candidate_violation(s->candidates, i) == 0);
@@ -172,7 +173,7 @@ static void store_cases(Outcome *o, const Standing *standings, size_t count) {
   }
 }
 
-static void store_constraints(Outcome *o, const Standing *standings, size_t count) {
+static void store_constraints(Outcome *o, const BestCases *searches, size_t count) {
   const Study *study = o->evaluator->study;
   const Goal *goal = study->plan;
   const Dimension own[] = {{"sample", study->nsamples}, {CONSTRAINT_DIMENSION, goal->nconstraints}};
@@ -184,7 +185,7 @@ static void store_constraints(Outcome *o, const Standing *standings, size_t coun
   double *binding = add_variable(
       o, (Field){"constraint_binds", "1", .doc = "Share of the best cases at which it binds"},
       own + 1, 1);
-  for (const Standing *s = standings; s < standings + count; s++) {
+  for (const BestCases *s = searches; s < searches + count; s++) {
     const Trail *trail = s->candidates->trail;
     for (size_t i = 0; i < study->nsamples; i++)
       for (size_t k = goal->nobjectives; k < study->ncriteria; k++)
@@ -196,12 +197,12 @@ static void store_constraints(Outcome *o, const Standing *standings, size_t coun
   }
 }
 
-void standings_store(const Standing *standings, size_t count) {
-  Outcome *o = standings->candidates->trail->outcome;
+void best_cases_store(const BestCases *searches, size_t count) {
+  Outcome *o = searches->candidates->trail->outcome;
   const Dimension unknowns = {"parameter", o->evaluator->study->nranges};
-  store_cases(o, standings, count);
-  if (standings->candidates->goal->nconstraints)
-    store_constraints(o, standings, count);
+  store_cases(o, searches, count);
+  if (searches->candidates->goal->nconstraints)
+    store_constraints(o, searches, count);
   double *lower = add_variable(
       o, (Field){"at_lower_bound", "1", .doc = "Share of the best cases on the lower bound"},
       &unknowns, 1);
@@ -219,7 +220,7 @@ void standings_store(const Standing *standings, size_t count) {
   double *gaining = add_variable(
       o, (Field){"still_gaining", "1", "Whether more cases may do better", .type = VALUE_FLAG},
       NULL, 0);
-  for (const Standing *s = standings; s < standings + count; s++) {
+  for (const BestCases *s = searches; s < searches + count; s++) {
     for (size_t j = 0; j < unknowns.length; j++) {
       *lower++ = share_on_bound(s, j, 0);
       *upper++ = share_on_bound(s, j, 1);
@@ -229,7 +230,7 @@ void standings_store(const Standing *standings, size_t count) {
   }
 }
 
-int standings_label(const void *own_study, const Result *result, Error *err) {
+int best_cases_label(const void *own_study, const Result *result, Error *err) {
   const Study *study = own_study;
   const Goal *goal = study->plan;
   const char **names = ARENA_NEW(result->arena, const char *, study->nranges);

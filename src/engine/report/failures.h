@@ -5,5 +5,5 @@
 
 // Lists the conditions on one varied parameter that all failures meet, such as "c1 >= 8e8", unless
 // chance explains them.
-int clusters_find(const Result *result, ResultVariable *label, const Summary *summary,
-                  SummaryCell *conditions, Error *err);
+int failures_find_conditions(const Result *result, ResultVariable *label, const Summary *summary,
+                             SummaryCell *conditions, Error *err);

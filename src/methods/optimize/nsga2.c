@@ -1,4 +1,4 @@
-#include "methods/optimize/breeding.h"
+#include "methods/optimize/nsga2.h"
 
 #include "methods/optimize/front.h"
 
@@ -62,7 +62,7 @@ static void thin(const Candidates *c, size_t *cases, size_t count, size_t room, 
       cases[kept++] = cases[i];
 }
 
-static void admit(Breeding *b, const size_t *cases, size_t count, Arena *scratch) {
+static void admit(Nsga2 *b, const size_t *cases, size_t count, Arena *scratch) {
   const double *gaps = measure_gaps(&b->candidates, cases, count, scratch);
   const size_t rank = b->count;
   for (size_t i = 0; i < count; i++, b->count++) {
@@ -75,7 +75,7 @@ static void admit(Breeding *b, const size_t *cases, size_t count, Arena *scratch
 }
 
 // Of the members and the new cases, the feasible ones survive front by front, and then the others.
-static void select_members(Breeding *b, Arena *scratch) {
+static void select_members(Nsga2 *b, Arena *scratch) {
   Candidates *c = &b->candidates;
   size_t count = b->count, nfeasible = 0;
   size_t *pool = ARENA_NEW(scratch, size_t, count + c->trail->count - b->seen);
@@ -87,8 +87,8 @@ static void select_members(Breeding *b, Arena *scratch) {
   while (nfeasible < count && candidate_violation(c, pool[nfeasible]) == 0)
     nfeasible++;
   b->count = 0;
-  for (size_t first = 0, size; first < count && b->count < BREEDING_POPULATION; first += size) {
-    const size_t room = BREEDING_POPULATION - b->count;
+  for (size_t first = 0, size; first < count && b->count < NSGA2_POPULATION; first += size) {
+    const size_t room = NSGA2_POPULATION - b->count;
     size = first < nfeasible ? front_extract(c, pool + first, nfeasible - first, scratch) : 1;
     if (size > room)
       thin(c, pool + first, size, room, scratch);
@@ -97,7 +97,7 @@ static void select_members(Breeding *b, Arena *scratch) {
 }
 
 // The better of two at random.
-static size_t choose_parent(const Breeding *b, Trail *trail) {
+static size_t choose_parent(const Nsga2 *b, Trail *trail) {
   const size_t first = trail_random_bits(trail) % b->count;
   const size_t second = trail_random_bits(trail) % b->count;
   const bool takes_second = b->ranks[second] != b->ranks[first]
@@ -117,7 +117,7 @@ static double mutate(Trail *trail) {
 }
 
 // Simulated binary crossover (Deb and Agrawal, 1995), and then mutation.
-static void breed(const Breeding *b, Trail *trail, double *child) {
+static void breed(const Nsga2 *b, Trail *trail, double *child) {
   const double *mother = trail_point(trail, b->members[choose_parent(b, trail)]);
   const double *father = trail_point(trail, b->members[choose_parent(b, trail)]);
   for (size_t j = 0; j < trail->d; j++) {
@@ -135,7 +135,7 @@ static void breed(const Breeding *b, Trail *trail, double *child) {
 
 // A point on the line through a member and one of its nearest. Unlike steps along the axes, this
 // follows a front that lies slantwise, as along a constraint.
-static void breed_along_line(const Breeding *b, Trail *trail, double *child) {
+static void breed_along_line(const Nsga2 *b, Trail *trail, double *child) {
   const double *mother = trail_point(trail, b->members[choose_parent(b, trail)]), *father = mother;
   double least = INFINITY;
   for (size_t i = 0; i < MATES_MET; i++) {
@@ -151,17 +151,17 @@ static void breed_along_line(const Breeding *b, Trail *trail, double *child) {
     child[j] = fmin(fmax(mother[j] + share * (father[j] - mother[j]), 0), 1);
 }
 
-void breeding_propose(void *state, Trail *trail, Arena *scratch) {
-  Breeding *b = state;
+void nsga2_propose(void *state, Trail *trail, Arena *scratch) {
+  Nsga2 *b = state;
   if (b->count < FEWEST_PARENTS)
     candidates_measure_scales(&b->candidates);
   select_members(b, scratch);
   if (b->count < FEWEST_PARENTS) {
-    propose_sample(trail, BREEDING_POPULATION, scratch);
+    propose_sample(trail, NSGA2_POPULATION, scratch);
     return;
   }
   double *child = ARENA_NEW(scratch, double, trail->d);
-  for (size_t i = 0; i < BREEDING_POPULATION; i++) {
+  for (size_t i = 0; i < NSGA2_POPULATION; i++) {
     size_t tries = 0;
     do
       (i % LINE_PART ? breed : breed_along_line)(b, trail, child);

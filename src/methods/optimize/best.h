@@ -5,13 +5,13 @@
 
 typedef struct {
   const Candidates *candidates;
-  double unrest; // As race_unrest gives it. That of a front is 0 once it has begun to breed.
+  double spread; // As race_spread gives it. That of a front is 0 once it has begun to breed.
   size_t *best, nbest;
-} Standing;
+} BestCases;
 
 // Finds the best cases of each search. Any that `verify` has not checked are checked first, if
 // `may_verify`, and those that then fail give way to the next.
-void standings_settle(Standing *standings, size_t count, bool may_verify);
-void standings_store(const Standing *standings, size_t count);
+void best_cases_find(BestCases *searches, size_t count, bool may_verify);
+void best_cases_store(const BestCases *searches, size_t count);
 // The coordinates of the dimensions that it has used.
-int standings_label(const void *study, const Result *result, Error *err);
+int best_cases_label(const void *study, const Result *result, Error *err);

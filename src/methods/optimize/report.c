@@ -1,4 +1,4 @@
-#include "methods/optimize/optima.h"
+#include "methods/optimize/report.h"
 
 #include "base/words.h"
 #include "engine/report/labels.h"
@@ -255,7 +255,7 @@ static void add_search(StoredOptima *o, size_t s, SummaryCell *search, Summary *
 }
 
 // Cases may fail as a search explores. It has itself failed only if none is feasible.
-int optima_summarise(const Result *result, Summary *summary, Error *err) {
+int optimize_summarise(const Result *result, Summary *summary, Error *err) {
   StoredOptima o = {result, .err = err};
   if (summary->use == FOR_EXPORT || !result->ndimensions || !result->ncases)
     return 0;
