@@ -7,27 +7,28 @@
 #include <pthread.h>
 #include <stdbool.h>
 
-#define IDLE_SHARE 0.4 // of the memory: idle entries stay while all together take less
+// Idle entries stay while all entries take less than this share of the memory.
+#define IDLE_SHARE 0.4
 
 typedef struct {
   size_t count, block;
   BlockWork *work;
   void *context;
-  size_t taken, done; // items
+  size_t taken, done; // These count items.
 } Job;
 
 typedef struct Entry {
   struct Entry *next;
   CacheRecipe recipe;
   int level, holders;
-  void *data;  // NULL while it is being built
-  Job *job;    // that its builder shares out
-  Arena arena; // holds the entry too
+  void *data;  // It is NULL while the entry is being built.
+  Job *job;    // The work that its builder shares among waiting threads.
+  Arena arena; // It holds the entry itself too.
 } Entry;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t changed = PTHREAD_COND_INITIALIZER;
-static Entry *entries; // the latest to be asked for come first
+static Entry *entries; // Those that were asked for last come first.
 static _Thread_local Entry *held[CACHE_LEVELS], *building;
 
 static size_t block_at(const Job *job, size_t first) {
@@ -117,7 +118,7 @@ static void *follow_recipe(CacheRecipe *recipe, Arena *arena, bool *ran_out, Err
   return recipe->build(recipe->context, arena, &recipe->bytes, err);
 }
 
-// Gives up the lock meanwhile.
+// Builds an entry, and gives up the lock while it does so.
 static Entry *build(int level, CacheRecipe recipe, bool *ran_out, Error *err) {
   const double needed = make_room(recipe.bytes);
   if (needed > memory_per_rank()) {

@@ -27,7 +27,7 @@ static double limit_in(const char *text) {
   return limit > 0 ? limit : INFINITY;
 }
 
-// Of the group and of those above it. Shortens `group`.
+// The least limit of a control group and of those above it. This shortens `group`.
 static double group_limit(const char *root, char *group, const char *name) {
   double least = INFINITY;
   for (char *end = group + strcspn(group, "\n"); end; end = strrchr(group, '/')) {

@@ -113,7 +113,8 @@ static void exit_at_once(int status, UNUSED void *unused) {
   _exit(status);
 }
 
-// Else our locks would outlive us, and a sibling's socket would never report its end.
+// A child closes our files, or our locks would outlive us, and a sibling's socket would never
+// report its end.
 static void close_files_but(int kept) {
   DIR *open_files = opendir("/proc/self/fd");
   if (!open_files)

@@ -1,4 +1,4 @@
-// Other programs, and copies of this one.
+// Runs other programs, and starts copies of this one.
 #pragma once
 
 #include "base/arena.h"
@@ -9,7 +9,7 @@
 
 typedef struct {
   bool failed;
-  char *output; // its standard output
+  char *output; // Its standard output.
 } ProcessResult;
 
 // Runs a program without a shell, to its end. Fails if it cannot be started. Its standard error is
@@ -17,7 +17,7 @@ typedef struct {
 int process_run(const char *const *argv, bool takes_errors, Arena *arena, ProcessResult *outcome,
                 Error *err);
 
-// The first of that name on the PATH; NULL if there is none.
+// Finds the first program of that name on the PATH, or gives NULL.
 const char *program_on_path(const char *name, Arena *arena);
 
 // Removes the variables by which the programs that this process starts would take themselves for
@@ -27,8 +27,8 @@ void environment_forget_launcher(void);
 // A copy of the calling thread, for code that may do anything. It dies with that thread, holds none
 // of our files, and runs none of our handlers for crashes and exit.
 typedef struct {
-  pid_t id;   // 0 if there is none
-  int socket; // to the other side
+  pid_t id;   // It is 0 if there is no child.
+  int socket; // It leads to the other side.
 } Child;
 
 typedef void ChildBody(void *context, int socket);

@@ -62,7 +62,7 @@ void supervisor_set_environment(const char *directory) {
   environment_forget_launcher();
 }
 
-// This shares the supervisor's memory.
+// This runs in the child of vfork, which shares the supervisor's memory.
 __attribute__((noinline, no_sanitize_address)) _Noreturn static void become(const Errand *errand,
                                                                             int far_end) {
   static const sigset_t none;
@@ -88,7 +88,7 @@ __attribute__((noinline)) static pid_t launch(const Errand *errand, int far_end)
   return id;
 }
 
-// Whether there may be more.
+// Passes on what one stream holds. Returns whether there may be more.
 static bool pass_on(const Errand *errand, int stream) {
   static char block[1 << 16];
   const ssize_t got = read(watched[stream].fd, block, sizeof block);
@@ -139,7 +139,8 @@ static int kill_children(void) {
   return count;
 }
 
-// Each generation becomes ours as the one before it dies.
+// Kills the program and all its descendants. Each generation becomes our children as the one before
+// it dies.
 static void end_family(void) {
   if (program)
     kill(-program, SIGKILL);

@@ -1,3 +1,4 @@
+// The command `check`: validates a study, and estimates what it will cost.
 #include "base/answer.h"
 #include "base/number.h"
 #include "base/text/json.h"

@@ -9,36 +9,36 @@
 enum { MAX_OPERANDS = 2, MAX_THREADS = 4096 };
 
 typedef struct {
-  const char *name;  // with its dashes
-  const char *value; // its name in the help; NULL for a switch
+  const char *name;  // The name includes its dashes.
+  const char *value; // What the help calls its value; NULL for a switch.
   const char *doc;
-  const char *implied; // the value if no number follows; NULL if a value is required
+  const char *implied; // Its value if no number follows, or NULL if a value is required.
 } Option;
 
 typedef struct {
   const Option *option;
-  const char *value; // "" for a switch
+  const char *value; // It is "" for a switch.
 } GivenOption;
 
 typedef struct {
-  const char *operands[MAX_OPERANDS]; // NULL if left out
+  const char *operands[MAX_OPERANDS]; // One that is left out is NULL.
   GivenOption *given;
   size_t ngiven;
-  char *const *rest; // what follows "--", if the command takes that
-  const char *line;  // the whole command
+  char *const *rest; // The words that follow "--", if the command takes any.
+  const char *line;  // The whole command line.
   const World *world;
   Arena *arena;
 } Arguments;
 
 typedef struct {
   const char *name;
-  const char *operands[MAX_OPERANDS]; // their names; an optional one is in brackets
+  const char *operands[MAX_OPERANDS]; // Their names, with an optional one in brackets.
   const char *doc;
-  const Option *options; // ends with a NULL name
-  const char *rest;      // the name of what may follow "--"
-  bool is_parallel;      // every rank runs it; other commands never start MPI
+  const Option *options; // The list ends with a NULL name.
+  const char *rest;      // What the help calls the words that may follow "--".
+  bool is_parallel;      // Whether every rank runs it. Other commands never start MPI.
   bool has_answer; // With --json it prints one object however it ends, as base/answer.h explains.
-  bool reads_own_arguments; // it gets all words from its name on as `rest`
+  bool reads_own_arguments; // Whether it gets all the words from its name on, as `rest`.
   gambol_exit (*run)(const Arguments *arguments);
 } Command;
 
@@ -55,15 +55,16 @@ const char *option_text(const Arguments *arguments, const char *name);
 int option_count(const Arguments *arguments, const char *name, size_t most, size_t *value,
                  Error *err);
 int option_duration(const Arguments *arguments, const char *name, double *seconds, Error *err);
-// -o, or else the study's name with .nc, in the current folder.
+// Gives the value of -o, or else the study's name with .nc, in the current folder.
 const char *option_result_path(const Arguments *arguments);
 
-// Digits and nothing else.
+// Returns false unless the text is digits and nothing else.
 bool parse_count(const char *text, size_t *value);
 // `what` is for the message, as in "a case". If the text is NULL, the number is left alone.
 int parse_number_of(const char *what, const char *text, size_t *number, Error *err);
 
-const char *command_program_path(Arena *arena, Error *err); // absolute; NULL if unknown
+// The absolute path, or NULL after an error.
+const char *command_program_path(Arena *arena, Error *err);
 
 // A result stays while the study that extends or replaces it is not finished.
 void command_warn_if_superseded(const Arguments *arguments, const char *path);

@@ -1,3 +1,4 @@
+// The command `export`: prints a result as CSV, or writes files for ParaView, SALib or a solver.
 #include "cli/command.h"
 #include "engine/export/csv.h"
 #include "engine/export/matrices.h"

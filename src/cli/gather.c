@@ -1,3 +1,4 @@
+// The command `gather`: writes the result file from the cases that are finished so far.
 #include "methods/gather.h"
 #include "cli/command.h"
 

@@ -1,3 +1,4 @@
+// The command `init`: prints the example study of a model.
 #include "cli/command.h"
 #include "models/catalog.h"
 

@@ -1,3 +1,4 @@
+// Finds the command that the arguments name, starts MPI if it needs that, and runs it.
 #include "base/answer.h"
 #include "base/file.h"
 #include "base/fork_server.h"
@@ -115,7 +116,7 @@ static gambol_exit run(const Command *command, char **argv) {
     code = command->run(&arguments);
   if (exit_file && world.rank == 0)
     file_write(exit_file, arena_printf(&arena, "%d\n", code), strlen("0\n"), &err);
-  answer_finish(code); // Now, since a launcher may kill this rank once another has ended.
+  answer_finish(code); // A launcher may kill this rank once another has ended.
   fork_server_stop();
   world_finish(&world);
   return code;
@@ -144,14 +145,15 @@ static gambol_exit dispatch(int argc, char **argv) {
 int main(int argc, char **argv) {
   memory_spare_address_space();
   static char line_buffer[BUFSIZ];
-  setvbuf(stderr, line_buffer, _IOLBF, sizeof line_buffer); // whole lines, even from many ranks
-  signal(SIGXFSZ, SIG_IGN); // a limit on file size is then an error that can be reported
+  // Lines then stay whole, even from many ranks.
+  setvbuf(stderr, line_buffer, _IOLBF, sizeof line_buffer);
+  signal(SIGXFSZ, SIG_IGN); // A limit on file size is then an error that can be reported.
   gambol_exit code = dispatch(argc, argv);
   if (fflush(stdout) || ferror(stdout)) {
     tell_error("cannot write the output: %s", strerror(errno));
     code = GAMBOL_EXIT_ERROR;
   }
   if (code == GAMBOL_EXIT_ERROR)
-    _Exit(GAMBOL_EXIT_ERROR); // HDF5's exit handler crashes on a file that could not be closed
+    _Exit(GAMBOL_EXIT_ERROR); // HDF5's exit handler crashes on a file that could not be closed.
   return (int)code;
 }

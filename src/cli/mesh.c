@@ -1,3 +1,4 @@
+// The command `mesh`: shows the size of a mesh, and warns of its defects.
 #include "physics/mesh/mesh.h"
 #include "base/text/json.h"
 #include "base/text/quote.h"

@@ -1,3 +1,4 @@
+// The command `models`: lists the models, or the parameters and outputs of one, as text or JSON.
 #include "base/param.h"
 #include "base/text/json.h"
 #include "cli/command.h"

@@ -1,3 +1,4 @@
+// The command `replay`: reads its arguments for methods/replay.h.
 #include "methods/replay.h"
 #include "base/file.h"
 #include "cli/command.h"

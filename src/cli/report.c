@@ -1,3 +1,4 @@
+// The command `report`: prints the summary of a result file, as text or JSON.
 #include "cli/command.h"
 #include "methods/summariser.h"
 

@@ -1,3 +1,4 @@
+// The command `run`: reads its options for methods/run.h, and checks how it was launched.
 #include "methods/run.h"
 #include "cli/command.h"
 

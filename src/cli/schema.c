@@ -1,3 +1,4 @@
+// The command `schema`: prints the JSON Schema of a study.
 #include "study/schema/schema.h"
 #include "base/text/json.h"
 #include "cli/command.h"

@@ -1,3 +1,4 @@
+// The command `status`: shows how far a run has got, even while it is running.
 #include "methods/status.h"
 #include "cli/command.h"
 #include "engine/report/counts.h"

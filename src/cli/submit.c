@@ -1,3 +1,4 @@
+// The command `submit`: admits a study, and queues it as a Slurm job or an array of them.
 #include "base/number.h"
 #include "base/text/quote.h"
 #include "cli/command.h"

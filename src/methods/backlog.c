@@ -139,7 +139,7 @@ void backlog_name_killed(const Backlog *b, unsigned least_kills) {
       name_case(b, &b->postponed[i], nnamed++);
 }
 
-// Only those count whose stops have grown in number since this run began.
+// A case is named only if it has been stopped again since this run began.
 bool backlog_name_stopped(const Backlog *b, double least_seconds) {
   SCOPED Arena scratch = {0};
   const Setbacks now = setbacks_read(&b->ledger->parts, identify, (void *)b, &scratch);

@@ -13,11 +13,11 @@ typedef struct {
   RetryPass retry;
   CaseOrder order;
   CheckKind check;    // How a case is checked.
-  bool checks_all;    // Whether a case of the sample has missed.
-  double *values;     // Room for those of a case.
-  Setbacks setbacks;  // Of the due cases, by their numbers. These cases go last,
-  Setback *postponed; // in this order.
-  size_t nreleased;   // How many of them have gone out.
+  bool checks_all;    // Whether a sampled check has missed, so that every case needs one.
+  double *values;     // Room for the varied values of one case.
+  Setbacks setbacks;  // The due cases that were once cut short, sorted by number.
+  Setback *postponed; // The same cases in the order in which they run, after all the others.
+  size_t nreleased;   // How many of the postponed cases have been handed out.
   Feed feed;
   Progress progress;
 } Backlog;

@@ -59,7 +59,7 @@ static bool has_code(const char *lines, WarningCode code) {
                 arena_printf(&scratch, "\n%s\n", code.name));
 }
 
-// Draws must not carry a doubt into a study whose report knows nothing of it.
+// The report of the new study knows nothing of the fit, so its doubts are raised here.
 static int check_fit(const Result *result, size_t best, size_t nfits, Error *err) {
   const ResultVariable *stored = result_find(result, "fit_warning_codes");
   double *is_converged, *too_narrow;
@@ -85,7 +85,7 @@ static int check_fit(const Result *result, size_t best, size_t nfits, Error *err
   return 0;
 }
 
-// The values of an unknown in the draws, or else a list's value at the best fit.
+// A column holds the draws of an unknown, or else the value that a list has at the best fit.
 typedef struct {
   const char *name;
   const double *draws;
@@ -95,7 +95,7 @@ typedef struct {
 typedef struct {
   DrawnColumn *columns;
   size_t ncolumns, nstored;
-  size_t number; // Of a row of the best fit.
+  size_t number; // The number of a case that belongs to the best fit.
 } FitDraws;
 
 // A fit stores joint draws as `<unknown>_draws`, in random order. They are NaN for an unknown that
@@ -154,7 +154,7 @@ static int write_draws(FILE *out, const Result *result, size_t count, Error *err
 
 typedef struct {
   ResultVariable **inputs;
-  size_t ninputs, ncases; // The cases to look at are the first ones.
+  size_t ninputs, ncases; // Only the first `ncases` cases are taken.
 } InputChoice;
 
 // Where samples repeat under each value of the lists, they are taken once, and without the lists.
@@ -224,7 +224,7 @@ static int write_rows(FILE *out, const Result *result, size_t ndraws, Error *err
   return is_fit ? write_draws(out, result, ndraws, err) : write_cases(out, result, err);
 }
 
-// NULL unless the stored run asked for the same rows.
+// Gives the table of the stored run, or NULL unless that run asked for the same rows.
 static const char *stored_rows(const char *result_path, const Study *study, Arena *arena) {
   Ledger ledger;
   if (!result_path || ledger_open(&ledger, result_path, arena, &(Error){""}))

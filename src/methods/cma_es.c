@@ -95,7 +95,7 @@ static double weigh_worst(const CmaEs *e, const RankedPoint *ranks, size_t half,
   const double total = fmin(fmin(1 + c_1 / c_mu, 1 + 2 * sum * sum / squares / (mu_eff + 2)),
                             (1 - c_1 - c_mu) / ((double)p * c_mu));
   for (size_t i = half; i < end; i++) {
-    double length = 1e-300; // Squared, in the covariance's own measure.
+    double length = 1e-300; // The squared Mahalanobis length of the step.
     for (size_t k = 0; k < p; k++) {
       const double along = inner_product(e->axes + k * p, e->steps + ranks[i].index * p, p);
       length += along * along / e->variances[k];

@@ -50,13 +50,15 @@ int write_gathering(const Ledger *ledger, Gathering *g, const GatherRequest *ask
                     const char *path, Arena *arena, Error *err) {
   const Manifest *m = &ledger->manifest;
   Schema *schema = &g->schema;
-  // Out of sight, unless the folder or the file is a link to another file system.
+  // The temporary file lies in the run's folder, unless it could not be renamed from there because
+  // a link leads to another file system.
   const char *target = path_through_links(path, arena);
   const char *stem = file_can_move(ledger->parts.directory, path_directory(target, arena))
                          ? path_join(ledger->parts.directory, "result", arena)
                          : target;
   const char *temporary = file_temporary_name(stem, ".nc", arena);
-  if (parts_remove(&ledger->parts, ".nc" TEMPORARY_SUFFIX, SIZE_MAX, err)) // Of killed gathers.
+  // Killed gathers leave these.
+  if (parts_remove(&ledger->parts, ".nc" TEMPORARY_SUFFIX, SIZE_MAX, err))
     return -1;
   if (g->copy)
     return file_copy(g->copy, temporary, err) ? -1 : file_commit(temporary, path, err);

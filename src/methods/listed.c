@@ -58,7 +58,7 @@ static BatchState run_pass(Backlog *b, Batch *batch, Error *err) {
   return state;
 }
 
-// If a case of the sample has missed, a second pass checks the others.
+// If a sampled check has missed, a second pass checks all the other cases.
 static BatchState run_passes(ListedPlan *p, Batch *batch, Error *err) {
   const RunRequest *request = p->request;
   Backlog *b = &p->backlog;
@@ -106,7 +106,7 @@ typedef struct {
   FormerChecks former;
   Deriver deriver;
   double *values;
-  Window *window; // Where they go, unless they are counted.
+  Window *window; // The cases go here, unless they are only being counted.
   size_t *counts;
 } StoredCases;
 

@@ -1,4 +1,4 @@
-// The rows of a search while it runs. outcome_file.c writes them.
+// Keeps the rows of a search while it runs. outcome_file.c writes them to the result.
 #include "methods/outcome.h"
 
 #include "base/arrays.h"

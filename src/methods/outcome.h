@@ -12,9 +12,10 @@
 #include "engine/netcdf/gather.h"
 #include "engine/resume/evaluator.h"
 
-// A case, however many rows repeat it. The rest of its record stays in the journals.
+// A distinct case of the search, which several rows may share. Only what the search needs is kept
+// here, and the rest of its record stays in the journals.
 typedef struct {
-  double *values; // Of the varied settings.
+  double *values; // The values of the varied settings.
   FormulaValue *criteria;
   size_t search;
   gambol_status status;
@@ -28,7 +29,7 @@ typedef struct {
 } RowVariable;
 
 typedef struct Outcome {
-  Arena *arena; // Lives until the file is written.
+  Arena *arena; // It lives until the file is written.
   Schema schema;
   const Record **records;
 
@@ -36,15 +37,15 @@ typedef struct Outcome {
   // Where `verify` checks a sample, a miss ends the search, which begins again and checks all.
   bool has_missed, checks_all;
 
-  size_t ncases;    // The rows so far.
-  size_t *tried_in; // Per row: its case.
-  TriedCase *tried; // Numbered by `tags`.
+  size_t ncases;    // The number of rows so far.
+  size_t *tried_in; // For each row, the index of its case in `tried`.
+  TriedCase *tried; // The distinct cases, in the order in which `tags` numbers them.
   KeyTable tags;
   RowVariable *variables;
   size_t nvariables;
   Amendment *amendments;
   size_t namendments;
-  Attribute attribute; // Optional: one of the method's own, for the file.
+  Attribute attribute; // An optional global attribute that the method adds to the file.
   Deriver deriver;
   Survey survey;
   size_t counts[NSTATUSES];
@@ -85,7 +86,7 @@ static inline void outcome_amend(Outcome *outcome, Amendment amendment) {
   *ARENA_PUSH(outcome->arena, outcome->amendments, outcome->namendments) = amendment;
 }
 
-// For the schedule.
+// The rest is for search.c.
 Outcome *outcome_create(Evaluator *evaluator, bool checks_all, Arena *arena);
 // Lays out the rows of a search that has not done so, and surveys and counts them.
 void outcome_finish(Outcome *outcome);

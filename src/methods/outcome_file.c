@@ -1,4 +1,4 @@
-// The rows of a search as a result file.
+// Lays out the rows of a search as a result file, and fills that from the journals.
 #include "engine/resume/contents.h"
 #include "methods/outcome.h"
 #include "study/method.h"

@@ -14,7 +14,8 @@ typedef struct {
   double sum, squares;
 } Costs;
 
-// The run's order starts in a corner and takes neighbours; this spreads over every axis.
+// A run starts in a corner of the grid and takes neighbours. A pilot instead spreads its cases over
+// every axis.
 static size_t choose_case(const Study *study, const Sampler *spread, size_t count, size_t i) {
   size_t number = 0;
   for (size_t a = 0; a <= study->naxes; a++) {
@@ -36,7 +37,7 @@ static void count_case(const Runner *runner, Estimate *e, Costs *costs, Arena *a
 // A case costs less in full lanes, as in a run. So while the last are under way, the first begin
 // again beside them, and are not counted twice.
 static void run_cases(const Study *study, Survey *survey, Estimate *e, Costs *costs, Arena *arena) {
-  omp_set_num_threads(1); // so that seconds are core-seconds
+  omp_set_num_threads(1); // With one thread, seconds are core-seconds.
   Pool *pool = pool_create(study, (RunnerSetup){0}, arena);
   double *values = ARENA_NEW(arena, double, study->nvaried);
   const Sampler spread = sampler_create(SAMPLER_LHS, 0, e->ncases, study->naxes + 1, arena);

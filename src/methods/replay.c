@@ -19,7 +19,8 @@
 
 #define REPLAY_MARK "replay_of"
 
-// "key=value" for each parameter that the study varied; if rows are not cases, for each list.
+// Adds an override "key=value" for each parameter that the study varied. If the rows are not cases,
+// only the lists get one.
 static int pin_parameters(const Result *result, size_t row, bool lists_only, StudySource *source,
                           Error *err) {
   Arena *arena = result->arena;
@@ -59,7 +60,7 @@ static int load_inputs(Study *study, const Result *result, Diagnostics *log) {
   return -1;
 }
 
-// But for those whose names the study has used for something else.
+// Adds every series of the model, except those whose names the study uses for something else.
 static void add_all_series(Study *study, Arena *arena) {
   Outputs all = {0};
   Error unused;
@@ -195,7 +196,8 @@ static void choose_times(Study *study, Arena *arena) {
            (double)runner->latest.problem.layout.nstate);
   const size_t room = (size_t)fmax(3, (MAX_VALUES_PER_CASE - (double)fixed) / per_time);
 
-  double *times = ARENA_NEW(arena, double, 1 + study->ntimes + solution->steps); // from time 0
+  // The first time is 0.
+  double *times = ARENA_NEW(arena, double, 1 + study->ntimes + solution->steps);
   const size_t ntimes = take_times(study->times, study->ntimes, room - 2, times + 1);
   const size_t nsteps =
       take_times(solution->step_times, solution->steps, room - 1 - ntimes, times + 1 + ntimes);

@@ -1,4 +1,4 @@
-// One case of a result file again, with every series at every step, and frames.
+// Runs one case of a result file again, and stores frames and every series at every step.
 #pragma once
 
 #include "base/arena.h"
@@ -9,10 +9,10 @@
 
 typedef struct {
   const char *path, *replay_path;
-  size_t number;      // of the case; in a calibration, of the search
-  size_t observation; // in a calibration: whose conditions to take
+  size_t number;      // The number of the case, or in a calibration that of the start.
+  size_t observation; // In a calibration, the observation whose conditions apply.
   const char *command;
-  bool is_trusted; // whether the code that the result names may be run
+  bool is_trusted; // Whether the code that the result names may be run.
 } Replay;
 
 // Reports to standard error, and returns the exit code.

@@ -45,7 +45,7 @@ bool trail_has_tried(const Trail *t, const double *point, Arena *scratch) {
   return key_table_find(&t->outcome->tags, case_tag(t->study, values), &(size_t){0});
 }
 
-// All searches have the same numbers, so that none changes when a list grows.
+// All searches draw the same random numbers, so that none changes when a list grows.
 uint64_t trail_random_bits(Trail *t) {
   return hash_random(hash_random(~t->study->seed, 0), t->draws++);
 }

@@ -7,17 +7,17 @@
 #include "base/hash.h"
 #include "methods/outcome.h"
 
-// The points that one search has tried, in their order.
+// A trail is the history of one search: the points that it has tried, in their order.
 typedef struct {
   Outcome *outcome;
   const Study *study;
-  size_t number, d; // Of the search, and of the ranges.
+  size_t number, d; // The number of the search, and the count of the ranges.
   size_t count;
   double *points;   // [count][d]
-  size_t *rows;     // In the outcome.
-  bool *is_uniform; // Whether each is of the study's Sobol' sequence.
+  size_t *rows;     // The row of each point in the outcome.
+  bool *is_uniform; // Whether each point comes from the study's Sobol' sequence.
 
-  size_t nproposed; // For the next round. They follow the others in `points`.
+  size_t nproposed; // The points for the next round. They follow the tried ones in `points`.
   size_t nuniform;  // How many points of the study's Sobol' sequence it has used.
   uint64_t draws;   // How many random numbers it has used.
 } Trail;
@@ -25,10 +25,10 @@ typedef struct {
 // Learns from the points that are new in the trail, and proposes at least one more.
 typedef void Propose(void *state, Trail *trail, Arena *scratch);
 
-// One for each search.
+// Makes an empty trail for each search.
 Trail *trails_create(Outcome *outcome);
-// `states` has one of `size` bytes for each trail, or is NULL. Returns whether all cases are
-// finished.
+// Runs rounds until every trail is full. `states` has a state of `size` bytes for each trail, or is
+// NULL. Returns whether all cases are finished.
 bool trails_extend(Trail *trails, Propose *propose, void *states, size_t size);
 
 static inline const double *trail_point(const Trail *trail, size_t i) {
@@ -44,7 +44,7 @@ static inline double trail_random(Trail *trail) {
   return hash_unit(trail_random_bits(trail));
 }
 
-// The setting of a coordinate.
+// Gives the range that a coordinate of the unit cube stands for.
 const Setting *range_at(const Study *study, size_t column);
 // How many values a range of whole numbers has; 0 for any other.
 double range_count_values(const Setting *range);

@@ -14,14 +14,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-// On rank 0: what is left to do.
+// The state of a run. Only rank 0 has a ledger and a plan.
 typedef struct {
   const RunRequest *request;
   Study study;
   Ledger ledger;
-  Arena plan_arena;  // Freed before the gather, which needs as much again.
-  void *plan;        // Of the schedule.
-  const char *label; // of this run's journals
+  Arena plan_arena;  // It is freed before the gather, which needs as much memory again.
+  void *plan;        // What the schedule has found still to do.
+  const char *label; // It goes into the names of this run's journals.
 } Run;
 
 static const char *label_journals(const Run *run, const char *part, Arena *arena) {
@@ -111,7 +111,7 @@ static gambol_exit lead(Run *run, Batch *batch) {
   }
   if (state == BATCH_STOPPED || request->nparts)
     return state == BATCH_STOPPED ? GAMBOL_EXIT_STOPPED : GAMBOL_EXIT_OK;
-  signals_forget(); // all that is left is the file, so only a new signal gives that up
+  signals_forget(); // Only the file is left to write, so only a new signal gives that up.
   return gather_run(&run->ledger, &(GatherRequest){request->command, how_to_resume(request),
                                                    request->quiet, true});
 }

@@ -6,12 +6,12 @@
 
 typedef struct {
   const char *study_path, *result_path;
-  const char *points_path; // Optional, as in StudySource.
+  const char *points_path; // An optional table of points, as in StudySource.
   const char **overrides;
   size_t noverrides;
-  int threads;         // 0: as many as there are cores
-  double wall;         // s; 0: no limit
-  size_t part, nparts; // nparts is 0 for the whole study
+  int threads;         // 0 stands for as many as there are cores.
+  double wall;         // The time limit in s, or 0 for none.
+  size_t part, nparts; // `nparts` is 0 if the whole study is run.
   bool retry_failed, fresh, quiet, streams_progress;
   const char *command;
 } RunRequest;

@@ -15,12 +15,14 @@ typedef struct {
   Survey survey;
   FillWindow *fill;
   void *context;
-  const char *copy; // Where the file is written already. Of the above, only schema.ncases is set.
+  // If the file has been written already, this is its path. Of the members above, only
+  // schema.ncases is then set.
+  const char *copy;
 
   Listing journals;
-  uint64_t stamp; // Changes whenever the content may have.
+  uint64_t stamp; // It changes whenever the content of the file may have changed.
   size_t npending;
-  size_t nunchecked; // As in RunStatus.
+  size_t nunchecked; // The stored cases that a second pass has yet to check.
 } Gathering;
 
 typedef struct {
@@ -40,7 +42,7 @@ static inline const Schedule *schedule_of(const Study *study) {
   return study->method->search ? &search_schedule : &listed_schedule;
 }
 
-// For the schedules.
+// These helpers serve both schedules.
 void mention_failures(const RunRequest *request, size_t count);
 int write_gathering(const Ledger *ledger, Gathering *gathering, const GatherRequest *asked,
                     const char *path, Arena *arena, Error *err);

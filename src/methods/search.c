@@ -18,7 +18,7 @@ static const char *outcome_path(const Ledger *ledger, Arena *arena) {
                       parts_mark(&ledger->parts, arena));
 }
 
-// Whether an outcome has been stored of the study and the journals as they now are.
+// Whether a stored outcome belongs to the study and the journals as they now are.
 static bool find_outcome(const Ledger *ledger, const Index *index, Arena *arena, Gathering *g) {
   const Manifest *m = &ledger->manifest;
   CLOSING Result result = {0};
@@ -141,7 +141,7 @@ static BatchState run(void *search_plan, Batch *batch, Error *err) {
 
 static int gather(Ledger *ledger, const GatherRequest *asked, Arena *arena, Gathering *g,
                   Error *err) {
-  Evaluator *e = ARENA_NEW(arena, Evaluator, 1); // It fills the file.
+  Evaluator *e = ARENA_NEW(arena, Evaluator, 1); // It must live until the file is filled.
   if (evaluator_open(e, ledger, arena, err))
     return -1;
   if (find_outcome(ledger, &e->index, arena, g))

@@ -4,10 +4,10 @@
 #include "engine/resume/ledger.h"
 
 typedef struct {
-  size_t counts[NSTATUSES]; // Of the rows of the result, as a gather would now write it.
+  size_t counts[NSTATUSES]; // These count the rows of the result that a gather would now write.
   size_t nstored;           // For a search: how many cases its journals hold.
   size_t nunchecked;        // The stored cases that a second pass has yet to check.
-  const char *rows;         // As in Method.
+  const char *rows;         // What the rows are if they are not cases, as in Method; else NULL.
 } RunStatus;
 
 int count_statuses(const char *path, Arena *arena, RunStatus *status, Error *err);

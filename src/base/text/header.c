@@ -78,7 +78,7 @@ static bool is_plain(const Candidate *c) {
   return !c->is_comment && !(c->layout.separator == BLANKS && c->has_unknown);
 }
 
-// Of two equals the later wins, since titles come first.
+// If two candidates are otherwise equal, the later line is the header, since titles come first.
 static bool is_better(const Candidate *a, const Candidate *b) {
   if (is_plain(a) != is_plain(b))
     return is_plain(a);

@@ -10,7 +10,7 @@ typedef struct {
 } KnownNames;
 
 typedef struct {
-  int line; // of the header, from 1
+  int line; // The line of the header, from 1.
   char separator;
 } TableLayout;
 
@@ -19,7 +19,7 @@ typedef struct {
   const char *unit; // from "name [unit]" or "name (unit)"; else ""
 } Heading;
 
-Heading heading_parse(char *cell); // which it overwrites
+Heading heading_parse(char *cell); // It overwrites the cell.
 
 // A header may be a comment, as numpy.savetxt writes it.
 int header_split(RowCells *row, const char *line, char separator, Error *err);

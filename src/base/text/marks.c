@@ -15,7 +15,8 @@ enum {
   LIKELY_POINT = 32, // as in "1.500E+03"
 };
 
-// Fewer are more likely a range, such as "0.25-100", than a number of Fortran's.
+// With fewer decimals, a cell is more likely a range, such as "0.25-100", than a number of
+// Fortran's.
 enum { LEAST_FORTRAN_DECIMALS = 3 };
 
 // Copies a number written with the given marks to `out` in plain form. Grouping must be by threes.

@@ -21,13 +21,13 @@ typedef struct {
   TableLayout layout;
   TableColumn *columns;
   size_t ncolumns;
-  int line;     // on which the latest row starts, or of the latest error
-  char **cells; // of the latest row; one per column
+  int line;     // The line on which the latest row starts, or that of the latest error.
+  char **cells; // The cells of the latest row, one for each column.
 
   const char *rest;
   int next_line;
-  bool is_stored;     // with a run, which accepted it
-  bool has_row_names; // as R writes them: a first cell that has no heading
+  bool is_stored;     // Whether it was stored with a run, which has accepted it.
+  bool has_row_names; // Whether each row starts with a name that has no heading, as in R.
   Marks marks;
   RowCells *row;
 } Table;
@@ -41,7 +41,7 @@ int table_open_stored(Table *table, const char *stored, KnownNames known, Arena 
 // 1 for a row, 0 at the end, -1 for an error.
 int table_next_row(Table *table, Error *err);
 
-// Of the latest row. The number is finite.
+// Reads a cell of the latest row as a finite number.
 int table_number(const Table *table, size_t column, Conversion conversion, double *value,
                  Error *err);
 

@@ -20,7 +20,8 @@
 
 extern const char routine_short_names_c[]; // the build embeds it
 
-// Without contraction, as the built-in laws; and the library's own names are its own.
+// Like the built-in laws, users' code is compiled without contraction. With -Bsymbolic, a library's
+// calls reach its own functions first.
 #define COMMON_FLAGS "-O2 -fPIC -shared -ffp-contract=off -fno-math-errno -Wl,-Bsymbolic"
 
 #define FORTRAN_DIALECT                                                                            \
@@ -60,7 +61,7 @@ static const char *compiler_of(const Build *b) {
   return chosen && chosen[strspn(chosen, " ")] ? chosen : compilers[b->source.language].program;
 }
 
-// By place and size, which the nodes of a cluster agree on.
+// Identifies a program by its path and size, which the nodes of a cluster agree on.
 static const char *identify_program(const char *command, Arena *arena) {
   const char *path = program_on_path(arena_text(arena, command, strcspn(command, " ")), arena);
   struct stat status;
@@ -93,7 +94,7 @@ static uint64_t hash_build(const Build *b) {
   return hash;
 }
 
-// What it holds will be run, so nobody else may write to it.
+// The libraries in the folder will be run, so nobody else may write to it.
 static bool is_own_folder(const char *path) {
   struct stat status;
   mkdir(path, S_IRWXU);

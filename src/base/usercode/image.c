@@ -14,12 +14,12 @@ enum { MAX_COPIED_BYTES = 1 << 16 };
 
 static struct {
   const Library *library;
-  int file; // its content
+  int file; // The file in memory that holds its content.
   char file_name[32];
-  const char *name; // that it was opened by
+  const char *name; // The name that it was opened by.
   void *handle;
 
-  char *data; // NULL unless it is plain
+  char *data; // Its writable data, or NULL unless it is a plain library.
   size_t size;
   char copy[MAX_COPIED_BYTES];
 } image;
@@ -38,7 +38,7 @@ static int count_libraries(void) {
 static bool has_constructors(const ElfW(Dyn) * entry) {
   for (; entry->d_tag != DT_NULL; entry++)
     if (entry->d_tag == DT_INIT_ARRAYSZ &&
-        entry->d_un.d_val > sizeof(void *)) // one is the compiler's
+        entry->d_un.d_val > sizeof(void *)) // The compiler always adds one.
       return true;
   return false;
 }

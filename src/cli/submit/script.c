@@ -12,7 +12,8 @@
 extern const char slurm_run_sh[], slurm_gather_sh[]; // the build embeds them
 
 enum { MAX_SITE_BYTES = 1000000 };
-#define STOP_MARGIN 90.0 // s before the limit; Slurm looks at limits only every 30 s
+// A run stops so many seconds before its limit, since Slurm looks at limits only every 30 s.
+#define STOP_MARGIN 90.0
 
 int site_read(Arena *arena, const char **site, Error *err) {
   const char *named = getenv("GAMBOL_SITE"), *config = getenv("XDG_CONFIG_HOME"),
@@ -62,7 +63,7 @@ static void put_sbatch_word(FILE *out, const char *word) {
   fputs(quoted ? "\"" : "", out);
 }
 
-// The profile's #SBATCH lines, or else its commands.
+// Writes the profile's #SBATCH lines, or else its commands.
 static void put_site(FILE *out, const char *site, bool directives) {
   for (size_t length; *site; site += length + (site[length] != 0)) {
     length = strcspn(site, "\n");
@@ -114,7 +115,7 @@ const char **job_sbatch_options(const SlurmJob *job, bool runs, Arena *arena) {
     add_run_options(&o, job);
   else
     words_add(&o, "--kill-on-invalid-dep=yes");
-  bool skips = false; // a throttle such as --array=0-99%10 is not for the gather
+  bool skips = false; // A throttle such as --array=0-99%10 is not for the gather.
   for (char *const *option = job->options; *option; option++) {
     skips = **option == '-' ? !runs && names_array(*option) : skips;
     if (!skips)
@@ -144,7 +145,7 @@ static void put_assignment(FILE *out, const char *name, const char *value) {
   fputc('\n', out);
 }
 
-// So that no program can take it for an option.
+// Puts "./" before a path that a program could take for an option.
 static const char *as_operand(const char *path, Arena *arena) {
   return *path == '-' ? arena_printf(arena, "./%s", path) : path;
 }

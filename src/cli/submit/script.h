@@ -6,12 +6,12 @@
 #include <stdbool.h>
 
 typedef struct {
-  const char *program, *directory; // absolute
+  const char *program, *directory; // Both paths are absolute.
   const char *study_path, *result_path;
-  size_t nodes, tasks_per_node, threads, array; // 0 if not given
-  double wall;                                  // s; 0 if not given
-  char *const *options;                         // for sbatch; ends with NULL
-  const char *site;                             // the text of the site's profile
+  size_t nodes, tasks_per_node, threads, array; // Each is 0 if it is not given.
+  double wall;                                  // In s; 0 if it is not given.
+  char *const *options;                         // The user's options for sbatch, ending with NULL.
+  const char *site;                             // The text of the site's profile.
 } SlurmJob;
 
 // Reads $GAMBOL_SITE, else gambol/site.sh in the user's configuration folder. "" if there is none.

@@ -7,7 +7,7 @@
 #include <limits.h>
 
 enum { PATIENCE = 10, RETRY_TIGHTENING = 10 };
-#define TIGHTEST_RETRY 1e-13 // below this rtol, rounding makes failures more likely, not less
+#define TIGHTEST_RETRY 1e-13 // Below this rtol, rounding makes failures more likely, not less.
 
 SolverOptions attempt_patient_options(const Runner *runner) {
   SolverOptions options = runner->binding.options;
@@ -76,7 +76,7 @@ static bool worth_retrying(gambol_status status) {
          status == GAMBOL_STATUS_NON_FINITE;
 }
 
-// BDF first, then ever tighter.
+// The first retry takes BDF, and each later one a tighter tolerance.
 static SolverOptions safer(const Attempt *failed) {
   SolverOptions options = failed->problem.options;
   options.method = METHOD_BDF;
@@ -103,7 +103,7 @@ bool attempt_end(Runner *runner) {
   }
   if (a->tries == 1 || a->solution.status == GAMBOL_STATUS_PENDING ||
       !(a->solution.time_reached < effort->best.solution.time_reached))
-    effort->best = *a; // of the failures, the one that got furthest tells most
+    effort->best = *a; // Among failures, the one that got furthest tells most.
   effort->best.tries = a->tries;
   if (a->tries > a->problem.options.retries || !worth_retrying(a->solution.status))
     return true;

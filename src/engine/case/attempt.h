@@ -1,4 +1,5 @@
-// One solve of the case that a runner has bound, with its retries.
+// One solve of the case that a runner has bound. If it fails, it is tried again with safer
+// settings.
 #pragma once
 
 #include "solver/solve.h"
@@ -6,24 +7,24 @@
 typedef struct Runner Runner;
 
 typedef struct {
-  void *params; // with the automatic ones filled in
+  void *params; // The model's parameters, with the automatic ones filled in.
   Problem problem;
   Solution solution;
-  double rtol; // That was asked for. A retry may have tightened it.
+  double rtol; // The tolerance that was asked for. A retry may have tightened it.
   int tries;
 } Attempt;
 
-// The tries at one tolerance.
+// An effort is all the tries at one tolerance: the first, and its retries.
 typedef struct {
   Attempt current;
-  Integration *run; // Of the current try. It is NULL if there is nothing to integrate.
+  Integration *run; // The integration of the current try, or NULL if there is nothing to integrate.
   Attempt best;     // The outcome, once the tries are over.
   Arena *arena;
 } Effort;
 
 // The options of the case at another tolerance. A tighter solve gets more steps and time.
 SolverOptions attempt_options(const Runner *runner, double rtol);
-// Its own, with more steps and time, for a finer mesh.
+// The case's own options with more steps and time, for a finer mesh.
 SolverOptions attempt_patient_options(const Runner *runner);
 
 // Begins the runner's effort. The arena is emptied first.

@@ -1,4 +1,5 @@
-// A study as one text, from which the other ranks and the fork server make their own copies.
+// A briefing is a study as one text, from which the other ranks and the fork server make their own
+// copies.
 #pragma once
 
 #include "engine/journal/manifest.h"

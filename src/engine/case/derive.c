@@ -90,7 +90,8 @@ static double propagate(Deriver *d, const Formula *formula, double value, const 
   return sum > 0 ? sum + DBL_EPSILON * fabs(value) : 0;
 }
 
-// False if the formula itself gave something not finite. `errors` is NULL unless it is verified.
+// Returns false if the formula itself gave something that is not finite. `errors` is NULL unless
+// the case is verified.
 static bool evaluate(Deriver *d, size_t index, const Record *record, double *errors) {
   const Study *study = d->study;
   const Formula *formula = &study->derived[index].source.formula;
@@ -102,7 +103,8 @@ static bool evaluate(Deriver *d, size_t index, const Record *record, double *err
   for (size_t k = 0; k < length; k++) {
     const bool is_defined = load_names(d, formula, k);
     out[k] = formula_evaluate(formula, d->slots);
-    const bool is_start = field->extent == PER_TIME && study->times[k] == 0; // as in x / time
+    // There, x / time is undefined.
+    const bool is_start = field->extent == PER_TIME && study->times[k] == 0;
     finite = finite && (!is_defined || is_start || isfinite(out[k]));
     out[k] = isfinite(out[k]) ? out[k] : NAN;
     if (errors && !is_start && !isnan(out[k]))
@@ -155,7 +157,7 @@ static void propagate_misses(Deriver *d, size_t index, MissedPeaks *misses) {
       (MissedPeaks){fmax(0, least - lower), fmax(0, upper - greatest)};
 }
 
-// False if the output times are too few for it.
+// Returns false if the output times are too few for the reduction.
 static bool reduce(Deriver *d, size_t index, const Record *record, double *errors,
                    const MissedPeaks *misses) {
   const Study *study = d->study;

@@ -10,16 +10,17 @@ typedef struct {
   Fields stored, all;
   size_t longest_reason;
   double *slots, *margins;
-  double **sources; // per slot: its values in the record being made
-  Arena arena;      // of that record
+  double **sources; // For each slot, where its values lie in the record that is being made.
+  Arena arena;      // It holds that record.
 } Deriver;
 
 Deriver deriver_create(const Study *study, Arena *arena);
 void deriver_free(Deriver *deriver);
 
-// The record's fields and then the derived outputs, and likewise their errors if it is verified;
-// valid until the next call. If one is not finite though all that it uses is, the status becomes
-// `non_finite`. If the output times miss a peak that a reduction needs, it becomes `unconverged`.
+// Gives a copy of the record with the derived outputs after its fields, and with their errors if it
+// is verified. The copy is valid until the next call. If a derived output is not finite though all
+// that it uses is, the status becomes `non_finite`. If the output times miss a peak that a
+// reduction needs, it becomes `unconverged`.
 const Record *derive(Deriver *deriver, const double *varied, const Record *record);
 
 // The value and margin of one of the study's criteria, in a record that `derive` has returned. Both

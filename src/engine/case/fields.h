@@ -9,7 +9,7 @@ enum { FIELD_STEPS, FIELD_SECONDS, FIELD_TIME_REACHED, FIELD_WARNING, FIELD_METH
 
 Fields common_fields(const Study *study, Arena *arena);
 Fields result_fields(const Study *study, Arena *arena);
-// A result's, and the derived outputs.
+// The fields of a result, followed by the derived outputs.
 Fields file_fields(const Study *study, Arena *arena);
 // Sets places[slot] to where the record holds the values of each slot that it has.
 void fields_locate(Fields fields, size_t ntimes, const Record *record, double **places);
@@ -21,7 +21,7 @@ enum { CHECK_DIFFERENCE, CHECK_RTOL, CHECK_SOLVES, CHECK_ERRORS };
 #define VERIFY_AGREEMENT 1e-3 // Two solves agree if their difference is at most this.
 #define RTOL_USED_DOC "Tolerance of the solve that is stored"
 
-// The variables that those add to the file. The first is the difference.
+// The variables that a check adds to the file. The first is the difference.
 Fields check_fields(const Study *study, Arena *arena);
 // The values of the check in a verified record as it is stored.
 static inline const double *check_values(const Study *study, const Record *record) {

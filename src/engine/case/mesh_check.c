@@ -15,7 +15,7 @@
 
 typedef struct {
   int most_levels;
-  // Times the last change: what still finer meshes would add. Supports slow the convergence.
+  // Still finer meshes would add so many times the last change. Supports slow the convergence.
   double tail;
   double rise; // A value that grows by more than this share of itself calls for a further level.
   // The first level may add so many cells, but within these multiples of the mesh's own.

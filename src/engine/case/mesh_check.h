@@ -14,10 +14,10 @@ typedef struct {
 
 typedef struct {
   const Scene *scene; // NULL if the case has no meshes that could be refined.
-  BodySurvey own;     // Of the first body, on the case's own mesh.
+  BodySurvey own;     // The survey of the first body, on the case's own mesh.
   OutputTrend *trends;
   int nlevels;  // The finer meshes that have been solved.
-  double cover; // The share of the roughness that the first has cut.
+  double cover; // The share of the solution's roughness that the first refinement covers.
   // In cells times explicit steps: what finer meshes may still take, and what the latest took.
   double work_left, work;
   bool has_failed;

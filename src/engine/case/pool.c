@@ -170,7 +170,7 @@ void pool_start(Pool *pool, Seat *seat) {
   pool->in_hand = NULL;
 }
 
-// The first seat keeps the worker, and lends it to the others.
+// The first seat keeps the worker process, and lends it to the others.
 static void start_in_worker(Pool *pool, Seat *seat) {
   Runner *runner = seat->runner, *keeper = runner_of(pool, pool->seats, runner->experiment);
   runner->worker = keeper->worker;

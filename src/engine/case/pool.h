@@ -6,7 +6,7 @@
 
 enum { POOL_SEATS = SOLVE_POOL_SIZE };
 
-// What company a case may keep.
+// Whether a case may share its thread with others.
 typedef enum {
   COMPANY_ANY,
   COMPANY_NONE, // It has the thread to itself.
@@ -16,16 +16,16 @@ typedef enum {
 typedef struct {
   size_t experiment; // As in study_experiment.
   uint64_t tag;
-  const double *values; // Of the varied settings.
+  const double *values; // The values of the varied settings.
   CheckKind check;
   Company company;
-  size_t label; // The owner's own.
+  size_t label; // The pool's owner may use this as it likes.
 } PoolCase;
 
 typedef struct {
   enum { SEAT_FREE, SEAT_WAITING, SEAT_SOLVING, SEAT_ENDED } state;
   PoolCase given;
-  Runner *runner; // That has the case.
+  Runner *runner; // The runner that has the case.
   bool admits_others;
 
   Runner **runners; // For the study and each experiment, made when first needed.

@@ -53,7 +53,7 @@ static Running run_through(const Study *study, const double *series, Running hal
     const double time = study->times[k];
     while (own + 1 < end && *own < time)
       own++;
-    if (*own != time || (time == 0 && isnan(series[k]))) // as in x / time
+    if (*own != time || (time == 0 && isnan(series[k]))) // There, x / time is undefined.
       continue;
     for (size_t h = 0; h < 2; h++)
       if (!all.count || all.count % 2 == h || own + 1 == end)

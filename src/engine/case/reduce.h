@@ -11,7 +11,7 @@ typedef struct {
 
 typedef struct {
   double value;
-  double error;     // From that of the series, and from the gaps between its times.
+  double error;     // It comes from the error of the series, and from the gaps between its times.
   bool is_resolved; // Whether the times suffice for it.
 } Reduced;
 
@@ -22,5 +22,6 @@ Reduced reduce_series(const Study *study, OutputKind kind, const double *series,
 // The same for the rows of an external model, which are all that is known of its series.
 double reduce_rows(OutputKind kind, const double *times, const double *values, size_t count);
 
-// By the peaks that the solver found, if they are stored. `sources` gives the values of each slot.
+// Measures what the output times miss against the peaks that the solver found, if those are stored.
+// `sources` gives the values of each slot.
 MissedPeaks missed_peaks(const Study *study, size_t output, double *const *sources);

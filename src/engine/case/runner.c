@@ -45,7 +45,7 @@ static Record *new_record(Runner *runner, Record header, const char *reason) {
   *record = header;
   memcpy(record_keys(record), record_keys(runner->crash), header.nkeys * sizeof(uint64_t));
   memcpy(record_reason(record), reason, header.reason_length);
-  encoding_mend(record_reason(record), header.reason_length); // it may quote anything
+  encoding_mend(record_reason(record), header.reason_length); // It may quote any bytes.
   return record;
 }
 
@@ -58,7 +58,7 @@ static const Record *sealed(const Runner *runner, Record *record) {
   return record;
 }
 
-// Gives where the frames go, which have no slots.
+// Returns the place of the frames, which have no slots and so are not written here.
 static double *write_values(const Runner *runner, const Attempt *a, double seconds,
                             Record *record) {
   double *out = record_values(record);

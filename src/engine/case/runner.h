@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
   uint64_t run_id;
-  bool (*interrupted)(void *context); // as in Problem
+  bool (*interrupted)(void *context); // As in Problem.
   void *context;
   bool keeps_steps;
   bool shows_errors; // Whether all that an external model prints is passed on.
@@ -26,21 +26,23 @@ struct Runner {
   Fields fields;
   uint32_t legend;
   volatile unsigned *solve_number; // If given, it tells which solve of the case is under way.
-  struct Worker *worker;           // once a case has run in one
+  struct Worker *worker;           // It is NULL until a case has run in a worker process.
 
   // The rest is of the latest case.
   Binding binding;
-  Record *crash; // has its keys
+  Record *crash; // The record that a crash would store. It holds the keys of the case.
   CaseJob job;
   Arena arena;
-  Arena solve_arenas[2]; // Of the solve that is kept, and of the one that it is compared with.
+  // One holds the solve that is kept, and one the solve that it is compared with.
+  Arena solve_arenas[2];
   Effort effort;
   Verification verification;
   MeshCheck mesh_check;
-  Attempt latest;       // what its result came from; of a worker's, only the times of the steps
+  // The solve that gave the result. Of a worker's, only the times of the steps are here.
+  Attempt latest;
   double began;         // The clock's time when it started, in s.
   double seconds;       // Its own share of the thread's time since then.
-  const Record *record; // Once it has ended, unless it was interrupted.
+  const Record *record; // It is set once the case has ended, unless it was interrupted.
 };
 
 Runner runner_create(const Study *study, RunnerSetup setup, Arena *arena);

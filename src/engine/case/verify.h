@@ -17,7 +17,7 @@ typedef struct {
 } Ladder;
 
 typedef struct {
-  double *values; // Of the check, as fields.h lists them. NULL until the check has begun.
+  double *values; // The values of the check, as fields.h lists them; NULL until it has begun.
   Ladder ladder;
   unsigned nsolves;
   size_t spare; // The arena that does not hold the solve that is kept.

@@ -17,9 +17,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#define TICK 0.05            // s, between looks at the child and for interruptions
-#define LONGEST_SILENCE 20.0 // s without a step, where the study sets no timeout
-#define TIME_TO_CLEAN_UP 5.0 // s, for the worker of an external model
+#define TICK 0.05 // The time in s between looks at the child, and for interruptions.
+// The time in s that may pass without a step, if the study sets no timeout.
+#define LONGEST_SILENCE 20.0
+#define TIME_TO_CLEAN_UP 5.0 // The time in s that an external model's worker gets to clean up.
 // A child is replaced once it is past both, which bounds what a user's code can leak. An external
 // model runs in another process, whose import of a Python file may be slow, so its child stays.
 #define SECONDS_PER_CHILD 0.25
@@ -31,11 +32,11 @@ typedef struct Worker {
   int mailbox_file;
   Child child;
   Perform *perform;
-  size_t cases; // that it has been asked for
+  size_t cases; // How many cases the child has been asked for.
   double born;
-  size_t nawaited; // answers to the latest order
-  size_t nread;    // bytes of the mail
-  Order order;     // that has not been sent yet
+  size_t nawaited; // How many answers to the latest order are still to come.
+  size_t nread;    // How many bytes of the mail have been read.
+  Order order;     // The order that has not been sent yet.
   char order_cases[];
 } Worker;
 
@@ -280,7 +281,7 @@ Record *worker_perform(Runner *runner, Perform *perform, CaseJob job, const doub
     const bool is_out_of_memory = worker->mailbox->is_out_of_memory;
     if (study_is_external(runner->study) && WIFEXITED(status) && WEXITSTATUS(status) &&
         !is_out_of_memory)
-      _Exit(GAMBOL_EXIT_ERROR); // it has given up, and said why
+      _Exit(GAMBOL_EXIT_ERROR); // The worker has given up, and has said why.
     if (is_second_try || !(had_company || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))) {
       *failure =
           (WorkerFailure){GAMBOL_STATUS_CRASHED,

@@ -7,7 +7,7 @@
 // What the child does for a job, on its own runner. Gives NULL if it was interrupted.
 typedef const Record *Perform(Runner *runner, CaseJob job, const double *values);
 
-// Of a job that gave no record. `pending` means that it was interrupted.
+// Why a job gave no record. The status `pending` means that it was interrupted.
 typedef struct {
   gambol_status status;
   const char *reason;
@@ -18,7 +18,7 @@ typedef struct {
 // needed. No worker may be running.
 void workers_brief(const char *briefing);
 
-// The case that has begun will be asked for, after those announced before it.
+// Announces that the bound case will be asked for, after those that were announced before it.
 void worker_announce(Runner *runner, CaseJob job, const double *values);
 // For a case that comes out of turn: those that were announced will be asked for one by one.
 void worker_cancel_announced(Runner *runner);

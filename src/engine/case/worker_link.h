@@ -30,12 +30,13 @@ typedef struct {
   _Alignas(8) char mail[MAIL_BYTES]; // Records, end to end.
 } Mailbox;
 
-// Followed by the job, the keys and the values of each case.
+// An order is followed by the job, the keys and the values of each case.
 typedef struct {
   uint64_t ncases;
 } Order;
 
-// Followed by the record and the times of the steps. An empty one asks for a new child.
+// An answer is followed by the record and the times of the steps. An empty one asks for a new
+// child.
 typedef struct {
   uint64_t record_size, nstep_times;
 } Answer;
@@ -49,5 +50,5 @@ static inline size_t case_bytes(const Runner *runner) {
 }
 
 Mailbox *mailbox_map(int file);
-// The life of the child. The context is the study.
+// The body of the child process, whose context is the study.
 void worker_serve(void *study, int socket);

@@ -16,7 +16,7 @@ typedef enum { CSV_VARIABLE, CSV_TIME, CSV_REASON } CsvColumnKind;
 typedef struct {
   CsvColumnKind kind;
   ResultVariable *variable; // NULL for the time. For the reason, it is the status.
-  double *values;           // For a block of cases.
+  double *values;           // The values of a block of cases.
 } CaseColumn;
 
 typedef struct {
@@ -24,7 +24,7 @@ typedef struct {
   size_t ncolumns, values_per_case;
   bool has_row_per_time;
   const double *times;
-  size_t nrows; // Per case.
+  size_t nrows; // The rows of each case.
 } CaseTable;
 
 static void add_column(CaseTable *table, CsvColumnKind kind, ResultVariable *v, Arena *arena) {
@@ -43,7 +43,7 @@ static bool is_bookkeeping(const ResultVariable *v) {
   return v->is_automatic;
 }
 
-// The case, its parameters, the time, the outputs, and last how it went.
+// The columns are the case, its parameters, the time, the outputs, and last how the case went.
 static void list_all_columns(const Result *result, CaseTable *table) {
   ResultVariable *first = result->variables, *end = first + result->nvariables,
                  *number = result_find(result, "case");

@@ -6,7 +6,7 @@
 
 typedef struct {
   Summarise *summarise; // Optional. If it gives a table for export, that is printed instead.
-  Words columns;        // The names of those to print, in their order; none stands for all.
+  Words columns;        // The columns to print, in their order. If there are none, all are printed.
   bool is_at_fault;     // Set if a name is wrong. Then nothing has been printed.
 } CsvRequest;
 

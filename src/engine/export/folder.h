@@ -9,16 +9,16 @@
 typedef struct {
   const char *path;
   Arena *arena;
-  const char *drafts; // NULL until the first file
+  const char *drafts; // The hidden folder; NULL until the first file is begun.
   const char **targets;
   size_t count;
-  bool is_new;      // the folder was made for this export
-  bool is_occupied; // the export failed because another file is in the way
+  bool is_new;      // Whether the folder was made for this export.
+  bool is_occupied; // Whether the export failed because another file is in the way.
 } ExportFolder;
 
 // One file at a time. The name may begin with one subfolder.
 FILE *export_file_begin(ExportFolder *folder, const char *name, Error *err);
-// As file_finish.
+// Closes the file, and fails as file_finish does.
 int export_file_end(ExportFolder *folder, FILE *file, int status, Error *err);
 
 // Puts the files in place if `status` is 0, and otherwise discards them.

@@ -10,7 +10,7 @@ typedef struct {
   double value;
 } Entry;
 
-// The lower triangle.
+// It holds the lower triangle alone.
 typedef struct {
   Arena *arena;
   Entry *entries;

@@ -17,14 +17,14 @@ typedef struct {
   double *values; // [ntimes][max_nodes][ncomponents]
 } PointData;
 
-// Of one case, with the padding.
+// The frames of one case, with the padding that they have in the file.
 typedef struct {
   const double *times;
   size_t ntimes, max_nodes, max_triangles;
   double *nodes;
   PointData *fields;
   size_t nfields;
-  double *corners, *starts, *ends; // the last two may be NULL
+  double *corners, *starts, *ends; // `starts` and `ends` may be NULL.
 } Frames;
 
 int vtk_check_frames(const Result *result, Error *err) {
@@ -147,7 +147,7 @@ static int write_list(const char *stem, const double *times, size_t count, Expor
   return export_file_end(folder, list, 0, err);
 }
 
-// They have a list of their own, so that ParaView can make them translucent.
+// The obstacles have a list of their own, so that ParaView can make them translucent.
 static int write_obstacles(const ObstacleSurfaces *s, const char *stem, const double *times,
                            size_t count, ExportFolder *folder, Arena *arena, Error *err) {
   const Frames now = {.ntimes = 1,

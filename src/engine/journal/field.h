@@ -9,9 +9,9 @@
 typedef enum {
   VALUE_REAL,
   VALUE_INTEGER,
-  VALUE_WORD, // an index into `words`, stored as the word
-  VALUE_FLAG, // likewise, stored as the number, with CF flag_values
-  VALUE_MASK, // a bit per word, with CF flag_masks
+  VALUE_WORD, // An index into `words`. The file holds the word.
+  VALUE_FLAG, // An index into `words`. The file holds the number, with CF's flag_values.
+  VALUE_MASK, // A bit for each word, with CF's flag_masks.
 } ValueType;
 
 typedef enum {
@@ -54,12 +54,12 @@ typedef struct {
   Extent extent;
   const char *const *words;
   size_t nwords;
-  const char *key;      // of a parameter: where a study sets it
-  bool automatic;       // a parameter that is worked out in each case
-  bool logarithmic;     // its values are evenly spaced in their logarithm
+  const char *key;      // For a parameter, the key by which a study sets it.
+  bool automatic;       // Whether it is a parameter that is worked out in each case.
+  bool logarithmic;     // Whether its values are evenly spaced in their logarithm.
   size_t slot;          // Where formulas read it, counted from 1; 0 if they cannot.
-  const char *error_of; // the output whose error it bounds
-  size_t check_index;   // Of a field of the check: its place among the values of that.
+  const char *error_of; // The output whose error it bounds, or NULL.
+  size_t check_index;   // For a field of the check, its place among the check's values.
   size_t nitems;        // The number of its items, if that is the same in all cases; else 0.
 } Field;
 
@@ -84,7 +84,7 @@ static inline size_t grid_size(Grid grid) {
   return grid.ntimes * grid.nitems * grid.ncomponents;
 }
 
-// In a record with this header.
+// The grid that a field has in a record with this header.
 static inline Grid field_grid(const Field *field, size_t ntimes, const Record *record) {
   const Extent extent = field->extent;
   const char *const *dimensions = extent_dimensions[extent];

@@ -47,7 +47,7 @@ static inline void flight_stop(Flight *flight, double seconds) {
   flight->state = FLIGHT_STOPPED;
 }
 
-// What has befallen one case, over all runs.
+// A setback counts how often one case was cut short by a stop or a kill, over all runs.
 typedef struct {
   uint64_t id;
   unsigned stops, kills;

@@ -8,7 +8,7 @@
 
 // Reading through a gap this wide is cheaper than asking again.
 enum { LONGEST_READ = 1 << 18, WIDEST_GAP = 1 << 12, TYPICAL_RECORD = 1 << 10 };
-enum { SPARE_DESCRIPTORS = 512 }; // for the rest of the program
+enum { SPARE_DESCRIPTORS = 512 }; // So many are left for the rest of the program.
 
 typedef struct {
   Locate *locate;
@@ -76,7 +76,7 @@ int index_build(Index *index, Listing journals, Decoder decoder, size_t nslots, 
 }
 
 void index_close(const Index *index) {
-  Error unused; // the visits have reported it
+  Error unused; // The visits have reported any error.
   for (size_t journal = 0; index->readers && journal < index->journals.count; journal++)
     if (index->readers[journal].fd >= 0)
       journal_reader_close(&index->readers[journal], "", &unused);
@@ -117,7 +117,8 @@ static int visit_journal(const Index *index, const Wanted *wanted, const Wanted 
   if (!was_open && journal_reader_open(reader, path, index->decoder.run_id, err))
     return -1;
   SCOPED Arena scratch = {0};
-  for (const Wanted *last = wanted; wanted < end; wanted++) { // `last` ends a run of near records
+  // `last` ends a run of records that lie close together.
+  for (const Wanted *last = wanted; wanted < end; wanted++) {
     last = last < wanted ? wanted : last;
     while (last + 1 < end && offset_of(last + 1) - offset_of(last) <= WIDEST_GAP &&
            offset_of(last + 1) - offset_of(wanted) <= LONGEST_READ)

@@ -6,8 +6,8 @@
 #include "engine/journal/parts.h"
 
 typedef struct {
-  uint64_t journal : 22; // from 1; 0 if the slot is empty
-  uint64_t offset : 37;  // in units of 8 bytes
+  uint64_t journal : 22; // It counts from 1, and is 0 if the slot is empty.
+  uint64_t offset : 37;  // In units of 8 bytes.
   uint64_t status : 4;
   uint64_t is_verified : 1;
 } Location;
@@ -16,15 +16,15 @@ _Static_assert(NSTATUSES <= 1 << 4, "a Location holds any status");
 
 typedef struct {
   Listing journals;
-  JournalReader *readers; // per journal; a visit leaves them open for the next
+  JournalReader *readers; // There is one for each journal. A visit leaves them open for the next.
   Decoder decoder;
   Location *slots;
-  uint8_t *attempts; // per slot, over all its records
-  size_t nrecords;   // intact ones, wanted or not
+  uint8_t *attempts; // The attempts of each slot, summed over its records.
+  size_t nrecords;   // All the intact records, whether they are wanted or not.
   size_t nformer_checks;
   size_t nsuperseded; // Successes that a verified one has replaced.
   size_t damaged_bytes;
-  uint64_t stamp; // of the journals' names and sizes: it changes with every record
+  uint64_t stamp; // A hash of the journals' names and sizes, which changes with every record.
 } Index;
 
 // Gives the slot of a record; false if it is not wanted.
@@ -48,6 +48,6 @@ static inline gambol_status index_status(const Index *index, size_t slot) {
 // Visits the records of some slots, in the order that reads fastest.
 int index_visit_some(const Index *index, const size_t *slots, size_t count, Visit *visit,
                      void *context, Error *err);
-// Likewise, of a range.
+// The same for a range of slots.
 int index_visit(const Index *index, size_t first, size_t count, bool failures_only, Visit *visit,
                 void *context, Error *err);

@@ -7,7 +7,7 @@
 #define JOURNAL_SUFFIX ".journal"
 
 typedef struct {
-  const char *path; // NULL until it is created
+  const char *path; // It is NULL until the file is created.
   int fd;
 } Journal;
 
@@ -17,7 +17,7 @@ int journal_create(Journal *journal, const char *directory, const char *label, A
 // One unbuffered write, so a kill loses nothing that is finished. Threads may call it at once, and
 // so may a signal handler. Returns 0 or an errno.
 int journal_append(const Journal *journal, const Record *record);
-// Likewise for several, which then cost one system call.
+// The same for several records, which then cost one system call.
 enum { MOST_APPENDED = 16 };
 int journal_append_all(const Journal *journal, const Record *const *records, size_t count);
 // Both flush to the disk, and return 0 or an errno.
@@ -28,7 +28,7 @@ typedef struct {
   int fd;
   uint64_t run_id;
   size_t file_size;
-  int error; // an errno, once a read has failed
+  int error; // An errno, once a read has failed.
 
   Arena arena;
   char *buffer;

@@ -9,12 +9,12 @@
 typedef struct {
   struct KeyEntry {
     uint64_t key;
-    size_t number; // from 1; 0 if the entry is free
+    size_t number; // It counts from 1, and is 0 if the entry is free.
   } * entries;
   size_t mask, count;
 } KeyTable;
 
-// For `most` keys at most.
+// The table does not grow, and holds `most` keys at most.
 static inline KeyTable key_table_create(size_t most, Arena *arena) {
   size_t size = 2;
   while (size <= most + most / 2)

@@ -46,7 +46,7 @@ static size_t count_fixed_items(Fields own, Extent extent) {
   return 0;
 }
 
-// False if it has an extent that this release does not know.
+// Returns false if the legend has an extent that this release does not know.
 static bool read_legend(char *line, Fields own, Legend *legend, Arena *arena) {
   *legend = (Legend){.number = (uint32_t)strtoul(line, &line, 16)};
   for (char *rest, *word = strtok_r(line, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
@@ -73,7 +73,7 @@ Decoder decoder_create(uint64_t run_id, Fields fields, size_t ntimes, const char
   return d;
 }
 
-// NULL if the record lacks the field.
+// Gives NULL if the record lacks the field.
 static const double *find_values(const Record *record, Fields stored, size_t ntimes,
                                  const Field *wanted) {
   const double *at = record_values(record);

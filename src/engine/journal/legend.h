@@ -12,14 +12,15 @@ char *legend_line(Fields fields, Arena *arena);
 
 typedef struct {
   uint32_t number;
-  Fields fields; // only their names and extents
+  Fields fields; // Only their names and extents are set.
 } Legend;
 
 // What it takes to read the records of a run.
 typedef struct {
   uint64_t run_id;
   size_t ntimes;
-  Legend own; // That this release writes. With no fields, records are passed on as they are stored.
+  // The legend that this release writes. If it has no fields, records are passed on as stored.
+  Legend own;
   Legend *listed;
   size_t nlisted;
 } Decoder;

@@ -1,4 +1,5 @@
-// What the journals of a run are the cases of. It is replaced whole when the study grows.
+// The manifest describes the study whose cases the journals hold. It is replaced whole when the
+// study grows.
 #pragma once
 
 #include "engine/journal/parts.h"
@@ -8,19 +9,21 @@
 #define SET_ASIDE_SUFFIX ".manifest"
 
 typedef struct {
-  int format; // That it was read in; 0 if it is new.
+  int format; // The format that it was read in, or 0 if it is new.
   uint64_t run_id;
   size_t generation; // How many times the run has been begun afresh.
   uint64_t model_revision;
-  uint64_t replaces;       // the stamp of an older result that --fresh allows the gather to replace
-  const char *directory;   // of the study, absolute
-  const char *inputs;      // hashes of its input files
-  const char *legends;     // a line for each that its records may have
-  const char *study;       // resolved
-  const char *table;       // the text of its table, or ""
-  const char *data;        // the measurements of a calibration, or ""
-  const char *model;       // the description of a plug-in or command, or ""
-  size_t scenery_vertices; // Those of the obstacles in its frames, since a gather reads no mesh.
+  uint64_t replaces;     // The stamp of an older result that --fresh allows the gather to replace.
+  const char *directory; // The absolute path of the study's folder.
+  const char *inputs;    // The hashes of the study's input files.
+  const char *legends;   // A line for each legend that the records may have.
+  const char *study;     // The resolved study.
+  const char *table;     // The text of its table, or "".
+  const char *data;      // The measurements of a calibration, or "".
+  const char *model;     // The description of a user's own model, or "".
+  // The vertices of the obstacles in the frames. They are counted here, since a gather reads no
+  // mesh.
+  size_t scenery_vertices;
 } Manifest;
 
 typedef enum {

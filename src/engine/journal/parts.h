@@ -10,8 +10,8 @@
 
 typedef struct {
   const char *directory;
-  int lock_fd;       // -1 until a lock is taken
-  size_t generation; // Whose files are listed.
+  int lock_fd;       // It is -1 until a lock is taken.
+  size_t generation; // The generation whose files are listed.
 } Parts;
 
 // Locks end with their process, however it dies. They spare wasted work and order the writers; on a
@@ -20,13 +20,13 @@ typedef enum { LOCK_RUN, LOCK_MANIFEST, LOCK_GATHER } Lock;
 
 Parts parts_of(const char *result_path, Arena *arena);
 
-// False if another process still holds it after `patience` seconds.
+// Returns false if another process still holds the lock after `patience` seconds.
 bool parts_lock(Parts *parts, Lock lock, bool exclusive, double patience);
 void parts_unlock(const Parts *parts, Lock lock);
-bool parts_has_live_run(const Parts *parts); // only for a process that holds no lock
+bool parts_has_live_run(const Parts *parts); // The caller must hold no lock.
 
 typedef struct {
-  const char **paths; // sorted
+  const char **paths; // They are sorted.
   size_t count;
 } Listing;
 
@@ -38,5 +38,5 @@ size_t parts_generation_of(const char *path);
 int parts_list_all(const Parts *parts, const char *suffix, Arena *arena, Listing *listing,
                    Error *err);
 int parts_list(const Parts *parts, const char *suffix, Arena *arena, Listing *listing, Error *err);
-// Removes those of the generations before `end`.
+// Removes such files of the generations before `end`.
 int parts_remove(const Parts *parts, const char *suffix, size_t end, Error *err);

@@ -26,16 +26,17 @@ static inline bool is_failure(double status) {
   return status > GAMBOL_STATUS_PENDING && !is_success(status);
 }
 
-// Followed by the keys, the values, the reason, and zeros up to a multiple of 8 bytes.
+// The header of a record. It is followed by the keys, the values, the reason, and zeros up to a
+// multiple of 8 bytes.
 typedef struct {
   uint32_t magic;
-  uint32_t checksum; // of all that follows, and of the run's id
-  uint32_t size;     // in bytes, this header included
+  uint32_t checksum; // It covers all that follows, and the run's id.
+  uint32_t size;     // In bytes, this header included.
   uint8_t kind, status, attempts, nkeys;
-  uint32_t nvalues; // 0 if the case gave none
+  uint32_t nvalues; // It is 0 if the case gave no values.
   uint32_t reason_length;
   uint32_t nimpacts, nnodes, ntriangles;
-  uint32_t legend; // of its values
+  uint32_t legend; // The number of the legend that names its values.
 } Record;
 
 _Static_assert(sizeof(Record) == 40, "the header has no padding");

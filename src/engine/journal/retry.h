@@ -14,7 +14,7 @@ typedef struct {
 // Goes on with the pass that has this label, or begins it.
 int retry_open(RetryPass *pass, const Parts *parts, const char *label, const Index *index,
                Arena *arena, Error *err);
-// Once no failure is due, so that the next `--retry-failed` begins a new pass.
+// Call this once no failure is due, so that the next `--retry-failed` begins a new pass.
 void retry_finish(const RetryPass *pass);
 
 // Whether the slot's case has to run.

@@ -8,7 +8,7 @@
 enum { USUAL_WINDOW_BYTES = 24 << 20, MOST_WINDOWS = 128, BOOKKEEPING_BYTES = 96 };
 #define MEMORY_SHARE 0.125
 
-// In values. A chunk costs as much time as a few thousand values do.
+// These sizes are in values. A chunk costs as much time as a few thousand values do.
 enum { USUAL_CHUNK = 4096, SMALL_CHUNK = 512, SCALAR_CHUNK = 16384, REASON_CHUNK = 65536 };
 // One time or one case is read with about this fraction of the others, or less.
 enum { TIME_PIECES = 16, CASE_PIECES = 32, FEWEST_ITEMS = 8 };
@@ -23,9 +23,9 @@ static size_t even_piece(size_t length, size_t most) {
   return count_pieces(length, count_pieces(length, most));
 }
 
-// Roughly `wanted` cases. The last dimensions are whole and the one before them is cut at a power
-// of two, so a box for fewer cases always tiles one for more. A chunk that juts out of its
-// dimension takes its full room on the disk; with `is_snug` that wastes at most a sixteenth.
+// Gives a box of roughly `wanted` cases. The last dimensions are whole and the one before them is
+// cut at a power of two, so a box for fewer cases always tiles one for more. A chunk that juts out
+// of its dimension takes its full room on the disk. With `is_snug` that wastes at most a sixteenth.
 static Box box_of_cases(const Schema *schema, size_t wanted, bool is_snug) {
   Box box = {0};
   size_t d = schema->ndimensions, size = 1;
@@ -84,7 +84,7 @@ Chunk chunk_of_field(const Tiling *tiling, const Field *field, bool is_repetitiv
 
   Grid grid = whole;
   const bool is_padded = survey_is_mostly_padding(survey, field);
-  if (is_padded) // most cases then lie in the first chunk, and the empty ones are not stored
+  if (is_padded) // Most cases then lie in the first chunk, and the empty ones are not stored.
     grid.nitems =
         even_piece(whole.nitems, MAX(FEWEST_ITEMS, (size_t)(2 * survey_mean_items(survey, field))));
   const size_t per_time = grid.nitems * grid.ncomponents;
@@ -123,7 +123,7 @@ static double values_per_case(const Tiling *tiling, const Field *field) {
 // What is repetitive deflates to nearly nothing.
 double tiling_file_bytes(const Tiling *tiling) {
   const Schema *schema = tiling->survey->schema;
-  double per_case = sizeof(int), rest = METADATA_BYTES; // the former for the case's number
+  double per_case = sizeof(int), rest = METADATA_BYTES; // The int is the case's number.
   for (size_t f = 0; f < schema->result.count; f++) {
     const Field *field = &schema->result.items[f];
     if (!survey_is_fixed(tiling->survey, f) && field->type != VALUE_MASK)

@@ -10,13 +10,14 @@ typedef struct {
   size_t lengths[MAX_RANK];
 } Box;
 
-// The box that starts at a case, cut off at the ends of the dimensions. Gives its number of cases.
+// Places a box at the case `first`, and cuts it off at the ends of the dimensions. Returns its
+// number of cases.
 size_t box_place(const Schema *schema, const Box *box, size_t first, size_t *start, size_t *count);
 
 typedef struct {
   const Survey *survey;
   size_t window_cases; // roughly
-  Box window;          // it holds whole chunks, so that none is written twice
+  Box window;          // It holds whole chunks, so that none is written twice.
 } Tiling;
 
 Tiling tiling_create(const Survey *survey);
@@ -24,8 +25,8 @@ double tiling_file_bytes(const Tiling *tiling); // roughly
 
 typedef struct {
   Box cases;
-  Grid grid;       // the part of each case's values
-  bool is_chunked; // if not, it is stored in one piece
+  Grid grid;       // The part of each case's values that it holds.
+  bool is_chunked; // If not, the variable is stored in one piece.
   bool is_deflated;
 } Chunk;
 

@@ -151,7 +151,8 @@ static void store_in_chunks(NcFile *file, int id, const size_t *lengths, bool is
   NC_TRY(file, nc_def_var_chunking(file->id, id, NC_CHUNKED, lengths));
   if (is_deflated)
     NC_TRY(file, nc_def_var_deflate(file->id, id, false, true, 1));
-  NC_TRY(file, nc_def_var_fill(file->id, id, NC_FILL, NULL)); // for the chunks that are left out
+  // This fills the chunks that are left out.
+  NC_TRY(file, nc_def_var_fill(file->id, id, NC_FILL, NULL));
   NC_TRY(file, nc_set_var_chunk_cache(file->id, id, 1, 1, 1));
 }
 
@@ -197,7 +198,7 @@ static NcVariable define_per_case(const Definer *definer, const Field *field, nc
   return variable;
 }
 
-// In a group, which xarray opens only when asked.
+// The long reasons go in a group, which xarray opens only when it is asked to.
 static void define_long_reasons(NcFile *file, const Field *number, const Field *reason,
                                 size_t length, CaseVariables *v) {
   NcFile group = *file;
@@ -268,7 +269,8 @@ CaseVariables define_file(NcFile *file, const Tiling *tiling) {
   const Survey *survey = tiling->survey;
   const Schema *schema = survey->schema;
   NcVariable *labels = ARENA_NEW(file->arena, NcVariable, schema->nlabels);
-  NC_TRY(file, nc_set_fill(file->id, NC_NOFILL, &(int){0})); // it would be written twice
+  // With filling, all would be written twice.
+  NC_TRY(file, nc_set_fill(file->id, NC_NOFILL, &(int){0}));
   put_global_attributes(file, schema);
   for (size_t d = 0; d < schema->ndimensions; d++)
     NC_TRY(file, nc_def_dim(file->id, schema->dimensions[d].name, schema->dimensions[d].length,

@@ -7,7 +7,7 @@
 // Once a call has failed the later ones do nothing, so that the status need be checked only once.
 typedef struct {
   int id, status;
-  int cause; // errno at the failure
+  int cause; // The errno at the failure.
   Arena *arena;
 } NcFile;
 
@@ -21,15 +21,15 @@ const char *nc_explain(const NcFile *file);
 typedef struct {
   int id;
   size_t rank, lengths[MAX_RANK];
-  Chunk chunk; // of a variable per case
+  Chunk chunk; // Only a variable per case has one.
 } NcVariable;
 
 typedef struct {
   NcVariable status, number, attempts, reason;
-  NcVariable *result, *check; // per field; the rank of a fixed one is 0
+  NcVariable *result, *check; // One for each field. That of a fixed field has the rank 0.
   struct {
     int group, number, text;
-  } long_reasons; // all 0 if every reason fits in `reason`
+  } long_reasons; // All are 0 if every reason fits in `reason`.
 } CaseVariables;
 
 // `type` is an nc_type. Dimensions are defined as they are first named.

@@ -15,8 +15,8 @@
 
 // The values of one variable.
 typedef struct {
-  const NcVariable *variable; // NULL if the field is fixed
-  double blank;               // where a case has none
+  const NcVariable *variable; // It is NULL if the field is fixed.
+  double blank;               // The value of a case that has none.
   double *values;
   // With many values per case, these are packed as they come, without padding, so that the pages
   // in use follow the data. With one, `starts` is NULL and `values` has a place for each row.
@@ -28,7 +28,7 @@ enum { STATUS, NUMBER, ATTEMPTS, FIRST_FIELD };
 
 typedef struct {
   Record header;
-  const char *reason; // NULL if it has none
+  const char *reason; // It is NULL if the case has none.
 } Row;
 
 struct Window {
@@ -36,11 +36,12 @@ struct Window {
   const Schema *schema;
   const CaseVariables *variables;
   size_t first, count;
-  Column *columns; // those above, the result's fields, the check's fields
+  // The status, number and attempts, then the result's fields, and then the check's.
+  Column *columns;
   size_t ncolumns;
   Row *rows;
   Arena reasons;
-  void *chunk; // room for the largest
+  void *chunk; // It has room for the largest chunk.
   size_t nlong_reasons;
 };
 
@@ -90,7 +91,7 @@ static Window *window_create(const Tiling *tiling, const CaseVariables *v, Arena
   return w;
 }
 
-// Empties it for the cases from `first` on, and gives their number.
+// Empties the window for the cases from `first` on, and gives their number.
 static size_t window_move(Window *w, size_t first) {
   w->first = first;
   w->count = count_cases(w->schema, &w->tiling->window, first);
@@ -150,7 +151,7 @@ static void assemble_chunk(const Window *w, size_t f, size_t first_row, size_t n
         count_items(&w->rows[row], &w->schema->result.items[f]) * part.ncomponents;
     const size_t held = stride > skipped ? MIN(stride - skipped, width) : 0;
     const size_t start = column->starts[row] + from.ntimes * stride + skipped;
-    if (held == stride && held == width) { // the times follow each other without a gap
+    if (held == stride && held == width) { // The times follow each other without a gap.
       memcpy(out, column->values + start, grid_size(part) * sizeof *out);
       out += grid_size(part);
       continue;
@@ -189,7 +190,7 @@ static size_t write_chunks(const Window *w, NcFile *file, size_t f, size_t first
   return nrows;
 }
 
-// Gives `width` bytes. A reason that is too long is cut between two characters, and marked.
+// Fills `width` bytes. A reason that is too long is cut between two characters, and marked.
 static void fit_reason(const Row *row, size_t width, char *out) {
   size_t length = row->header.reason_length;
   memset(out, 0, width);

@@ -1,4 +1,4 @@
-// Records to a result file, a window of cases at a time.
+// Writes records to a result file, a window of cases at a time.
 #pragma once
 
 #include "engine/netcdf/survey.h"

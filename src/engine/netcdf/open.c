@@ -1,3 +1,4 @@
+// Opens NetCDF files without HDF5's file locks, and with a small cache of chunks.
 #include "engine/netcdf/define.h"
 
 #include "base/file.h"
@@ -8,7 +9,8 @@
 
 #define LOCKING "HDF5_USE_FILE_LOCKING"
 
-// For each variable. Our readers go through the cases in order, so one row of chunks will do.
+// Each variable has this cache. Our readers go through the cases in order, so a row of chunks will
+// do.
 enum { CACHE_BYTES = 2 << 20, CACHE_SLOTS = 521 };
 
 // Many clusters' file systems have no locks, and we need none: a result is written under a private

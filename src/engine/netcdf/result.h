@@ -23,7 +23,7 @@ typedef struct {
   const char *error_of; // NULL unless it is the error of that output
   bool is_automatic;    // Whether it is a parameter that was worked out in each case.
   Role role;
-  size_t width; // values per case
+  size_t width; // The number of values in each case.
 
   // Text is read as indices into these. They name the values of flags, and the bits of a mask.
   const char **words;
@@ -32,9 +32,12 @@ typedef struct {
 
   int id;
   size_t rank, lengths[MAX_RANK];
-  size_t text_width; // of text stored as characters, whose dimension `rank` leaves out; else 0
-  size_t dimension, stride; // of a label: which of the cases', and the cases per step along it
-  double *cache;            // of a label: a stretch of its values
+  // For text that is stored as characters, the length of the dimension that `rank` leaves out; else
+  // 0.
+  size_t text_width;
+  // For a label: which of the cases' dimensions it lies on, and the cases per step along that.
+  size_t dimension, stride;
+  double *cache; // For a label: a stretch of its values.
   size_t cache_start, cache_count;
 } ResultVariable;
 
@@ -48,9 +51,9 @@ struct Result {
   int id;
   Arena *arena;
   size_t ncases, ndimensions;
-  ResultVariable *variables; // in the file's order
+  ResultVariable *variables; // They are in the order of the file.
   size_t nvariables;
-  NameIndex names; // of the variables
+  NameIndex names; // It finds the variables by name.
 };
 
 // Fails on anything but a result file that this version can read.

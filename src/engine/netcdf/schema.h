@@ -9,9 +9,9 @@ typedef struct Result Result;
 enum { LAYOUT_VERSION = 2, FIXED = -1 };
 #define METHOD_ATTRIBUTE "method"
 #define DATA_ATTRIBUTE "calibration_data" // The data of the experiments.
-#define LONG_REASONS "long_reasons"       // the group of those that `reason` has no room for
+#define LONG_REASONS "long_reasons"       // The group of the reasons that `reason` has no room for.
 #define CUT_MARK " [...]"
-#define MODEL_ATTRIBUTE "model_description" // of a plug-in or command
+#define MODEL_ATTRIBUTE "model_description" // It describes a user's own model.
 #define AUTOMATIC_COMMENT "worked out in each case"
 extern const char *const status_names[NSTATUSES];
 
@@ -23,8 +23,8 @@ typedef struct {
 // A variable known before any case runs: a parameter or a coordinate.
 typedef struct {
   Field field;
-  int dimension;        // its index, or FIXED
-  const double *values; // NULL: ask the schema's `draw`
+  int dimension;        // The index of its dimension, or FIXED.
+  const double *values; // If it is NULL, the schema's `draw` gives the values.
   const void *source;
 } Label;
 
@@ -33,12 +33,12 @@ typedef struct {
 } Attribute;
 
 typedef struct {
-  Dimension *dimensions; // of the cases
+  Dimension *dimensions; // The dimensions of the cases.
   size_t ndimensions, ncases;
   const double *times;
   size_t ntimes;
   bool has_time;
-  size_t least_reason_length; // of reasons that the records do not hold
+  size_t least_reason_length; // The room for reasons that the gather adds to the records.
 
   Label *labels;
   size_t nlabels;
@@ -49,12 +49,12 @@ typedef struct {
 
   Fields result;
   Fields check;     // What `verify` adds; none if it is off.
-  size_t nverified; // Roughly.
+  size_t nverified; // Roughly how many cases are checked.
   Attribute *attributes;
   size_t nattributes;
 } Schema;
 
-// The errors are then mostly NaN.
+// Whether so few cases are checked that the errors are mostly NaN.
 static inline bool schema_verifies_few(const Schema *schema) {
   return 4 * schema->nverified < schema->ncases;
 }

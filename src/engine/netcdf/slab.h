@@ -7,9 +7,10 @@
 enum { MAX_RANK = 32 };
 
 typedef struct {
-  const size_t *lengths; // of the variable's dimensions: the cases', then its own
+  // The lengths of the variable's dimensions: those of the cases, and then its own.
+  const size_t *lengths;
   size_t ncase_dimensions, rank;
-  size_t next, end; // case numbers
+  size_t next, end; // The range of cases that is left.
 
   // The latest block, and its first case.
   size_t start[MAX_RANK], count[MAX_RANK], first;
@@ -20,7 +21,7 @@ static inline bool slabs_next(Slabs *s) {
   if (s->next >= s->end)
     return false;
   size_t rest = s->next, size = 1;
-  bool whole = true; // the block spans all the later dimensions
+  bool whole = true; // Whether the block spans all the later dimensions.
   for (size_t d = s->rank; d-- > 0;) {
     s->start[d] = 0;
     s->count[d] = s->lengths[d];

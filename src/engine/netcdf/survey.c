@@ -14,7 +14,7 @@ Survey survey_create(const Schema *schema, Arena *arena) {
                    .largest = {.reason_length = 1,
                                .nimpacts = 1,
                                .nnodes = 1,
-                               .ntriangles = 1}, // 0 would mean unlimited
+                               .ntriangles = 1}, // To NetCDF, a length of 0 means unlimited.
                    .differs = ARENA_NEW(arena, bool, schema->result.count),
                    .value = array_of_nans(arena, schema->result.count)};
   survey.largest.reason_length += (uint32_t)schema->least_reason_length;

@@ -6,9 +6,9 @@
 
 typedef struct {
   const Schema *schema;
-  Record largest;                                 // of each count in a header
-  size_t nsolved;                                 // records that have values
-  double impacts, nodes, triangles, reason_bytes; // summed over the records
+  Record largest; // It has the largest value of each count in a header.
+  size_t nsolved; // The number of records that have values.
+  double impacts, nodes, triangles, reason_bytes; // These are summed over the records.
   // Per result field that is automatic: whether cases differ in it, and its value if not.
   bool *differs;
   double *value;

@@ -12,21 +12,23 @@
 #include <stdatomic.h>
 #include <string.h>
 
-#define CHUNK_SECONDS 0.25         // of work in a chunk, and between reports during a long case
-#define REQUESTS_PER_SECOND 5000.0 // from all ranks; with many, chunks grow to keep to this
-#define SYNC_SECONDS 30.0          // what a node's failure can lose
-#define HANDFUL_SECONDS 0.01       // of cases that go to a worker process at once
-enum { CASES_PER_THREAD = 4 };     // with fewer, threads do better to share each large case
+// The seconds of work in a chunk, and between reports during a long case.
+#define CHUNK_SECONDS 0.25
+// The limit for all ranks together. With many ranks, chunks grow to keep to it.
+#define REQUESTS_PER_SECOND 5000.0
+#define SYNC_SECONDS 30.0      // The failure of a node can lose this much work.
+#define HANDFUL_SECONDS 0.01   // The seconds of cases that go to a worker process at once.
+enum { CASES_PER_THREAD = 4 }; // With fewer, threads do better to share each large case.
 
 // What a thread keeps from round to round.
 typedef struct {
   Arena arena;
-  Pool *pool; // NULL until its first round
+  Pool *pool; // It is NULL until the thread's first round.
   void *handler_stack;
   double *tickets;
-  size_t count, next; // of those
-  size_t handful;     // how many to take at once
-  double took;        // when it took them, if they go to a worker
+  size_t count, next; // The number of tickets, and the next to be used.
+  size_t handful;     // How many tickets it takes at once.
+  double took;        // When it took them, if they go to a worker.
 } BatchThread;
 
 struct Batch {
@@ -38,17 +40,17 @@ struct Batch {
   FlightLog flights;
   double period;
   atomic_bool stopping;
-  atomic_uint done, failed; // since the last request
+  atomic_uint done, failed; // These count the cases since the last request.
 
-  pthread_mutex_t mutex; // guards the rest, and MPI
+  pthread_mutex_t mutex; // It guards the members below, and MPI.
   Request request;
-  uint64_t *outbox; // the records that go with it
+  uint64_t *outbox; // The records that go with the request.
   Arena outbox_arena;
   double *reply;
-  size_t count, taken; // of the tickets in the reply
-  double unfinished;   // cases of the round, on all ranks, at the latest reply
+  size_t count, taken; // The tickets in the reply, and how many threads have taken.
+  double unfinished;   // The round's unfinished cases on all ranks, at the latest reply.
   bool exhausted;
-  double fetched, asked, synced; // when
+  double fetched, asked, synced; // The clock's time when each was last done.
 };
 
 static void fail(Batch *b, const Error *err) {
@@ -90,7 +92,8 @@ static void ask(Batch *b, size_t wanted, double *reply) {
   }
 }
 
-// Starts with one case, and at most doubles, since the next may cost far more than the last.
+// Asks for the next chunk. The first has one case, and each is at most twice the last, since its
+// cases may cost far more.
 static void fetch(Batch *b) {
   double fits = (double)b->count * b->period / fmax(clock_now() - b->fetched, 1e-9);
   ask(b, (size_t)fmax(1, fmin(fmin(fits, 2.0 * (double)b->count), MAX_CHUNK)), b->reply);
@@ -292,7 +295,8 @@ static int count_working_threads(const BatchSetup *setup, size_t ncases) {
 static void work_with_all_threads(Batch *b, size_t ncases) {
   omp_set_num_threads(b->setup.threads);
   const int count = count_working_threads(&b->setup, ncases);
-  if (count == 1) { // outside any team, since the kernels' teams are slow to start within one
+  // This is outside any team, since the kernels' teams are slow to start within one.
+  if (count == 1) {
     work(b, b->threads, true);
   } else {
 #pragma omp parallel num_threads(count)
@@ -364,7 +368,7 @@ BatchState batch_close(Batch *b, BatchState state, Error *err) {
 }
 
 void batch_serve(Batch *b) {
-  Error unused; // rank 0 reports it
+  Error unused; // Rank 0 reports any error.
   for (bool is_last = false; !is_last;)
     run_round(b, NULL, &is_last, &unused);
 }

@@ -18,7 +18,7 @@ enum {
   // told whether the case was the cause.
   WORK_APART = 4,
   WORK_SEARCH = 8,  // It is tagged by its values, and its record goes back to rank 0.
-  WORK_SAMPLE = 16, // It stands for the cases that are not checked. If it misses, those are due.
+  WORK_SAMPLE = 16, // Its check stands for the unchecked cases. If it misses, they are due too.
   // A case that keeps being stopped has its thread to itself, in case a neighbour held it up.
   WORK_ALONE = 32
 };
@@ -34,7 +34,7 @@ uint64_t search_tag(const Study *study, const double *values, CheckKind check);
 // On rank 0: the cases of a round. Any thread may call these, but never two at once.
 typedef struct {
   size_t count;
-  void (*next)(void *context, double *ticket);          // `count` times at most
+  void (*next)(void *context, double *ticket);          // It is called `count` times at most.
   void (*receive)(void *context, const Record *record); // The records of a search.
   void *context;
   Progress *progress;
@@ -50,7 +50,7 @@ typedef struct {
 
 typedef struct Batch Batch;
 
-// In rising order of gravity.
+// Each state is worse than the one before.
 typedef enum { BATCH_DONE, BATCH_STOPPED, BATCH_FAILED } BatchState;
 
 Batch *batch_open(BatchSetup setup, Arena *arena);

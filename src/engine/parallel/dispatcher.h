@@ -10,12 +10,12 @@ enum { MAX_CHUNK = 16384 };
 
 // What a rank tells the dispatcher.
 typedef struct {
-  uint32_t wanted;       // tickets; 0 just reports
-  uint32_t done, failed; // since its last request
-  uint32_t state;        // a BatchState
-  uint32_t leaving;      // this is its last request
-  uint32_t nwords;       // of the records that follow, in a message of their own
-  Error error;           // sent only if it failed
+  uint32_t wanted;       // How many tickets it wants. With 0 it only reports.
+  uint32_t done, failed; // These count its cases since its last request.
+  uint32_t state;        // A BatchState.
+  uint32_t leaving;      // Whether this is its last request in the round.
+  uint32_t nwords;       // The length of the records that follow in a message of their own.
+  Error error;           // It is sent only if the rank has failed.
 } Request;
 
 // The reply is an array of doubles: these, then the tickets.

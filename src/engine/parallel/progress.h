@@ -7,8 +7,8 @@
 typedef struct {
   bool quiet;
   bool is_json;               // Then it is shown even if quiet.
-  const char *stage;          // of a search, whose total is not known
-  size_t total, done, failed; // with the cases of earlier runs
+  const char *stage;          // What a search is doing, if its total is not known.
+  size_t total, done, failed; // These count the cases of earlier runs too.
 
   bool on_terminal, line_is_open;
   size_t done_at_start;
@@ -16,7 +16,7 @@ typedef struct {
 } Progress;
 
 void progress_start(Progress *progress);
-void progress_show(Progress *progress); // if it is time to
+void progress_show(Progress *progress); // It does nothing until the next line is due.
 void progress_end(Progress *progress);
 // Puts the counts into the answer of `--json`.
 void progress_answer(const Progress *progress);

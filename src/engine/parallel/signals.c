@@ -8,7 +8,7 @@
 #include <sys/time.h>
 #include <unistd.h>
 
-enum { HANDLER_STACK_BYTES = 1 << 17 }; // of its own, so that a stack overflow is recorded too
+enum { HANDLER_STACK_BYTES = 1 << 17 }; // A stack of its own lets it record a stack overflow too.
 
 static atomic_bool stop_requested;
 static _Thread_local CrashGuard *own_guard;

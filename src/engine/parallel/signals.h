@@ -1,4 +1,4 @@
-// Requests to stop, and crashes.
+// Handles the signals that ask a run to stop, and records a crash against its case.
 #pragma once
 
 #include "engine/case/pool.h"

@@ -10,8 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-// 0 if no launcher says. An mpirun within a Slurm job runs inside a step of its own, so it comes
-// first.
+// Gives the number of tasks that the launcher has started, or 0 if none says. An mpirun within a
+// Slurm job runs inside a step of its own, so its variable comes first.
 static int count_launched(void) {
   for (const char *const *name =
            (const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL};

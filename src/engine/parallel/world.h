@@ -9,7 +9,7 @@ typedef struct {
   int rank, size;
   int launched; // How many tasks the launcher says that it has started for this command.
   bool has_mpi;
-  int cores; // this rank's share of those it may run on
+  int cores; // This rank's share of the cores that it may run on.
 } World;
 
 // Ranks work together only if they were all given the same `command`. Otherwise each works alone.

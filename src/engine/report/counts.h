@@ -9,6 +9,7 @@ static inline size_t count_successes(const size_t counts[NSTATUSES]) {
   return counts[GAMBOL_STATUS_OK] + counts[GAMBOL_STATUS_UNCONVERGED];
 }
 
-// "10219 ok, 21 failed (step_limit)"; and the same as a JSON object.
+// The first prints "10219 ok, 21 failed (step_limit)". The second gives the counts as a JSON
+// object.
 void counts_print(FILE *out, const size_t counts[NSTATUSES]);
 json_t *counts_json(const size_t counts[NSTATUSES]);

@@ -20,8 +20,8 @@ static bool is_telling(const Summary *s, size_t inside) {
   return inside < finished && (inside == s->nfailed || chance < CHANCE);
 }
 
-// Rounded towards the nearest value that did not fail, so that the condition stays true, but with
-// enough digits to leave that value out.
+// Rounds a bound towards the nearest value that did not fail, so that the condition stays true. It
+// keeps enough digits to leave that value out.
 static NumberText shorten(double bound, double neighbour) {
   const double outwards = neighbour > bound ? 1 : -1;
   for (int digits = 4; digits <= DBL_DIG; digits++) {

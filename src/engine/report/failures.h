@@ -1,4 +1,4 @@
-// Where in the space of the parameters the failures lie.
+// Finds where in the space of the parameters the failed cases lie.
 #pragma once
 
 #include "engine/report/summary.h"

@@ -70,7 +70,8 @@ static int add_first_failure(const Result *result, Summary *s, Error *err) {
   return 0;
 }
 
-// Of the outputs' size. One that has no digit right is taken for noise round zero.
+// An error is large above this share of the outputs' size. An output that has no digit right is
+// taken for noise round zero.
 #define LARGE_ERROR 0.05
 
 // A case's warnings are the bits of one integer. The model's name for a bit is its code.
@@ -158,7 +159,7 @@ double summary_largest_error(const Summary *summary, const char *output) {
 typedef struct {
   size_t nverified, nsensitive, first_sensitive;
   const char *named; // The numbers of the first few that are sensitive.
-  double largest;    // Of the others.
+  double largest;    // The largest difference among the other cases.
 } Differences;
 
 static int read_differences(const Result *result, Differences *d, Error *err) {

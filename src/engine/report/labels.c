@@ -30,7 +30,7 @@ int labels_describe(const Result *result, size_t number, size_t stride, const ch
   return 0;
 }
 
-// A number keeps its text too.
+// The cell of a number keeps its exact text too.
 int labels_place(const Result *result, size_t number, SummaryCell *row, const char **text,
                  Error *err) {
   SummaryCell *where = summary_row(row, "where");

@@ -3,7 +3,7 @@
 
 #include "engine/report/summary.h"
 
-// A word, or the shortest decimal that reads back exactly.
+// Gives a label's word, or the shortest decimal that reads back exactly.
 int label_read(const Result *result, ResultVariable *label, size_t number, const char **text,
                Error *err);
 

@@ -5,11 +5,11 @@
 
 typedef struct {
   const Result *result;
-  ResultVariable *variable; // with one value per case
+  ResultVariable *variable; // It must have one value per case.
   Error *err;
   bool failed;
 
-  // Of the present case.
+  // These describe the present case.
   size_t number;
   double value, status;
 

@@ -12,9 +12,9 @@ typedef enum { SUMMARY_NUMBER, SUMMARY_FLAG, SUMMARY_TEXT, SUMMARY_ROW, SUMMARY_
 // A table holds rows, or plain values if it is a list. A row holds cells, each of which has the
 // name of its column and may itself be a row or a table. All live in the result's arena.
 typedef struct SummaryCell {
-  const char *name; // NULL for what a table holds
+  const char *name; // It is NULL for the entries of a table.
   SummaryKind kind;
-  double number; // NaN if the value is missing
+  double number; // It is NaN if the value is missing.
   // For a number, this is the rounded form that people read. For a row, it is a closing remark.
   const char *text;
   struct SummaryCell *first, *last, *next;

@@ -11,7 +11,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#define LOCK_PATIENCE 5.0 // s; the ranks of a run that was just killed may linger
+#define LOCK_PATIENCE 5.0 // In s. The ranks of a run that was just killed may linger.
 
 static bool is_input(const Study *study, const char *path, Arena *arena) {
   bool found = study->table_path &&

@@ -5,9 +5,9 @@
 
 typedef struct {
   const char *study_path, *result_path;
-  bool fresh;   // discard what is stored, once the new run is complete
-  bool is_part; // other parts may run at the same time
-  bool dry;     // decide, but change nothing
+  bool fresh;   // Whether to discard what is stored, once the new run is complete.
+  bool is_part; // Whether other parts may run at the same time.
+  bool dry;     // Whether to decide only, and change nothing.
 } Admission;
 
 // The study may gain outputs that are stored already. Returns GAMBOL_EXIT_OK, holding the run's

@@ -4,18 +4,18 @@
 #include "engine/netcdf/schema.h"
 #include "study/study.h"
 
-// Only the dimensions and the parameters.
+// A schema with only the dimensions and the parameters.
 Schema schema_of_labels(const Study *study, Arena *arena);
-// Of a sweep. Without attributes: see below.
+// The schema of a study's listed cases. schema_add_provenance adds its attributes.
 Schema schema_of(const Study *study, Arena *arena);
 
 // Where a result came from.
 typedef struct {
-  const char *study;     // resolved
-  const char *directory; // of the study, absolute
-  const char *inputs;    // hashes of its files
+  const char *study;     // The resolved study.
+  const char *directory; // The absolute path of the study's folder.
+  const char *inputs;    // The hashes of its input files.
   const char *command;
-  int revision; // of the model that solved the cases
+  int revision; // The revision of the model that solved the cases.
 } Provenance;
 
 void schema_add_provenance(Schema *schema, const Study *study, Provenance from, Arena *arena);

@@ -1,5 +1,6 @@
-// The cases that a search asks for: from the journals where they are stored, and else from the
-// batch. So a rerun retraces its earlier course without solving anything.
+// The evaluator gives a search the cases that it asks for. It takes them from the journals if they
+// are stored, and otherwise has the batch run them. So a resumed search retraces its earlier course
+// without solving anything.
 #pragma once
 
 #include "engine/journal/flight.h"
@@ -10,7 +11,7 @@
 
 typedef struct Evaluator {
   const Study *study;
-  Decoder *decoders; // Per experiment.
+  Decoder *decoders; // There is one for each experiment.
   Index index;
   KeyTable stored; // Gives the slot in the index of each tag.
   size_t nslots;
@@ -20,7 +21,7 @@ typedef struct Evaluator {
   Batch *batch;
   Progress progress;
   RetryPass retry;
-  Setbacks setbacks; // By tag.
+  Setbacks setbacks; // The id of each is the tag of its case.
   // While this is positive, a case stays pending if it has been cut short twice, or once after so
   // many seconds. So the searches that do not need it can finish first.
   double patience;
@@ -36,8 +37,8 @@ int evaluator_read(Evaluator *evaluator, const Parts *parts, Arena *arena, Error
 
 typedef struct {
   size_t experiment;    // As in study_experiment.
-  const double *values; // Of its varied settings.
-  uint64_t former_tag;  // Optional: of a record from an earlier release that serves as well.
+  const double *values; // The values of its varied settings.
+  uint64_t former_tag; // Optional: the tag of a record from an earlier release that serves as well.
   CheckKind check;
 
   const Record *record; // NULL while the case is pending. A former one is as it was stored.
@@ -46,5 +47,5 @@ typedef struct {
 // How the cases that a search reports are checked: in this way, unless `verify` is off.
 CheckKind evaluator_check(const Evaluator *evaluator, CheckKind way);
 
-// One round. The records are in `scratch`.
+// Evaluates one round of cases. Their records are put in `scratch`.
 void evaluate(Evaluator *evaluator, Evaluation *cases, size_t count, Arena *scratch);

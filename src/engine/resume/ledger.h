@@ -1,4 +1,4 @@
-// The stored state of a run: its study, and which cases its journals hold.
+// A ledger is the stored state of a run: its folder, its study, and which cases its journals hold.
 #pragma once
 
 #include "engine/journal/index.h"
@@ -10,7 +10,7 @@
 #define JOB_MARK ".job"
 
 typedef struct {
-  const char *path; // of the result file
+  const char *path; // The path of the result file.
   Parts parts;
   Manifest manifest;
   const Study *study;
@@ -19,7 +19,7 @@ typedef struct {
 
 // Opens a run by its result's name alone. The study's input files are not needed.
 int ledger_open(Ledger *ledger, const char *path, Arena *arena, Error *err);
-// A resolved study of this run, such as the manifest's.
+// Parses a resolved study of this run, such as the manifest's.
 int ledger_parse_study(const Ledger *ledger, const char *text, Arena *arena, Study *study,
                        Error *err);
 
@@ -31,7 +31,7 @@ int ledger_scan(const Ledger *ledger, Listing journals, Survey *survey, Arena *a
 
 // What the result file holds of this run.
 typedef struct {
-  const char *study; // NULL if there is no file, or only one that --fresh gave up
+  const char *study; // It is NULL if there is no file, or only one that --fresh gave up.
   size_t nfinished;
   uint64_t journal_stamp;
   const char *addition; // Something that a user has added to it, or NULL.

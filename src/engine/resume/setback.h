@@ -4,7 +4,7 @@
 #include "engine/journal/flight.h"
 #include "study/study.h"
 
-enum { MOST_NAMED = 5 }; // At a time.
+enum { MOST_NAMED = 5 }; // So many cases are named at a time.
 #define ADVICE_FOR_LONG_CASES                                                                      \
   "A case cannot resume midway. Give it a longer --wall, or set a shorter solver.timeout to "      \
   "store it as timed_out\n"

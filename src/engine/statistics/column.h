@@ -5,7 +5,7 @@
 #include "engine/statistics/order.h"
 
 typedef struct {
-  size_t size;       // Of the sample, with the values that are missing.
+  size_t size;       // The size of the sample, missing values included.
   bool is_even;      // Whether its points are Sobol's.
   bool is_condition; // Whether its values can only be 1 or 0.
 } SampleKind;

@@ -20,9 +20,10 @@ typedef struct {
 
 double tally_count(const Tally *tally);
 double tally_mean(const Tally *tally);
-// Of the mean. `is_even` says that the points are Sobol's. It is infinite for a single value.
+// The half-width of the mean's interval, which is infinite for a single value. `is_even` says that
+// the points are Sobol's.
 double tally_half_width(const Tally *tally, bool is_even);
-// Of a probability, from a tally of ones and zeros. It has a width at no hits too.
+// The interval of a probability, from a tally of ones and zeros. It has a width even with no hits.
 Bounds95 tally_probability(const Tally *tally, bool is_even);
 // The ranks, counted from 1, between which the quantile lies. The tally has a one for each value
 // below its estimate. A rank beyond the sample shows that the sample is too small.

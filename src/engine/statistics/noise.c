@@ -22,10 +22,11 @@ typedef struct {
 
 typedef struct {
   const Result *result;
-  ResultVariable *output, *errors; // The latter is NULL if no case was checked.
+  ResultVariable *output, *errors; // `errors` is NULL if no case was checked.
   size_t capacity;
   double *values, *bounds, *statuses;
-  // Per time. The others' errors are not known yet, and so left out.
+  // There is one for each time. The errors of the unchecked cases are not known yet, and are left
+  // out.
   CommonValues *checked, *others;
 } Judge;
 
@@ -68,7 +69,8 @@ static int overlap_cases(Judge *j, size_t first, size_t end, double *largest, Er
   return 0;
 }
 
-// Relative to the output's size. A formula may add any offset, so its size says nothing of noise.
+// The error of an unchecked output, relative to its size. A formula may add any offset, so its size
+// says nothing of its noise.
 static double unchecked_error(const Study *study, const char *output) {
   if (study_derived_named(study, output) || !study_is_solved(study))
     return 0;

@@ -24,22 +24,22 @@ typedef struct {
   RankingKind kind;
   const char *output;
   const char *where; // "c1 = 8000, t = 1.4 s", or ""
-  Factor *ranks;     // the most influential first; for derivatives, in the study's order
+  Factor *ranks;     // The most influential comes first, but derivatives keep the study's order.
   size_t nranks;
-  size_t nblocks, blocks_used; // the fewest at any time
+  size_t nblocks, blocks_used; // `blocks_used` is the fewest at any time.
   double half_change;
   bool is_fitted; // Whether they are those of a polynomial chaos expansion, which has no blocks.
   double q2, samples_used;
   size_t nsamples;
-  double spread; // of the output: its standard deviation, or the largest mu*; NaN for derivatives
+  double spread; // The output's standard deviation, or the largest mu*. It is NaN for derivatives.
   bool is_constant, is_withheld;
-  bool is_within_error; // the spread is less than an error that `verify` found
+  bool is_within_error; // Whether the spread is less than an error that `verify` found.
 } Ranking;
 
 // The first column is what is ranked by.
 static const struct {
   const char *columns[RANKED_COLUMNS + 1];
-  double enough; // a change from N/2 to N below this shows N to be large enough
+  double enough; // A change from N/2 to N that is below this shows N to be large enough.
 } kinds[] = {[RANKING_SOBOL] = {{"ST", "ST_conf", "S1", "S1_conf"}, 0.02},
              [RANKING_MORRIS] = {{"mu_star", "mu_star_conf", "mu", "morris_sigma"}, 0.1},
              [RANKING_LOCAL] = {{"derivative", "derivative_conf"}, 0}};
@@ -48,7 +48,8 @@ static const struct {
 typedef struct {
   const ResultVariable *output;
   RankingKind kind;
-  double *columns[RANKED_COLUMNS], *variance, *blocks_used, *half_change; // NULL where absent
+  // Those that the file lacks are NULL.
+  double *columns[RANKED_COLUMNS], *variance, *blocks_used, *half_change;
   double *varies, *q2, *samples_used;
   const ResultVariable *parameters;
   const double *times;
@@ -107,7 +108,8 @@ static Ranking rank(const Stored *s, size_t list, const char *where, Arena *aren
     return r;
   }
   r.blocks_used = (size_t)s->blocks_used[list * width + k];
-  for (size_t other = 0; other < width; other++) // none at all: a formula is undefined at that time
+  // With no blocks at all, a formula is undefined at that time.
+  for (size_t other = 0; other < width; other++)
     if (s->blocks_used[list * width + other] > 0)
       r.blocks_used = (size_t)fmin((double)r.blocks_used, s->blocks_used[list * width + other]);
   r.half_change = s->half_change[list * width + k];

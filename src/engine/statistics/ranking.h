@@ -1,5 +1,4 @@
-// The sensitivity indices of a result file, as rankings of the parameters, and what the methods
-// that write them share.
+// Reports the sensitivity indices of a result file, as rankings of the parameters.
 #pragma once
 
 #include "engine/report/summary.h"

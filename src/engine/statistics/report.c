@@ -16,14 +16,14 @@ typedef struct {
   const Result *result;
   Summary *summary;
   SummaryCell *table;
-  size_t nsamples, size; // On `sample`, and the independent ones among them.
+  size_t nsamples, size; // The length of `sample`, and how many of those are independent.
   double *quantiles;
   size_t nquantiles;
   double last_time;
   size_t nrows;
   size_t needed;     // The least size that would bound all the printed quantiles; else 0.
   bool has_missing;  // Whether any row that was read lacks values.
-  const char *where; // Of the row that was last printed.
+  const char *where; // The values of the lists in the row that was last printed.
 } StatisticsReport;
 
 // An output at one value of the lists.

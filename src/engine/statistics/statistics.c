@@ -15,9 +15,9 @@ typedef struct {
   const Result *result;
   size_t rows, nlists;
   SampleKind kind;
-  size_t length; // Of a column in the tile.
+  size_t length; // The length of a column in the tile.
   double *tile, *read;
-  size_t *places; // Of the cases that were read: where in the tile they go, or SIZE_MAX.
+  size_t *places; // Where in the tile each case that was read goes, or SIZE_MAX.
   PowerSums *sums;
   PartlySorted sorted;
 } Describer;

@@ -9,6 +9,7 @@
 // The quantiles of a larger sample, and their intervals, are those of so many of its first values.
 enum { MOST_FOR_QUANTILES = 1 << 22 };
 
-// For every scalar and series, once per value of the lists. The samples come in blocks of `rows`,
-// of which only the first and the last are independent draws. A study without quantiles gets none.
+// Adds the statistics of every scalar and series, once for each value of the lists. The samples
+// come in blocks of `rows`, of which only the first and the last are independent draws. A study
+// without quantiles gets no statistics.
 int statistics_add(const Study *study, const Result *result, size_t rows, Error *err);

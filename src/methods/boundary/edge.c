@@ -5,10 +5,12 @@
 #include <sys/param.h>
 
 enum { FEWEST_IN_ROUND = 8, MOST_IN_ROUND = 2048, GROWTH = 8 }; // A round adds 1/GROWTH.
-enum { UNIFORM_PART = 4, NEAR_MISS_PART = 8 };                  // One in so many.
+// One case in so many is a uniform one, or a probe of a near miss.
+enum { UNIFORM_PART = 4, NEAR_MISS_PART = 8 };
 enum { CANDIDATES_PER_CASE = 8, PROJECTIONS = 3 };
 enum { SIDE_FALSE, SIDE_TRUE, SIDE_UNKNOWN, NSIDES };
-#define MARGIN 1e-9 // From the cube's faces, where an open distribution has no value.
+// Points keep this far from the cube's faces, where an open distribution has no value.
+#define MARGIN 1e-9
 
 static FormulaValue event_of(const Trail *trail, size_t i) {
   return outcome_criterion(trail->outcome, trail->rows[i], 0);
@@ -18,7 +20,7 @@ static size_t side_of(const Trail *trail, size_t i) {
   return isnan(event_of(trail, i).value) ? SIDE_UNKNOWN : event_of(trail, i).value != 0;
 }
 
-// Of the cases on the sides from `first` to `last`.
+// Builds the tree of the cases whose side is between `first` and `last`.
 static KdTree plant_tree(const Trail *trail, size_t first, size_t last, Arena *scratch) {
   size_t *numbers = ARENA_NEW(scratch, size_t, trail->count), count = 0;
   for (size_t i = 0; i < trail->count; i++)
@@ -31,8 +33,9 @@ static double clip(double u) {
   return fmin(fmax(u, MARGIN), 1 - MARGIN);
 }
 
-// A point about the middle of a case and its nearest unlike one, with a standard deviation of half
-// their distance. The case is of either side alike, so that a small region has its share.
+// Draws a point about the midpoint between a case and the nearest case of the other side. Its
+// standard deviation is half their distance. Either side is chosen equally often, so that a small
+// region gets its share.
 static void draw_near_edge(Trail *trail, const KdTree *sides, double *x) {
   const size_t side = trail_random_bits(trail) % 2;
   const double *own = sides[side].points + trail_random_bits(trail) % sides[side].count * trail->d;
@@ -52,7 +55,7 @@ static void project(const KdTree *sides, double *x) {
     x[j] = clip(x[j] + shift * (b.point[j] - a.point[j]));
 }
 
-// All of a whole number's stretch of the cube gives one case.
+// All the points that give one whole number are the same case, so they move to their middle.
 static void round_whole_numbers(const Study *study, double *x) {
   for (size_t j = 0; j < study->nranges; j++) {
     const Setting *range = range_at(study, j);
@@ -62,7 +65,8 @@ static void round_whole_numbers(const Study *study, double *x) {
   }
 }
 
-// Each draws a point, and gives its worth: the radius about it within which the event is in doubt.
+// A scout draws a candidate point and gives its worth, which is the radius about it within which
+// the event is in doubt.
 typedef double Scout(Trail *trail, const KdTree *sides, double *x);
 
 // A point on the edge is worth most if it is far from all cases, and equally far from both sides.
@@ -86,7 +90,7 @@ static double scout_near_miss(Trail *trail, const KdTree *sides, double *x) {
   const size_t side = both[1].distance < both[0].distance;
   const NearestPoint own = both[side];
   const NearestPoint next = own.point ? kd_tree_neighbour(&sides[side], own.point) : own;
-  if (!next.point || both[!side].distance < 2 * own.distance) // The latter is of a known edge.
+  if (!next.point || both[!side].distance < 2 * own.distance) // The second test finds a known edge.
     return 0;
   const double margin = event_of(trail, own.number).margin;
   const double slope = fabs(event_of(trail, next.number).margin - margin) / next.distance;

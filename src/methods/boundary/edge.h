@@ -5,7 +5,7 @@
 
 #include "methods/rounds.h"
 
-Propose edge_propose; // It keeps no state.
+Propose edge_propose; // Its `state` is not used.
 
 // The diameter of the largest ball, about a point of the unit cube, that holds no case with a known
 // event. A region that is wider cannot have been missed.

@@ -6,8 +6,8 @@
 
 typedef struct {
   size_t d, count;
-  double *points;  // A copy, with the median of each stretch at its middle.
-  size_t *numbers; // Of those.
+  double *points;  // A copy of the points, with the median of each subtree at its middle.
+  size_t *numbers; // The number that the caller gave each point.
 } KdTree;
 
 typedef struct {
@@ -16,9 +16,9 @@ typedef struct {
   size_t number;
 } NearestPoint;
 
-// Of the points with these numbers.
+// Builds the tree of the points that have these numbers.
 KdTree kd_tree_create(const double *points, size_t d, const size_t *numbers, size_t count,
                       Arena *arena);
 NearestPoint kd_tree_nearest(const KdTree *tree, const double *x);
-// The nearest to a point of the tree, but for itself and any at the same place.
+// Gives the nearest neighbour of a point of the tree. Points at the same place do not count.
 NearestPoint kd_tree_neighbour(const KdTree *tree, const double *x);

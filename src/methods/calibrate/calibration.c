@@ -42,7 +42,7 @@ double calibration_start(const Study *study, size_t sample, size_t unknown) {
   return distribution_grid_point(&s->distribution, sample % s->count, s->count);
 }
 
-// The experiment's study, with one value of each list.
+// Gives a copy of the experiment's study in which each list has only this fit's value.
 static Study narrow(const Study *study, size_t experiment, double *varied, Arena *arena) {
   Study own = study->experiments[experiment].study;
   own.settings = ARRAY_COPY(arena, own.settings, own.nsettings);

@@ -1,4 +1,5 @@
-// What a fit has found, in the same form for every method. All that it lacks is NaN.
+// What one fit has found, in the same form for least squares and for a posterior. Whatever a method
+// does not give is NaN.
 #pragma once
 
 #include "methods/calibrate/multistart.h"
@@ -17,32 +18,33 @@ typedef enum {
 typedef struct {
   bool is_converged;
   double log_evidence, effective, cases, rounds;
-  double too_narrow;     // By this factor, going by the residuals; 1 if they are as assumed.
-  double *log_densities; // Per draw, in the normal scores.
+  // The factor by which the residuals show it to be too narrow; 1 if they are as assumed.
+  double too_narrow;
+  double *log_densities; // The log density of each draw, in the normal scores of the priors.
   double *scales;        // [draws][groups]: the sigmas that are not stated.
   double *responses;     // [draws][fitted values]; NULL if they are too many to keep.
 } PosteriorDraws;
 
 typedef struct {
-  double *figures[NFIGURES]; // Per parameter, in its own units.
+  double *figures[NFIGURES]; // Each has a value per parameter, in that parameter's units.
   double *correlation;
   double *draws;                     // [draws][draw_width]
-  double *fitted, *sigma, *bands[2]; // Per measurement.
+  double *fitted, *sigma, *bands[2]; // These have a value for each measurement.
   double freedom, reduced_chi_square;
   double held_out_error, held_out_coverage;
   PosteriorDraws posterior;
-  const char *warnings, *notes; // A line for each. A note tells of what may be mere chance.
-  const char *codes;            // Of the warnings, line for line.
+  const char *warnings, *notes; // Each has a line. A note tells of what may be mere chance.
+  const char *codes;            // The code of each warning, line for line.
 } Conclusion;
 
 // A calibration, from its starts to what it has found.
 typedef struct {
   Multistart starts;
-  Conclusion *conclusions; // Per fit.
+  Conclusion *conclusions; // There is one for each fit.
   size_t ndraws;
 } FitInference;
 
-// While one fit is being concluded.
+// An inquiry holds all that is needed to work out the conclusion of one fit.
 typedef struct {
   const Multistart *starts;
   const Calibration *cal;
@@ -52,7 +54,7 @@ typedef struct {
   Conclusion *found;
   FILE *warnings, *codes, *notes;
   bool is_tight; // Whether its cases are solved at the tighter tolerance.
-  Arena *arena;  // That of the conclusion.
+  Arena *arena;  // The conclusion lives in it.
 } Inquiry;
 
 Conclusion conclusion_create(const Calibration *cal, size_t ndraws, Arena *arena);

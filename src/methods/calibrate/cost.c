@@ -7,7 +7,8 @@
 #include "methods/calibrate/posterior/posterior.h"
 #include "methods/pilot.h"
 
-enum { TYPICAL_ITERATIONS = 15, TYPICAL_GENERATIONS = 100 }; // the latter of the first one's size
+// Generations count at their first size.
+enum { TYPICAL_ITERATIONS = 15, TYPICAL_GENERATIONS = 100 };
 enum { TYPICAL_SAMPLING_ROUNDS = 6 };
 
 // How many trial points a search takes cannot be known beforehand, so this is for a typical one.
@@ -28,7 +29,7 @@ void calibration_check(const Study *study, const char *path, size_t npilot, Aren
   if (cal->method == FIT_POSTERIOR)
     points += (double)(nfits * TYPICAL_SAMPLING_ROUNDS * posterior_round_size(cal));
   const size_t ncases = count_cases_per_point(study);
-  double seconds = 0, bytes = 0; // Of one point.
+  double seconds = 0, bytes = 0; // These are the costs of one trial point.
   const char *reason = NULL;
   Estimate each = {0};
   for (const Setup *setup = cal->setups; setup < cal->setups + cal->nfitted_setups; setup++) {

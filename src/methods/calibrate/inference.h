@@ -1,4 +1,4 @@
-// A whole calibration: its starts, and then the conclusion of each fit.
+// Runs a whole calibration: first its starts, and then the conclusion of each fit.
 #pragma once
 
 #include "methods/calibrate/conclusion.h"

@@ -1,5 +1,5 @@
-// Its draws and bands come from a normal distribution about the estimates, in the coordinates of
-// the search, that is as wide as the intervals are.
+// The draws and bands come from a normal distribution about the estimates, in the coordinates of
+// the search. It is made as wide as the intervals are.
 #include "methods/calibrate/least_squares.h"
 
 #include "base/arrays.h"
@@ -11,7 +11,7 @@
 
 #include <string.h>
 
-enum { MOST_TRIES = 32 }; // For a draw within the ranges, before it is moved there.
+enum { MOST_TRIES = 32 }; // A draw that is still outside the ranges after so many tries is clipped.
 
 static void describe_unknowns(const Inquiry *q) {
   const Objective *o = &q->starts->objective;
@@ -32,7 +32,7 @@ static void describe_unknowns(const Inquiry *q) {
   }
 }
 
-// Adds factor * column column' to a covariance. The column may be one of its own.
+// Adds factor * column column' to a covariance matrix. The column may be part of that matrix.
 static void add_outer_product(double *covariance, size_t p, const double *column, double factor,
                               Arena *scratch) {
   const double *copy = ARRAY_COPY(scratch, column, p);
@@ -40,8 +40,9 @@ static void add_outer_product(double *covariance, size_t p, const double *column
     covariance[i] += factor * copy[i / p] * copy[i % p];
 }
 
-// Where an interval is longer than the covariance implies, that grows in the direction in which the
-// others follow. A variance far beyond its range is reined in, as a prior of that width would do.
+// Where an unknown's interval is longer than the covariance implies, the covariance grows in the
+// direction in which the other unknowns follow that one. A variance far beyond its range is
+// reduced, as a prior of that width would reduce it.
 static double *widened_covariance(const Appraisal *a, Arena *scratch) {
   const Fit *fit = &a->fit;
   const size_t p = fit->p;
@@ -66,7 +67,8 @@ static double *widened_covariance(const Appraisal *a, Arena *scratch) {
   return c;
 }
 
-// [p][p]: the rows, each times a standard normal number, add up to a draw.
+// Gives a square root of the covariance, as [p][p]. A draw is the sum of its rows, each times a
+// standard normal number.
 static double *find_root(const double *covariance, size_t p, Arena *scratch) {
   double *scaled = ARENA_NEW(scratch, double, p *p), *root = ARENA_NEW(scratch, double, p *p);
   double *sds = ARENA_NEW(scratch, double, 2 * p), *values = sds + p;
@@ -115,7 +117,7 @@ static void draw_unknowns(const Inquiry *q, const double *covariance, Arena *scr
   }
 }
 
-// The linearised model gives these without a case.
+// The linearised model gives the bands of the fitted values, so no case is run for them.
 static void band_fitted_values(const Inquiry *q, const NoiseLaw *law, const double *covariance) {
   const Appraisal *a = &q->verdict->appraisal;
   const size_t p = a->fit.p;

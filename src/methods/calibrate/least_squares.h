@@ -1,4 +1,4 @@
-// The conclusion of a fit by least squares.
+// Works out the estimates, errors, draws and bands of a fit by least squares.
 #pragma once
 
 #include "methods/calibrate/conclusion.h"

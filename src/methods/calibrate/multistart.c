@@ -6,8 +6,8 @@
 
 #include <string.h>
 
-#define WAVE_BYTES 128e6          // Of the responses that a wave holds at once.
-enum { LARGEST_POPULATION = 16 }; // Of CMA-ES, over that of its first run.
+#define WAVE_BYTES 128e6          // The bytes of responses that a wave may hold at once.
+enum { LARGEST_POPULATION = 16 }; // The most that the population of CMA-ES grows by.
 
 typedef enum { EVOLVING, DESCENDING, APPRAISING } SearchStage;
 
@@ -15,15 +15,15 @@ typedef struct {
   Multistart *outcome;
   Evaluator *evaluator;
   SearchStage stage;
-  size_t first, end;  // Its searches.
-  Arena *arena, *own; // The latter dies with the wave.
+  size_t first, end;  // The range of the starts that are in the wave.
+  Arena *arena, *own; // `own` is freed when the wave ends.
 } Wave;
 
 static BestFit *verdict_of(const Multistart *o, size_t number) {
   return &o->verdicts[number / o->study->nsamples];
 }
 
-// NULL if the search asks for nothing at this stage.
+// Gives the points that a start asks for at this stage, or NULL if there are none.
 static const Trials *trials_of(const Wave *c, size_t number) {
   const FitStart *search = &c->outcome->searches[number];
   const BestFit *verdict = verdict_of(c->outcome, number);
@@ -107,7 +107,7 @@ static void begin(const Wave *c, size_t number, double *x) {
   FitStart *search = &c->outcome->searches[number];
   for (size_t j = 0; j < fit->p; j++) {
     x[j] = unknown_coordinate(&c->outcome->objective, j, calibration_start(study, sample, j));
-    x[j] = fmin(fmax(x[j], fit->low[j]), fit->high[j]); // a grid's ends are rounded
+    x[j] = fmin(fmax(x[j], fit->low[j]), fit->high[j]); // The ends of a grid are rounded.
   }
   if (calibration_of(study)->method == FIT_CMA_ES)
     evolution_start(&search->evolution, fit, x, hash_random(~study->seed, sample), c->own);
@@ -128,7 +128,7 @@ static gambol_status status_of(FitStart *search) {
   return search->failures ? search->failure : GAMBOL_STATUS_NON_FINITE;
 }
 
-// One that has not converged must be clearly better.
+// A start that has not converged wins only if it is clearly better.
 static FitStart *find_best(FitStart *searches, size_t count) {
   FitStart *best = NULL;
   double least = INFINITY;
@@ -144,8 +144,8 @@ static FitStart *find_best(FitStart *searches, size_t count) {
   return best;
 }
 
-// Copies out of the wave what is needed of its searches later. If there are several waves, that
-// takes in only the responses that may turn out to be the best of their fit, or of all.
+// Copies what is needed later out of the wave's arena. If there are several waves, a response is
+// kept only if it may turn out to be the best of its fit, or of all fits.
 static void keep_results(const Wave *c) {
   const Multistart *o = c->outcome;
   const size_t nstarts = o->study->nsamples;

@@ -8,30 +8,31 @@
 
 #include <math.h>
 
-// From one start, for one value of each list. Searches are numbered as a sweep's cases are.
+// The search from one start, for one value of each list. Starts are numbered as a sweep's cases
+// are.
 typedef struct {
-  gambol_status status; // step_limit if it did not converge
+  gambol_status status; // It is step_limit if the search did not converge.
   Evolution evolution;
-  Descent descent;              // its cost is finite if it has a point
-  bool is_waiting;              // for a case that is not stored
-  double common[COMMON_FIELDS]; // Of the cases at its point.
-  double chi_square;            // There, under the common weights; NaN if it has no point.
+  Descent descent;              // Its cost is finite once the search has a point.
+  bool is_waiting;              // Whether it waits for a case that is not stored.
+  double common[COMMON_FIELDS]; // The steps, seconds and so on of the cases at its point.
+  double chi_square;            // At its point, under the common weights; NaN if it has no point.
   bool is_checked;              // Whether `verify` has checked the cases at its point.
-  double difference;            // The largest that it found.
-  const char *doubt;            // Why one of them is unconverged; NULL if none is.
+  double difference;            // The largest difference that the check found.
+  const char *doubt;            // Why one of those cases is unconverged; NULL if none is.
 
   size_t evaluations, failures;
   double seconds;
-  gambol_status failure; // the first, with its reason and time
+  gambol_status failure; // The first failure, whose reason and time follow.
   const char *reason;
   double failure_time;
 } FitStart;
 
-// For one value of each list.
+// The best start of one fit, and its errors.
 typedef struct {
-  FitStart *best;      // NULL if all failed, or while any is pending
-  Appraisal appraisal; // Of least squares, if the best is ok.
-  size_t agreeing;     // starts, the best included
+  FitStart *best;      // It is NULL if all starts failed, or while any is pending.
+  Appraisal appraisal; // Least squares fills this in, if the best start is ok.
+  size_t agreeing;     // How many starts reached the best chi-square, the best one included.
 } BestFit;
 
 typedef struct {
@@ -40,8 +41,8 @@ typedef struct {
   FitStart *searches;
   BestFit *verdicts;
   size_t rounds;
-  const Descent *lowest; // Of all fits; NULL if none has a point.
-  double *weights;       // Those of every chi-square.
+  const Descent *lowest; // The descent with the lowest cost in all fits; NULL if none has a point.
+  double *weights;       // The common weights, which put every chi-square on one scale.
   bool is_checked;       // Whether `verify` is on.
 } Multistart;
 
@@ -59,7 +60,7 @@ static inline bool is_appraised(const BestFit *fit) {
   return fit->best && fit->best->status == GAMBOL_STATUS_OK && fit->appraisal.best;
 }
 
-// For a fit that waits for a case, which its best start stands for.
+// Marks a fit as waiting for a case, by making its best start pending.
 static inline void put_off(BestFit *fit) {
   fit->best->status = GAMBOL_STATUS_PENDING;
   fit->best = NULL;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define FARTHEST_SCORE 30.0 // The normal distribution underflows soon after.
+#define FARTHEST_SCORE 30.0 // A little beyond this score, the normal distribution underflows.
 enum { ROUNDS_TO_A_MODE = 24 };
 
 double unknown_value(const Objective *o, size_t j, double x) {

@@ -10,8 +10,10 @@
 
 typedef struct {
   const Study *study;
-  Fit data; // The values that are fitted. Its arrays go on with those that are held out.
-  Fit fit;  // With the priors, if it has any. A response ends with the COMMON_FIELDS.
+  Fit data; // It describes the fitted values, but its arrays go on with the held-out ones.
+  // The same with a residual for each prior, if there are any. A response then ends with the
+  // COMMON_FIELDS.
+  Fit fit;
   bool has_prior;
   bool *is_used;     // [fits][p]
   bool holds_unused; // Whether the unknowns that a fit does not use stay put, and so cost no cases.
@@ -20,7 +22,8 @@ typedef struct {
 // A run that `is_former` must ask for the points that release 0.1.0 stored.
 Objective objective_create(const Study *study, bool is_former, Arena *arena);
 
-// To and from a coordinate. The value stays within the range, and meets its ends exactly.
+// These convert between an unknown's value and its coordinate. The value stays within the range,
+// and meets its ends exactly.
 double unknown_value(const Objective *objective, size_t unknown, double x);
 double unknown_coordinate(const Objective *objective, size_t unknown, double value);
 
@@ -31,12 +34,15 @@ static inline bool fit_uses(const Objective *o, size_t fit, size_t unknown) {
 // Sets up a point for each trial of a fit.
 void objective_place(const Objective *objective, size_t fit, const Trials *trials,
                      TrialPoint *points, Arena *arena);
-// Once those are evaluated and none is pending: their responses, or NULL where they have failed.
+// Gives the responses of those points, with NULL for each that has failed. They must have been
+// evaluated, and none may be pending.
 const double **objective_responses(const Objective *objective, const Trials *trials,
                                    TrialPoint *points, Arena *arena);
-// All three steps. Gives NULL if a point is pending. `evaluated` may be NULL, or gets the points.
+// Places the points, evaluates them and gives their responses; or NULL if a point is pending.
+// Unless `evaluated` is NULL, it gets the points.
 const double **objective_evaluate(const Objective *objective, Evaluator *evaluator, size_t fit,
                                   const Trials *trials, TrialPoint **evaluated, Arena *arena);
 
-// Formulas and commands state no units, and pure numbers have no common size.
+// Whether the size of a quantity cannot be compared with that of others. Formulas and commands
+// state no units, and pure numbers have no common size.
 bool has_unknown_scale(const Quantity *quantity);

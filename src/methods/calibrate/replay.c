@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-// Where the search ended, or where it began if it has no point.
+// Reads the value at which the start ended, or the one at which it began if it found no point.
 static int read_value_of(const Result *result, size_t row, const char *name, double *value,
                          Error *err) {
   const char *names[] = {name, arena_printf(result->arena, "%s_start", name)};
@@ -19,7 +19,8 @@ static int read_value_of(const Result *result, size_t row, const char *name, dou
   return 0;
 }
 
-// The calibration_values of a row, or NULL. A held-out experiment gets the mean of the specimens.
+// Gives the calibration_values of a row, or NULL after an error. A held-out experiment gets the
+// mean of the specimens.
 static const double *read_point(const Result *result, size_t row, const Study *study, Error *err) {
   const Calibration *cal = study->plan;
   double *unknowns = ARENA_NEW(result->arena, double, cal->nunknowns);

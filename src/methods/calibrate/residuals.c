@@ -3,7 +3,7 @@
 #include "methods/calibrate/migration.h"
 
 #define RECORD_BYTES_PER_ROUND 64e6
-#define WORK_WORTH_THREADS 1e5 // Measurements in a round.
+#define WORK_WORTH_THREADS 1e5 // A round with so many measurements is worth threads.
 
 // What the formulas of one experiment read.
 typedef struct {
@@ -15,10 +15,10 @@ typedef struct {
 typedef struct {
   const Study *study;
   const Calibration *cal;
-  Fields *fields;         // Of the records, per experiment.
+  Fields *fields;         // The fields of each experiment's records.
   const Setup *setups;    // The first of those that are matched.
   size_t ncases, nsetups; // Cases per point, and setups per case.
-  size_t most_slots;      // In any experiment.
+  size_t most_slots;      // The most slots that any experiment has.
   Arena *arena;
 } Matching;
 
@@ -35,7 +35,7 @@ static double value_of(const Workspace *w, const Measurement *m, size_t nimpacts
   for (size_t i = 0; m->slot < slot_of_output(study, 0) && i < study->nformulas; i++) {
     const size_t slot = study->formula_order[i];
     const Formula *formula = &study_formula_in(study, slot)->formula;
-    double probe = 0; // since min and max would hide a NaN
+    double probe = 0; // It becomes NaN if any input is, which min and max would hide.
     for (size_t n = 0; n < formula->nnames; n++)
       probe += 0 * slots[formula->names[n].slot];
     slots[slot] = probe == 0 ? formula_evaluate(formula, slots) : NAN;
@@ -68,7 +68,7 @@ static const Measurement *measure(const Matching *m, Workspace *w, const Setup *
   return NULL;
 }
 
-// Threads share the arena.
+// Marks the point as failed. Threads share the arena, so they write the reason one at a time.
 static void fail(const Matching *m, const Setup *setup, const Record *record,
                  const Measurement *lacking, TrialPoint *point) {
   const Calibration *cal = m->cal;

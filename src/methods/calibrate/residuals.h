@@ -1,4 +1,5 @@
-// From trial points of the unknowns to the model's counterparts of the measurements.
+// Runs the cases of a trial point of the unknowns, and finds the model's counterpart of each
+// measurement. Those values together are the point's response.
 #pragma once
 
 #include "engine/case/fields.h"
@@ -6,14 +7,15 @@
 #include "methods/calibrate/calibration.h"
 
 typedef struct {
-  const double *varied; // The calibration_values.
+  const double *varied; // As calibration_values gives them.
   bool is_tight, is_checked;
 
   gambol_status status;
   double *response; // A value per measurement, and room for the rest of an Objective's response.
-  double common[COMMON_FIELDS]; // Of all its cases together.
-  const char *reason;           // Of a failure, or else of the case that has the difference.
-  double difference;            // The largest that the checks of its cases have found.
+  double common[COMMON_FIELDS]; // The steps, seconds and so on of all its cases together.
+  // The reason of its failure, or else that of the case with the largest difference.
+  const char *reason;
+  double difference; // The largest difference that the checks of its cases have found.
 } TrialPoint;
 
 // With a model, each setup is a case. Formulas are worked out here, as a sweep's are in the gather,
@@ -22,7 +24,7 @@ static inline size_t count_cases_per_point(const Study *study) {
   return study->has_model ? calibration_of(study)->nfitted_setups : 1;
 }
 
-// For the experiments that are fitted, or for those that are held out. All that the points get is
-// from `arena`. Both return false if any point is pending.
+// The first evaluates the fitted experiments, and the second the held-out ones. All that the points
+// get is in `arena`. Both return false if any point is pending.
 bool evaluate_points(Evaluator *evaluator, TrialPoint *points, size_t count, Arena *arena);
 bool evaluate_held_out(Evaluator *evaluator, TrialPoint *points, size_t count, Arena *arena);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#define EXACT 1e-12 // of the data's squares: residuals below this are rounding
+#define EXACT 1e-12 // Squared residuals below this share of the data's squares are rounding.
 
 typedef struct {
   const Inquiry *inquiry;
@@ -10,7 +10,7 @@ typedef struct {
   const Calibration *cal;
   const FitStart *best;
   const double *weights;
-  const Appraisal *appraisal; // NULL for a posterior.
+  const Appraisal *appraisal; // It is NULL for a posterior.
 } Subject;
 
 int side_of_bound(const Descent *d, size_t j) {
@@ -45,7 +45,7 @@ static void warn_of_directions(const Subject *s) {
   }
 }
 
-// The unknown that is most closely correlated with j, if any is closely.
+// Gives the name of the unknown that correlates most with j, or NULL if none does so closely.
 static const char *find_partner(const Subject *s, size_t j) {
   const size_t p = s->cal->nunknowns;
   const char *partner = NULL;
@@ -215,7 +215,7 @@ void warn_of_check(const Inquiry *q) {
                  q->verdict->best->doubt);
 }
 
-// A mere hint is a note.
+// A sign that may be mere chance gives a note, and a clearer one gives a warning.
 static void tell_of_noise(const Inquiry *q, NoiseSign sign, WarningCode code, const char *cause,
                           const char *consequence) {
   const char *stop = *consequence ? ". " : "";

@@ -3,7 +3,7 @@
 
 #include "methods/calibrate/conclusion.h"
 
-// The fit must be appraised.
+// The fit must have been through multistart_appraise.
 void warn_of_least_squares(const Inquiry *inquiry);
 
 // These serve every method.

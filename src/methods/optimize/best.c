@@ -3,9 +3,9 @@
 #include "base/arrays.h"
 #include "methods/optimize/front.h"
 
-enum { MOST_EXAMINED = 100 }; // Of a front's cases, for the constraints that bind.
-#define ON_BOUND 1e-5         // Of the range.
-#define NO_MARGIN 1e-9        // These two are of a constraint's scale.
+enum { MOST_EXAMINED = 100 }; // So many cases of a front are examined for constraints that bind.
+#define ON_BOUND 1e-5         // A case within this share of the range is on the bound.
+#define NO_MARGIN 1e-9        // These two are shares of a constraint's scale.
 #define SMALL_MARGIN 0.05
 #define RECENT 0.2 // The share of the cases that `recent_gain` is of.
 #define GAINING_OPTIMUM 1e-5
@@ -14,7 +14,7 @@ enum { MOST_EXAMINED = 100 }; // Of a front's cases, for the constraints that bi
 #define UNCONVERGED_SPREAD                                                                         \
   1e-3 // A generation that varies more, beside the optimum, has not converged.
 
-// The front of the first `count` cases.
+// Gives the feasible cases among the first `count` that no other beats.
 static size_t *find_best(const Candidates *c, size_t count, bool only_settled, size_t *nbest,
                          Arena *arena) {
   SCOPED Arena scratch = {0};
@@ -50,7 +50,7 @@ void best_cases_find(BestCases *searches, size_t count, bool may_verify) {
   }
 }
 
-// -1 unless no case is feasible, and some are usable.
+// If no case is feasible, gives the usable one that comes nearest. Otherwise gives -1.
 static double find_nearest(const BestCases *s) {
   size_t nearest = 0;
   for (size_t i = 1; i < s->candidates->trail->count; i++)
@@ -100,8 +100,9 @@ static double share_binding(const BestCases *s, size_t constraint) {
   return s->nbest ? count / examined : NAN;
 }
 
-// That of a front is its extent. That of an optimum is its size, unless an offset makes this larger
-// than what the search has gained, or it is next to zero beside that.
+// The scale of a front is its extent. The scale of an optimum is its size. But an offset may make
+// that larger than all that the search has gained, or it may be next to zero, and then the gain
+// sets it.
 static double scale_of_objective(const BestCases *s, size_t k) {
   const Candidates *c = s->candidates;
   double least = INFINITY, most = -INFINITY;

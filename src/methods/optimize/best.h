@@ -5,7 +5,7 @@
 
 typedef struct {
   const Candidates *candidates;
-  double spread; // As race_spread gives it. That of a front is 0 once it has begun to breed.
+  double spread; // As race_spread gives it. For a front it is 0 once NSGA-II has a population.
   size_t *best, nbest;
 } BestCases;
 
@@ -13,5 +13,5 @@ typedef struct {
 // `may_verify`, and those that then fail give way to the next.
 void best_cases_find(BestCases *searches, size_t count, bool may_verify);
 void best_cases_store(const BestCases *searches, size_t count);
-// The coordinates of the dimensions that it has used.
+// Adds the coordinates of the dimensions that best_cases_store has used.
 int best_cases_label(const void *study, const Result *result, Error *err);

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_COMPARED = 200 }; // Of a front's points, which are evenly chosen.
+enum { MOST_COMPARED = 200 }; // So many points of a front are compared, and they are chosen evenly.
 
 typedef struct {
   double costs[MOST_OBJECTIVES];
@@ -17,8 +17,8 @@ static int by_costs(const void *first, const void *second) {
   return (a->number > b->number) - (a->number < b->number);
 }
 
-// The cases so far that none beats in the second and third costs. The second rises along it, and
-// the third falls.
+// The cases so far that no other beats in both the second and the third cost. Along it the second
+// cost rises, and the third falls.
 typedef struct {
   const double **steps;
   size_t count;
@@ -26,7 +26,7 @@ typedef struct {
 
 // Adds the costs, unless a step is as good in both. Returns whether it did.
 static bool staircase_add(Staircase *s, const double *costs) {
-  size_t first = 0; // Of the steps whose second cost is greater.
+  size_t first = 0; // This becomes the first step whose second cost is greater.
   for (size_t end = s->count; first < end;) {
     const size_t middle = (first + end) / 2;
     if (s->steps[middle][1] <= costs[1])

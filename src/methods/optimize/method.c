@@ -5,7 +5,7 @@
 #include "methods/optimize/race.h"
 #include "methods/optimize/report.h"
 
-// Both begin with their candidates.
+// The state of one search. Both kinds have their candidates as their first member.
 typedef union {
   Candidates candidates;
   Race race;

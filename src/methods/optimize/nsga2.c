@@ -12,7 +12,7 @@ enum { LINE_PART = 5 }; // One child in so many is bred along a line.
 #define LEAPING_SHARE 0.1
 #define REFINING_SHARE 0.25
 #define SHORT_STEP 0.1
-#define LONGEST_LEAP 1.5 // Of the range.
+#define LONGEST_LEAP 1.5 // In units of the range.
 
 // What each point of a front adds to it, beyond each other one: the length of max(0, f_j - f_i),
 // with the objectives scaled by their ranges. Each objective's best adds without limit.
@@ -74,7 +74,8 @@ static void admit(Nsga2 *b, const size_t *cases, size_t count, Arena *scratch) {
   }
 }
 
-// Of the members and the new cases, the feasible ones survive front by front, and then the others.
+// Chooses the next population from the members and the new cases. The feasible ones survive front
+// by front, and then the others.
 static void select_members(Nsga2 *b, Arena *scratch) {
   Candidates *c = &b->candidates;
   size_t count = b->count, nfeasible = 0;
@@ -96,7 +97,7 @@ static void select_members(Nsga2 *b, Arena *scratch) {
   }
 }
 
-// The better of two at random.
+// A binary tournament: the better of two members that are drawn at random.
 static size_t choose_parent(const Nsga2 *b, Trail *trail) {
   const size_t first = trail_random_bits(trail) % b->count;
   const size_t second = trail_random_bits(trail) % b->count;

@@ -8,9 +8,9 @@ enum { NSGA2_POPULATION = 100 };
 
 typedef struct {
   Candidates candidates;
-  size_t members[NSGA2_POPULATION]; // Usable cases.
-  size_t ranks[NSGA2_POPULATION];   // Less is better.
-  double worth[NSGA2_POPULATION];   // What each adds to those of its rank.
+  size_t members[NSGA2_POPULATION]; // Each is a case that is usable.
+  size_t ranks[NSGA2_POPULATION];   // A lower rank is better.
+  double worth[NSGA2_POPULATION];   // What each member adds to the front of its rank.
   size_t count;
   size_t seen; // How many cases have been considered as members.
 } Nsga2;

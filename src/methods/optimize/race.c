@@ -9,21 +9,24 @@
 
 enum { MOST_RUNS = 8, MOST_DOUBLINGS = 4, MOST_REDRAWS = 30, POPULATION_FACTOR = 2 };
 enum { OPENING_SAMPLE = 16 };
-#define OPENING_END 0.75 // Of the first sample's size: the cases after which the opening ends.
+// The opening run ends once the cases reach this share of the first sample's size.
+#define OPENING_END 0.75
 #define LAST_WIDTH 1e-10
-#define FLAT 1e-10          // A spread of the objective, relative to it, that counts as none.
-#define VIOLATING_SHARE 0.3 // Of the parents, at which a constraint's penalty stays as it is.
-#define INTEGER_WIDTH 0.2   // Of a step of a whole number: a narrower run could never take one.
+#define FLAT 1e-10 // A spread of the objective, relative to it, that counts as none.
+// A penalty stays as it is while this share of the parents break its constraint.
+#define VIOLATING_SHARE 0.3
+// The least width, in steps of a whole number. A narrower run would never take one.
+#define INTEGER_WIDTH 0.2
 #define EASING 0.05
 #define NO_CASE SIZE_MAX
 
 struct RaceRun {
   CmaEs cma;
-  size_t *cases;     // Of the generation's points; NO_CASE for those that are still to be proposed.
-  double *penalties; // Per constraint.
+  size_t *cases;         // The case of each point of the generation; NO_CASE until it is proposed.
+  double *penalties;     // There is one for each constraint.
   size_t best, improved; // Its best case, and the generation that found it.
   size_t redraws;
-  double spread; // Of the objective, in its last generation.
+  double spread; // The standard deviation of the objective in its last generation.
   bool has_ended;
 };
 
@@ -132,7 +135,8 @@ static bool rate_generation(const Candidates *c, RaceRun *run, RankedPoint *rank
   return differs;
 }
 
-// A run then straddles the constraints that bind, with most of its parents on the feasible side.
+// Adapts the penalties so that a run straddles the constraints that bind, with most of its parents
+// on the feasible side.
 static void adapt_penalties(const Candidates *c, RaceRun *run, const RankedPoint *ranks,
                             size_t nparents, Arena *scratch) {
   double *weights = ARENA_NEW(scratch, double, nparents);
@@ -243,7 +247,7 @@ static void start_opening_run(Race *race, size_t sample_size) {
               trail->study->seed);
 }
 
-// Its last round is the rest of the first sample.
+// Proposes a round of the opening run. The last of them is the rest of the first sample.
 static void propose_opening(Race *race, Trail *trail, Arena *scratch) {
   const size_t whole = first_sample_size(trail->d), part = MIN(OPENING_SAMPLE, whole / 4);
   if (!trail->count) {
@@ -269,7 +273,7 @@ static void propose_race(Race *race, Trail *trail, Arena *scratch) {
     if (!race->nraces)
       candidates_measure_scales(&race->candidates);
     start_runs(race, scratch);
-    race->sample_from = trail->count; // In case that all have failed.
+    race->sample_from = trail->count; // This matters if all cases have failed.
   }
   if (!race->nruns)
     propose_sample(trail, first_sample_size(trail->d) << doublings(race), scratch);

@@ -12,9 +12,9 @@ typedef struct RaceRun RaceRun;
 typedef struct {
   Candidates candidates;
   bool has_opened;
-  size_t nraces;      // That have ended.
+  size_t nraces;      // The number of races that have ended.
   size_t sample_from; // The first case of the present race.
-  size_t rounds;      // Since its runs began.
+  size_t rounds;      // The rounds since the runs of the present race began.
   RaceRun *runs;
   size_t nruns;
 } Race;

@@ -1,4 +1,4 @@
-// The section `optimize`.
+// Reads the section `optimize`.
 #include "base/text/quote.h"
 #include "base/words.h"
 #include "methods/optimize/goal.h"

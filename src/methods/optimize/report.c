@@ -7,7 +7,8 @@
 #include <stdlib.h>
 
 enum { SEARCHES_IN_FULL = 4, FRONT_SHOWN = 7, COLUMNS_SHOWN = 6 };
-#define NOTABLE_SHARE 0.05 // Of a front. Its ends alone are often on some bound.
+// A bound is named if this share of a front lies on it. The ends alone often do.
+#define NOTABLE_SHARE 0.05
 enum { STATUS, FEASIBLE, BEST, WARNING, PER_CASE_COUNT };
 enum { NEAREST, GAIN, GAINING, PER_SEARCH_COUNT };
 
@@ -20,7 +21,7 @@ typedef struct {
   const char **constraints;
   double *cases[PER_CASE_COUNT], *searches[PER_SEARCH_COUNT], *bounds[2], *margins, *binding;
   Error *err;
-  bool has_failed; // To read a value.
+  bool has_failed; // Whether a value could not be read.
 } StoredOptima;
 
 static int read_columns(StoredOptima *o, Error *err) {
@@ -134,7 +135,7 @@ static const char *where_on_front(const StoredOptima *o, double share) {
                                             fmin(100 * share, 99));
 }
 
-// `row` is that of a best case.
+// Says which bounds and constraints limit the best cases. `row` is that of one of them.
 static void add_limits(StoredOptima *o, size_t row, SummaryCell *search, FILE *out) {
   const size_t s = row / o->nsamples;
   SummaryCell *bounds = summary_table(search, "on_bounds"),

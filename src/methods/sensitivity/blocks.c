@@ -9,7 +9,8 @@ double saltelli_draw(const Blocks *b, size_t sample, size_t column) {
   return sampler_draw(&b->sampler, sample / b->rows, column + (from_b ? b->ncolumns : 0));
 }
 
-// By the trapezoidal rule over normal scores, which follows long tails too.
+// Finds the standard deviation by the trapezoidal rule over normal scores, which follows long tails
+// too.
 static double deviation_of(const Distribution *d) {
   enum { STEPS_PER_SD = 32, REACH = 10 * STEPS_PER_SD };
   const double median = distribution_quantile(d, 0.5);

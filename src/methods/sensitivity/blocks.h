@@ -9,21 +9,23 @@
 
 // A level of one parameter in Morris's grid.
 typedef struct {
-  double share;    // Of its distribution, which lies below the level.
-  double position; // On the scale that its effects are measured by.
+  double share;    // The share of its distribution that lies below the level.
+  double position; // Its place on the scale by which effects are measured.
 } MorrisLevel;
 
 typedef struct {
-  Sampler sampler; // Saltelli: Sobol', with two columns per parameter. Morris: random, likewise
+  // It has two columns per parameter: Sobol' points for Saltelli, and random ones for Morris.
+  Sampler sampler;
   size_t ncolumns, nfactors;
-  const size_t *factors; // per column
-  size_t rows;           // per block
-  bool second_order;     // Saltelli
-  size_t levels;         // Morris
-  MorrisLevel **grids;   // Morris: per column
+  const size_t *factors; // The factor that each column belongs to.
+  size_t rows;           // The rows in a block.
+  bool second_order;     // For Saltelli's design alone.
+  size_t levels;         // For Morris's design alone.
+  MorrisLevel **grids;   // The levels of each column in Morris's design.
 } Blocks;
 
-// A block is A, then A with each factor from B, for second order B with each from A, and B.
+// A block is made from two points, A and B. It holds A, then A with each factor in turn taken from
+// B, for second order B with each factor from A, and last B.
 double saltelli_draw(const Blocks *blocks, size_t sample, size_t column);
 
 MorrisLevel *morris_grid(const Distribution *d, size_t levels, Arena *arena);

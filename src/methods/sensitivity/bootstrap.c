@@ -33,9 +33,10 @@ typedef struct {
   const Estimator *e;
   const Resamples *resamples;
   const Responses *responses;
-  size_t nsums; // per output and weighting: the terms, the count of blocks, and padding
+  // The sums for one output and weighting: the terms, the count of blocks, and padding.
+  size_t nsums;
 
-  double *rows; // of the blocks first .. first + count - 1
+  double *rows; // The rows of `count` blocks, from `first` on.
   size_t capacity, first, count;
   double *y, *terms;
   Lanes *weights;
@@ -69,7 +70,7 @@ static int find_centres(Work *w, double *blocks_used, Error *err) {
           continue;
         w->e->centres(w->e, block, w->y, w->terms);
         blocks_used[output]++;
-        for (size_t i = 0; i < n; i++) // a running mean, which is exact for a constant
+        for (size_t i = 0; i < n; i++) // A running mean is exact for a constant.
           w->centres[output * n + i] +=
               (w->terms[i] - w->centres[output * n + i]) / blocks_used[output];
       }

@@ -18,10 +18,12 @@ typedef struct {
   void *context;
 } Responses;
 
-// Per output. A block with a value that is not finite is dropped whole, for that output.
+// The estimates of each output. A block with a value that is not finite is dropped whole, for that
+// output.
 typedef struct {
-  double *value, *confidence,
-      *from_half;      // [width][nindices]; the half-width at 95%; the value at N/2
+  // Each is [width][nindices]: the indices, the half-widths of their 95% intervals, and the indices
+  // from the first half of the blocks.
+  double *value, *confidence, *from_half;
   double *blocks_used; // [width]
 } Estimates;
 

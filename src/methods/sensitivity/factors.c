@@ -18,7 +18,7 @@ static const char *const suffixes[] = {
     "_variance", "_blocks_used", "_half_change", "_derivative",   "_derivative_conf",
     NULL};
 
-enum { NARROW = 30 }; // a start this many times its range's spread
+enum { NARROW = 30 }; // A range is narrow if the start is more than so many times its spread.
 
 static bool may_go_to(const Setting *s, double value, bool within_range) {
   Error err;
@@ -46,7 +46,8 @@ static void choose_steps(Reader *r, Setting *s) {
   const double narrowness = NARROW * spread / fabs(start);
   if (r->study->has_model && narrowness < 1)
     step *= cbrt(narrowness * narrowness);
-  if (!r->study->has_model) // formulas have no noise to speak of, so a narrow range can be heeded
+  // Formulas have no noise to speak of, so the step can be as small as a narrow range asks.
+  if (!r->study->has_model)
     step = fmin(step, spread / 1000);
   const bool fits = d->high - d->low > 4 * step;
   s->is_stepped = true;
@@ -74,7 +75,7 @@ static void arrange_blocks(Reader *r) {
   Blocks *b = &plan->blocks;
   Setting *rtol = study_find_setting(study, "solver.rtol");
   if (plan->kind == SENSITIVITY_LOCAL && study_is_solved(study) &&
-      !rtol->order) // differences lose digits
+      !rtol->order) // Differences lose digits.
     rtol->values[0] = number_round(rtol->values[0] / LOCAL_TIGHTENING);
   b->grids = ARENA_NEW(r->arena, MorrisLevel *, study->nvaried);
   list_factors(r, plan->kind != SENSITIVITY_LOCAL);

@@ -18,9 +18,9 @@ typedef struct {
   const Sensitivity *plan;
   const Result *result;
   ResultVariable *output;
-  size_t nlists; // combinations of the lists' values
-  size_t list;   // being read
-  Arena arena;   // of this output
+  size_t nlists; // The combinations of the lists' values.
+  size_t list;   // The combination that is being read.
+  Arena arena;   // It is freed after each output.
   Amendment found[MOST_PER_OUTPUT];
   size_t nfound;
   Error *err;
@@ -79,7 +79,8 @@ static double *arrange(Analysis *a, const Estimates *estimates, size_t nindices,
   return values;
 }
 
-// Of S1 and ST; or of mu*, relative to the largest.
+// The largest change from N/2 to N blocks in any S1 or ST; or in any mu*, relative to the largest
+// mu*.
 static double half_change(const Analysis *a, const Estimates *e, size_t nindices, size_t k) {
   const bool sobol = a->plan->kind == SENSITIVITY_SOBOL;
   const size_t d = a->plan->blocks.nfactors;
@@ -90,7 +91,7 @@ static double half_change(const Analysis *a, const Estimates *e, size_t nindices
   for (size_t i = sobol ? 1 : 1 + d; i < 1 + 2 * d; i++)
     largest = isnan(half[i]) ? INFINITY : fmax(largest, fabs(whole[i] - half[i]));
   double total =
-      0; // the total indices add up to 1 or more, unless the samples missed the variation
+      0; // The total indices add up to 1 or more, unless the samples missed the variation.
   for (size_t j = 0; j < d; j++)
     total += whole[1 + d + j];
   return !sobol ? largest / whole[0] : total < 0.5 ? INFINITY : largest;
@@ -127,7 +128,8 @@ static void note_estimates(Analysis *a, const Estimates *estimates, size_t nindi
        (Field){.units = "1", .doc = "Largest change from N/2 to N in the indices"}, 0, change);
 }
 
-// The first is the variance or the largest mu*. If that is exactly 0, the others are right already.
+// Blanks the indices of a constant output. The first is the variance or the largest mu*. If that is
+// exactly 0, the others are right already.
 static void clear_indices(double *indices, size_t count) {
   for (size_t i = 1; indices[0] != 0 && i < count; i++)
     indices[i] = NAN;

@@ -4,5 +4,6 @@
 #include "engine/netcdf/result.h"
 #include "study/study.h"
 
-// For every scalar and series, once per value of the lists. `study` is a Study.
+// Adds the indices of every scalar and series, once for each value of the lists. `study` is a
+// Study.
 int indices_add(const void *study, const Result *result, Error *err);

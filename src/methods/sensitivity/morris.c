@@ -17,7 +17,8 @@ static double change(const Blocks *b, size_t block, size_t factor, const double 
   return y[row] - y[row - 1];
 }
 
-// That of a group is the mean over its members, as in SALib.
+// Gives the elementary effect of each factor. That of a group is the mean over its members, as in
+// SALib.
 static void effects(const Estimator *e, size_t block, const double *y, double *out) {
   const Blocks *b = e->blocks;
   for (size_t j = 0; j < b->nfactors; j++)

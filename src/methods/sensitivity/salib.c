@@ -60,7 +60,7 @@ static SalibLaw law_of(const Distribution *d) {
   }
 }
 
-// NULL if the study has no groups.
+// Gives the name of the setting's group, or NULL if the study has no groups.
 static const char *group_of(const Study *study, const Setting *s) {
   for (size_t v = 0; v < study->nvaried; v++)
     if (study->varied[v]->group)
@@ -118,7 +118,7 @@ static void write_samples(FILE *out, const Study *study, Arena *arena) {
   }
 }
 
-// A column per time.
+// Writes a row for each sample, with a column for each time.
 static int write_output(const Result *result, ResultVariable *v, size_t first, size_t count,
                         ExportFolder *folder, const char *name, Error *err) {
   FILE *out = export_file_begin(folder, name, err);

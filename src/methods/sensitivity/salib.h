@@ -1,4 +1,4 @@
-// A sampled study as the files that SALib's analyses read.
+// Exports a sampled study as the files that SALib's analyses read.
 #pragma once
 
 #include "engine/export/folder.h"

@@ -35,7 +35,7 @@ static void indices(const Estimator *e, const double *means, UNUSED double count
   const size_t d = e->blocks->nfactors;
   const double variance = means[SQUARES] - means[POOLED] * means[POOLED];
   const double floor = 64 * DBL_EPSILON * means[SQUARES];
-  bool varies = variance > floor; // though perhaps too rarely for A and B to show it
+  bool varies = variance > floor; // The output may also vary too rarely for A and B to show it.
   for (size_t j = 0; j < d; j++)
     varies |= means[PER_FACTOR + d + j] > 2 * floor;
   const double share = variance > floor ? 1 / variance : NAN, *pair = means + PER_FACTOR + 2 * d;

@@ -8,7 +8,7 @@
 
 enum { FEWEST_PROBES = 32, POINTS_PER_PROBE = 20, MOST_RAYS = 8, RAY_POINTS = 24 };
 #define RADIUS_WITHOUT_HITS 6.0
-#define SAME_MODE 0.7 // The cosine between two directions.
+#define SAME_MODE 0.7 // Two directions whose cosine is above this belong to one mode.
 // A ray shows a hidden mode if less than this share of the known hits lie along it, or if a plane
 // across it would hold so many times their probability. So it does if chance alone led a few chains
 // there: usually about one in 200 points of the first level is the ancestor of a hit.

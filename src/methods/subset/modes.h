@@ -7,7 +7,7 @@
 #include "base/hash.h"
 #include "study/sampling/distribution.h"
 
-// The ray from the origin enters the event at this distance.
+// A hidden mode is known by a ray from the origin, which enters the event at this distance.
 typedef struct {
   const double *direction; // A unit vector.
   double distance;
@@ -15,18 +15,21 @@ typedef struct {
 
 // What the levels have found.
 typedef struct {
-  const double *points, *margins; // Of the last level.
+  const double *points, *margins; // The points and margins of the last level.
   const size_t *ancestors;
   double probability;
-  HiddenMode *modes; // Those that they were led to.
+  HiddenMode *modes; // The hidden modes that the levels were led to.
   size_t nmodes;
 } KnownRegions;
 
-// The hits of one ancestor rise and fall together, across the levels too. Of the `size` points that
-// `is_counted` marks, this gives the share, and sum(w^2) over each ancestor's share w of them.
+// A hit is a point in the event, and its ancestor is the point of the first level that its chain
+// descends from. The hits of one ancestor rise and fall together, across the levels too. This sets
+// `share` to the share of the `size` points that `is_counted` marks. It returns sum(w^2), where w
+// is each ancestor's share of the marked points.
 double measure_kinship(const size_t *ancestors, const bool *is_counted, size_t size, double *share);
 
-// How far out it looks: as far as a plane that would have a tenth of that probability beyond it.
+// The radius at which modes are sought. A plane at that distance has a tenth of the probability
+// beyond it.
 double modes_radius(double probability);
 
 // Appends the modes that it finds. `stream` keys its random numbers. Returns false if stopped.

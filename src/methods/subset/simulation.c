@@ -19,11 +19,11 @@ enum { MOST_CLIMBS = 3 };
 // Point i is in chain i % nchains. A rejected step repeats a point.
 typedef struct {
   double *points, *margins, *scores;
-  size_t *cases, *ancestors; // The latter are points of the first level.
+  size_t *cases, *ancestors; // Each ancestor is a point of the first level.
 } SubsetLevel;
 
 typedef struct {
-  RareEvent event; // It counts the cases as it runs those of `outer`.
+  RareEvent event; // This is `outer` with a `run` that also counts the cases.
   const RareEvent *outer;
   RareEstimate *estimate;
   Arena *arena;
@@ -62,8 +62,8 @@ static void copy_point(SubsetLevel *to, size_t i, const SubsetLevel *from, size_
   to->ancestors[i] = from->ancestors[k];
 }
 
-// What the levels climb. Any function that is positive just in the event gives the same
-// probability, so nearness to a hidden mode may stand in for the margin.
+// The score is what the levels climb. Any function that is positive just in the event gives the
+// same probability, so nearness to a hidden mode may stand in for the margin.
 static double score_of(const Simulation *s, const double *z, double margin) {
   if (!(margin < 0))
     return isnan(margin) ? -INFINITY : margin;

@@ -12,7 +12,7 @@ enum { CHAIN_LENGTH = 10 };
 
 typedef struct {
   size_t ninputs;
-  size_t size; // Of a level; a multiple of CHAIN_LENGTH.
+  size_t size; // The points in a level, which is a multiple of CHAIN_LENGTH.
   uint64_t seed;
   // Runs further cases, whose points are [count][ninputs]. A margin is positive in the event,
   // negative outside it, and NaN if the case has failed. Returns false to stop the simulation.
@@ -22,7 +22,7 @@ typedef struct {
 
 typedef struct {
   double probability, lower, upper;
-  double variation; // Its standard deviation over its mean.
+  double variation; // The coefficient of variation of the probability.
   double ancestors; // In effect, how many points of the first level the hits descend from.
   double failed;    // What the failed cases may add, which `upper` includes.
   size_t nlevels, nhidden;

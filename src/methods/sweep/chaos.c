@@ -15,14 +15,14 @@ enum {
   MATRIX_VALUES = 8192 * USUAL_CANDIDATES
 };
 enum { MOST_MODES = 80, PILOT_OUTPUTS = 4 };
-enum { FEW_OUTPUTS = 24 }; // So many are each fitted alone.
+enum { FEW_OUTPUTS = 24 }; // Up to so many outputs are each fitted alone.
 #define CLEAN 1e-3         // The error of a fit that does no harm to other outputs.
-enum { FEW_RANGES = 4 };   // With no more, the candidates reach high degrees in all.
-enum { MANY_RANGES = 10 }; // With fewer, they hold the low products of all.
-#define NOTABLE_SHARE 0.05 // A range with more gets a scale of its own.
+enum { FEW_RANGES = 4 };   // With no more ranges, the candidates reach high degrees in all.
+enum { MANY_RANGES = 10 }; // With fewer ranges, they hold the low products of all.
+#define NOTABLE_SHARE 0.05 // A range with a larger total index gets a scale of its own.
 #define EXACT 1e-9         // An error that is not worth a further fit.
 
-// A small sample cannot choose among many, and many ranges need a few terms each.
+// A small sample cannot choose among many candidate terms, and many ranges need a few terms each.
 static size_t count_candidates(size_t nranges, size_t n) {
   return MAX(MIN(USUAL_CANDIDATES, CANDIDATES_PER_SAMPLE * n), MIN(8 * nranges, 1500 + nranges));
 }
@@ -35,10 +35,10 @@ void chaos_prepare(ChaosSample *s, Arena *arena) {
   s->pursuit = pursuit_create(s->n, count_candidates(s->nranges, s->n), arena);
 }
 
-// What decides the candidates.
+// The choices that decide the candidate terms.
 typedef struct {
   const PolynomialScale *scales; // Per range.
-  const double *weights;         // Likewise; NULL if all are 1.
+  const double *weights;         // One for each range, or NULL if all are 1.
 } Basis;
 
 typedef struct {
@@ -46,8 +46,10 @@ typedef struct {
   ChaosTerm *terms;
   size_t nterms;
 
-  size_t count;                  // Of the outputs.
-  double *remainders, *misses;   // [count][n]: beyond the modes so far, and of their predictions.
+  size_t count; // The number of outputs.
+  // Each is [count][n]: what the modes so far leave of each output, and what their cross-validated
+  // predictions leave. A mode is a pattern over the samples that outputs share.
+  double *remainders, *misses;
   double *coefficients, *unseen; // [count][nterms], and [count].
   double *mode;                  // [n]: what was last fitted.
   SparseFit fit;
@@ -87,7 +89,7 @@ static double mean_square(const double *x, size_t n) {
   return inner_product(x, x, n) / (double)n;
 }
 
-// An output's remainder, as long as that counts beside its error; else 0.
+// Gives the mean square of an output's remainder, or 0 if that is negligible beside its error.
 static double remainder_of(const Expansion *e, size_t k) {
   const size_t n = e->sample->n;
   const double remainder = mean_square(e->remainders + k * n, n);
@@ -249,7 +251,7 @@ typedef struct {
   size_t count;
   Basis basis;
   ChaosIndices *indices;
-  double error; // The geometric mean.
+  double error; // The geometric mean of their errors.
 } BasisTrial;
 
 static void try_basis(BasisTrial *t, Basis basis, Arena *arena) {

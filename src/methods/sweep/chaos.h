@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
   double q2;            // The share of the variance that it predicts in samples left out.
-  double variance;      // Over that of the sample.
+  double variance;      // The variance of the output, over that of the sample.
   double error;         // 1 - q2, with an allowance for where the sample does not reach.
   double *shares;       // [2][nfactors]: the first-order indices, then the total ones.
   double *half_widths;  // Likewise, at 95%.

@@ -4,5 +4,5 @@
 #include "engine/netcdf/result.h"
 #include "study/study.h"
 
-// For every scalar and series, once per value of the lists.
+// Adds the indices of every scalar and series, once for each value of the lists.
 int chaos_add_indices(const Study *study, const Result *result, Error *err);

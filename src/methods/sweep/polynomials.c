@@ -10,7 +10,8 @@ enum { SMOOTH_NODES = 241, WHOLE_NODES = 4096 };
 #define FARTHEST_SCORE 8.0 // Beyond this, a probability rounds to 1.
 #define WIDENING 3.0
 #define EXHAUSTED 1e-14 // A whole number with k values has only k polynomials.
-#define UNSEEN 1e-6     // The mean square, in the sample, of one that lives in the far tails alone.
+// A polynomial with a smaller mean square in the sample lives in the far tails alone.
+#define UNSEEN 1e-6
 
 static bool is_logarithmic(const Setting *range) {
   const Family family = range->distribution.family;

@@ -30,7 +30,7 @@ struct Pursuit {
   Arena *arena;
   double *squares;   // [NSELECTIONS][m]: c'c over each selection's rows.
   double **products; // Per column: likewise, its products with the candidates. NULL until needed.
-  double **spare;    // Room for those, of which the first `nused` are taken.
+  double **spare;    // Room for the products, of which the first `nused` are taken.
   size_t nused;
   double *dots; // [NSELECTIONS][m]
   Selection selections[NSELECTIONS];

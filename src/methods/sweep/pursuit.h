@@ -1,4 +1,5 @@
-// Sparse least squares by forward selection, with its length chosen by cross-validation.
+// Orthogonal matching pursuit: sparse least squares by forward selection of columns. The number of
+// columns is chosen by cross-validation.
 #pragma once
 
 #include "base/arena.h"
@@ -11,12 +12,13 @@ Pursuit *pursuit_create(size_t n, size_t m, Arena *arena);
 
 // The caller fills this matrix, [n][m], whose first column must be the constant.
 double *pursuit_matrix(Pursuit *pursuit);
-// Then it may serve many fits. A column's gain is divided by its penalty; those must outlive them.
+// Call this once the matrix is filled, and it then serves many fits. A column's gain is divided by
+// its penalty. The penalties must outlive the fits.
 void pursuit_begin(Pursuit *pursuit, size_t n, size_t m, const double *penalties);
 
 typedef struct {
   const double *coefficients; // Per column. These two are valid until the next fit.
-  const double *predictions;  // Of each row, by a fit that has not seen it.
+  const double *predictions;  // The prediction of each row by a fit that has not seen it.
   // What to add to their mean squared error for the regions that the sample has missed.
   double unseen_error;
 } SparseFit;

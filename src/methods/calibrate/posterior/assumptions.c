@@ -6,11 +6,15 @@
 
 #include <string.h>
 
-#define STEP 0.5          // Of the differences, in standard deviations of the posterior.
-#define SOLVER_ERROR 0.2  // In sigmas, over all values. No estimate can move by more of its own.
-#define FIXED_BY_DATA 0.5 // The root of the data's share in the curvature of a direction.
+#define STEP 0.5 // The step of the differences, in standard deviations of the posterior.
+// The solver's error may be this large, as a norm over all values in units of their sigmas. No
+// estimate can then move by more than this share of its standard error.
+#define SOLVER_ERROR 0.2
+// The data fix a direction if the root of their share in its curvature is above this.
+#define FIXED_BY_DATA 0.5
 #define WORTH_A_WARNING 1.5
-enum { FEWEST_SPARE_VALUES = 4 }; // Beyond the unknowns, in data that are thinned.
+// Thinned data must keep so many more values than there are unknowns.
+enum { FEWEST_SPARE_VALUES = 4 };
 
 // The differences are along the axes of the mode.
 static LinearFit linearise(const Fit *data, const Ellipsoid *mode, const double *centre,

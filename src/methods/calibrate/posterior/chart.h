@@ -1,5 +1,6 @@
-// Other coordinates than the normal scores, in which a ridge of the posterior may be straight. That
-// of a sum of unknowns is so in their values, and that of a product of powers in their logarithms.
+// A chart is a transformation of the normal scores in which a ridge of the posterior may be
+// straight. If the data fix a sum of unknowns, the ridge is straight in their values. If they fix a
+// product of powers, it is straight in their logarithms.
 #pragma once
 
 #include <stddef.h>
@@ -8,8 +9,8 @@
 typedef struct {
   enum {
     CHART_SCORE,
-    CHART_SHARE,    // p
-    CHART_LOGARITHM // log(offset + p)
+    CHART_SHARE,    // The coordinate is p.
+    CHART_LOGARITHM // It is log(offset + p).
   } kind;
   double offset;
 } ChartAxis;

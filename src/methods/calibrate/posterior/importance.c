@@ -12,9 +12,9 @@
 
 enum { FEWEST_ROUNDS = 4, POINTS_FITTED = 3000, POINTS_PER_UNKNOWN = 20 };
 
-enum { DEFENSIVE_ROUND = 2 }; // Its proposal is near the posterior, and still broad.
+enum { DEFENSIVE_ROUND = 2 }; // This round's proposal is near the posterior, and still broad.
 #define DEFENSIVE_SHARE 0.2
-#define WORTH_A_CHART 0.25 // A gain in the mean logarithm of the density of the points.
+#define WORTH_A_CHART 0.25 // A chart must raise the points' mean log density by this much.
 
 static void round_densities(const Importance *s, size_t round, const double *points, size_t count,
                             double *densities) {
@@ -91,7 +91,8 @@ static WeightSummary weigh_from(Importance *s, size_t first) {
   return weigh(s->log_densities + first, s->log_own + first, s->count, 1, s->weights);
 }
 
-// The run of the latest rounds that is worth most. The first round is too rough a guess to count.
+// The sample is that run of the latest rounds which has the largest effective size. The first round
+// is too rough a guess to count.
 static void choose_sample(Importance *s) {
   size_t best = s->nrounds - 1;
   double most = 0;
@@ -112,7 +113,7 @@ static double temper(const Importance *s, size_t count, double *weights) {
   double effective = weigh(s->log_densities, s->log_all, count, 1, weights).effective;
   if (effective >= enough)
     return effective;
-  double low = -40, high = 0; // The logarithm of the power.
+  double low = -40, high = 0; // These bracket the logarithm of the power.
   for (int i = 0; i < 12; i++) {
     const double middle = (low + high) / 2;
     effective = weigh(s->log_densities, s->log_all, count, exp(middle), weights).effective;
@@ -186,7 +187,7 @@ bool importance_advance(Importance *s) {
   return true;
 }
 
-// Into the order of the leaves of a k-d tree, where neighbours lie close together.
+// Sorts the points as the leaves of a k-d tree are, so that neighbours lie close together.
 static void arrange(const Importance *s, RankedPoint *order, size_t count, size_t axis) {
   if (count < 4)
     return;

@@ -6,12 +6,12 @@
 #include "methods/calibrate/posterior/chart.h"
 #include "study/sampling/sampler.h"
 
-// An ellipsoid, and the share of a mixture that lies about it.
+// A component of a mixture: an ellipsoid, and the share of the mixture that lies about it.
 typedef struct {
   double weight;
   double *centre;
   double *axes;    // [d][d], orthonormal
-  double *lengths; // Along each.
+  double *lengths; // The standard deviation along each axis.
 } Ellipsoid;
 
 // About each ellipsoid lies Student's t with 5 degrees of freedom, a fifth of which is three times
@@ -20,7 +20,8 @@ typedef struct {
   size_t d, count;
   Ellipsoid *parts;
   double prior_weight;
-  const ChartAxis *chart; // Of the ellipsoids; NULL if they lie in the scores, as a prior needs.
+  // The chart that the ellipsoids lie in. It must be NULL if the prior has any weight.
+  const ChartAxis *chart;
 } Mixture;
 
 // The square of a point's distance from the centre, in units of the lengths.
@@ -31,7 +32,8 @@ double log_standard_normal(const double *point, size_t d);
 // log(exp(a) + exp(b))
 double log_add(double a, double b);
 
-// Of `count` points. It is infinite for those that are off the chart, so that they get no weight.
+// Gives the log density at each of `count` points. It is infinite for a point that is off the
+// chart, so that this gets no weight.
 void mixture_log_densities(const Mixture *mixture, const double *scores, size_t count,
                            double *densities);
 // The points follow a scrambled Sobol' sequence, so they are more even than random ones.

@@ -14,8 +14,8 @@ enum {
   FEWEST_POINTS = 2
 };
 
-// `shares` has the weight that each point gives to the part. Its lengths are left as variances,
-// from the least to the greatest.
+// Measures one component, to which each point gives the weight in `shares`. Its lengths are left as
+// variances, from the least to the greatest.
 static void measure_part(const WeightedPoints *w, const double *shares, Ellipsoid *e,
                          Arena *scratch) {
   const size_t d = w->d;
@@ -128,7 +128,7 @@ Ellipsoid ellipsoid_fit(const WeightedPoints *w, Arena *arena) {
 
 Mixture mixture_fit(const WeightedPoints *w, bool is_fine, uint64_t key, Arena *arena) {
   const size_t d = w->d;
-  const double numbers = (double)(d * (d + 3)) / 2; // That a part has.
+  const double numbers = (double)(d * (d + 3)) / 2; // So many numbers describe a component.
   const double affordable =
       w->effective / (numbers + (is_fine ? SPARE_POINTS_IF_FINE : SPARE_POINTS));
   const size_t count = (size_t)fmin(fmax(affordable, 1), is_fine ? MOST_PARTS_IF_FINE : MOST_PARTS);

@@ -1,4 +1,4 @@
-// Fits a mixture to weighted points.
+// Fits a mixture of normal distributions to weighted points, as the next proposal.
 #pragma once
 
 #include "methods/calibrate/posterior/mixture.h"
@@ -12,8 +12,8 @@ typedef struct {
   double effective;      // The number of equal points that they are worth.
 } WeightedPoints;
 
-// The ellipsoid of their mean and covariance.
+// Gives the ellipsoid of the points' mean and covariance.
 Ellipsoid ellipsoid_fit(const WeightedPoints *points, Arena *arena);
-// It has as many parts as the points can fix, and at least one. A fine one has more, each less
-// sure.
+// The mixture has as many components as the points can fix, and at least one. A fine mixture has
+// more, and each of them rests on fewer points.
 Mixture mixture_fit(const WeightedPoints *points, bool is_fine, uint64_t key, Arena *arena);

@@ -15,7 +15,7 @@ enum {
   STARTS_PER_PASS = 16,
   MOST_MODES = 32
 };
-enum { CONVINCING = 3 }; // Descents that end as high as the highest.
+enum { CONVINCING = 3 }; // So many descents must reach the highest mode.
 enum { LADDERS = 4, MOST_RUNGS = 8 };
 #define PRIOR_WEIGHT 0.1
 #define LADDER_WEIGHT 0.15
@@ -23,19 +23,19 @@ enum { LADDERS = 4, MOST_RUNGS = 8 };
 typedef struct {
   Ellipsoid shape;
   double cost;
-  size_t nfound; // The descents that have ended in it.
+  size_t nfound; // How many descents have ended in it.
 } PosteriorMode;
 
 typedef struct {
   const Objective *objective;
   Evaluator *evaluator;
   size_t fit, d;
-  Descent *ends; // Of those that have a point.
+  Descent *ends; // The descents that have found a point.
   size_t nends;
   PosteriorMode modes[MOST_MODES];
-  size_t nmodes, agreeing, ncontenders; // The last counts the descents that end in any mode.
+  size_t nmodes, agreeing, ncontenders; // `ncontenders` counts the descents that end in any mode.
   ModeSurvey survey;
-  Arena *arena, *own; // The latter dies with the search.
+  Arena *arena, *own; // `own` is freed when the search ends.
 } ModeSearch;
 
 // Laplace's approximation: R'R is the curvature of half the cost. The prior makes it at least 1.
@@ -129,7 +129,7 @@ static int begin_descents(ModeSearch *s, int pass, Descent *descents) {
   return count;
 }
 
-// They advance in step. Returns false if a case is pending.
+// Runs the descents in step. Returns false if a case is pending.
 static bool run_descents(ModeSearch *s, Descent *descents, size_t count) {
   SCOPED Arena scratch = {0};
   for (;; arena_reset(&scratch)) {
@@ -162,15 +162,16 @@ static bool search_further(ModeSearch *s, int pass) {
   if (count < 0 || !run_descents(s, descents, (size_t)count))
     return false;
   for (int k = 0; k < count; k++)
-    if (k == 0 && resumes) // It is the same descent, and no second witness.
+    if (k == 0 && resumes) // It continues a descent, so it does not count as a second one.
       s->ends[0] = descents[0].cost < s->ends[0].cost ? descents[0] : s->ends[0];
     else if (isfinite(descents[k].cost))
       *ARENA_PUSH(s->own, s->ends, s->nends) = descents[k];
   return true;
 }
 
-// A ladder leads from a mode's width to the prior's, as tempering its likelihood would. So a
-// curvature that is that of a ripple, or of a bend in a ridge, does no harm.
+// Adds a ladder of components whose widths lead from the mode's to the prior's, as tempering the
+// likelihood would. So no harm is done if the mode's curvature is only that of a ripple, or of a
+// bend in a ridge.
 static void add_ladder(const ModeSearch *s, const Ellipsoid *mode, double weight, Mixture *m) {
   double thinnest = 1;
   for (size_t k = 0; k < s->d; k++)

@@ -1,12 +1,12 @@
-// The modes of a posterior, from which its sampling begins.
+// Finds the modes of a posterior, from which its sampling begins.
 #pragma once
 
 #include "methods/calibrate/multistart.h"
 #include "methods/calibrate/posterior/mixture.h"
 
 typedef struct {
-  Mixture proposal;      // Its first part is the highest mode.
-  size_t points, rounds; // That the search has taken, with the starts'.
+  Mixture proposal;      // Its first component is the highest mode.
+  size_t points, rounds; // What the search has cost, the starts included.
   double *ends;          // [nends][d]: where the descents have ended.
   size_t nends;
 } ModeSurvey;

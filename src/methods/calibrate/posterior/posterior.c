@@ -8,13 +8,13 @@
 #include "methods/calibrate/warnings.h"
 #include "methods/random.h"
 
-#define KEPT_VALUES                                                                                \
-  3e7 // Of the responses of the latest rounds, which spare solving the draws again.
+// So many values of the latest rounds' responses are kept, which spares solving the draws again.
+#define KEPT_VALUES 3e7
 enum { FEWEST_EFFECTIVE = 200, DRAWS_FOR_BANDS = 1000, FEWEST_FOR_BANDS = 40 };
 #define LIKE_THE_PRIOR 0.7 // A standard deviation of a normal score, which is 1 under the prior.
-#define WITHIN_REACH                                                                               \
-  8.0 // Standard deviations from the mean, of a descent that bears a posterior out.
-#define CLEARLY_HIGHER 3.0 // In the logarithm of the density.
+// A descent bears a posterior out if it ends within so many standard deviations of the mean.
+#define WITHIN_REACH 8.0
+#define CLEARLY_HIGHER 3.0 // A difference of log densities.
 #define NOTABLE_FAILURES 0.01
 #define FAR_OUT 4.0 // A normal score, beyond which a prior has 3e-5 of its weight.
 
@@ -24,9 +24,9 @@ typedef struct {
   const ModeSurvey *survey;
   Importance importance;
   double *squares;                      // [points][groups]: the sums of the squared residuals.
-  const double **responses;             // Per point; NULL if it is not kept.
-  const char **reasons;                 // Per round: of its first failure.
-  Arena rounds[MOST_IMPORTANCE_ROUNDS]; // They hold the responses.
+  const double **responses;             // The response of each point, or NULL if it is not kept.
+  const char **reasons;                 // The reason of the first failure in each round.
+  Arena rounds[MOST_IMPORTANCE_ROUNDS]; // Each holds the responses of one round.
   Arena *arena;
 } Sampling;
 
@@ -92,8 +92,9 @@ static ScoreMoments moments_of(const Importance *im, size_t j) {
   return (ScoreMoments){mean, sqrt(squares)};
 }
 
-// The weights can be even about one spike among thousands. No second descent would find that one,
-// nor could the sampling climb beyond the first, as it does where descents stall at a jump.
+// Whether the sample can be trusted to have found the main mode. The weights may be even about one
+// spike among thousands. But no second descent would find that spike. Nor could the sampling climb
+// higher than the best descent, as it does where descents stall at a jump.
 static bool is_borne_out(const Sampling *s) {
   const size_t d = s->importance.d;
   const double reached =
@@ -217,8 +218,8 @@ static void take_draws(const Sampling *s, const size_t *chosen) {
   }
 }
 
-// Of the first so many draws. Those that were not kept are solved again. Gives NULL if one is
-// pending.
+// Gives the responses of the first `count` draws, or NULL if a case is pending. Those that were not
+// kept are solved again.
 static const double **recall_responses(const Sampling *s, const size_t *chosen, size_t count) {
   const size_t d = s->importance.d;
   const double **responses = ARENA_NEW(s->arena, const double *, count);
@@ -312,8 +313,8 @@ static bool conclude(Sampling *s) {
   return predict(s, chosen);
 }
 
-// A share of a range is linear in its value, or in the logarithm of that. So are the scores of
-// bells.
+// The share of a range that lies below a value is linear in that value, or in its logarithm. For a
+// normal or lognormal prior, the score itself is.
 static const ChartAxis *make_chart(const Calibration *cal, bool takes_logarithms, Arena *arena) {
   ChartAxis *chart = ARENA_NEW(arena, ChartAxis, cal->nunknowns);
   for (size_t j = 0; j < cal->nunknowns; j++) {

@@ -1,4 +1,4 @@
-// The conclusion of a fit by its posterior.
+// Samples the posterior of one fit, and works out its estimates, draws and bands.
 #pragma once
 
 #include "methods/calibrate/conclusion.h"
@@ -18,7 +18,7 @@ static inline bool posterior_keeps_responses(const Study *study) {
   return (double)study_count_lists(study) * cal->draws * (double)cal->nfitted <= 2e7;
 }
 
-// Points in each round of sampling.
+// The number of points in each round of sampling.
 static inline size_t posterior_round_size(const Calibration *cal) {
   return (size_t)fmax(fmax(cal->draws / 2.0, 250), 50 * (double)cal->nunknowns);
 }

@@ -3,7 +3,7 @@
 #include "base/special.h"
 
 enum { HELD_OUT_DRAWS = 512, FEWEST_DRAWS = 40, MOST_ITERATIONS = 60 };
-#define MOST_VALUES 3e7 // Of the responses that are held at once.
+#define MOST_VALUES 3e7 // The most values of responses that are held at once.
 
 double noise_of(const NoiseLaw *law, size_t draw, size_t i, double fitted) {
   const Fit *data = law->data;
@@ -23,11 +23,11 @@ double *find_scales(const Fit *data, const double *response, const double *weigh
   return scales;
 }
 
-// Of a mixture of normal distributions with equal weights.
+// A mixture of normal distributions with equal weights.
 typedef struct {
   size_t count;
   double *means, *sds;
-  double mean, sd; // Of the whole.
+  double mean, sd; // These are of the whole mixture.
 } NormalMixture;
 
 // Newton's method, within a bracket that Cantelli's inequality gives.

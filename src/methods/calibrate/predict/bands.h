@@ -1,4 +1,4 @@
-// Where a new measurement would fall 95 times in 100.
+// Prediction bands: the intervals within which a new measurement would fall 95 times in 100.
 #pragma once
 
 #include "methods/calibrate/conclusion.h"
@@ -6,10 +6,10 @@
 // The noise of a new measurement.
 typedef struct {
   const Fit *data;
-  const double *scales;            // Per draw and group: the factor of its stated sigmas, or of 1.
-  size_t stride;                   // From one draw's scales to the next; 0 if all share them.
-  const QuantityNoise *quantities; // NULL if it is just as the sigmas say.
-  double inflation;                // So that a normal distribution has the interval of a t.
+  const double *scales; // For each draw and group, the factor by which its sigmas are multiplied.
+  size_t stride;        // From one draw's scales to the next; 0 if all share them.
+  const QuantityNoise *quantities; // It is NULL if the noise is just as the sigmas say.
+  double inflation; // This factor gives a normal distribution the interval of Student's t.
 } NoiseLaw;
 
 // The standard deviation of measurement i, in a draw in which the model gives `fitted`.

@@ -10,14 +10,15 @@
 #include "base/special.h"
 
 enum { GRID = 1000 };
-#define GRID_DECADES 9.0 // Of the spreads, below the largest.
+#define GRID_DECADES 9.0 // The grid of spreads reaches so many decades below the largest.
 
 typedef struct {
   const Setting *setting;
   size_t count;
-  double *values;            // [draws][count], in the logarithm if the setting is multiplicative.
-  double *means, *variances; // Per specimen. An error that all share is left out of the latter.
-  double largest;            // spread
+  double *values; // [draws][count], in the logarithm if the setting is multiplicative.
+  // Of each specimen. The variances leave out any error that all specimens share.
+  double *means, *variances;
+  double largest; // The largest spread on the grid.
   double cumulative[GRID];
 } Population;
 
@@ -45,7 +46,7 @@ static void measure_specimens(Population *g, size_t ndraws) {
     g->largest = fmax(g->largest, fabs(g->means[e] - g->means[0]));
 }
 
-// At a place on the grid, from 0 to GRID.
+// The spread at a place on the grid, which runs from 0 to GRID.
 static double spread_at(const Population *g, double place) {
   return g->largest * pow(10, GRID_DECADES * (place / GRID - 1));
 }

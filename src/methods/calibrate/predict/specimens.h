@@ -1,8 +1,8 @@
-// From the values of the specimens that were measured to those of all their kind.
+// From the values of the specimens that were measured, infers those of their whole population.
 #pragma once
 
 #include "methods/calibrate/conclusion.h"
 
-// Once the unknowns are drawn: adds each set's centre and spread, and a new specimen, to every
-// draw, and describes the first two.
+// Call this once the unknowns are drawn. It adds each set's centre and spread, and a new specimen,
+// to every draw, and describes the centre and the spread.
 void draw_specimens(const Inquiry *inquiry);

@@ -1,4 +1,4 @@
-// The header of a file of measurements.
+// Reads the header of a file of measurements, and works out what each column holds.
 #include "methods/calibrate/read/data.h"
 #include "study/conditions.h"
 
@@ -13,8 +13,8 @@ typedef int Compare(const char *, const char *);
 
 typedef struct {
   const Study *study;
-  const Node *renames;    // NULL if none
-  const char **old_names; // per rename, without a unit
+  const Node *renames;    // The experiment's `columns`, or NULL.
+  const char **old_names; // The name in the file of each renamed column, without its unit.
   NameIndex formula_names;
   Arena *arena;
 } Header;
@@ -30,7 +30,7 @@ static const char *spell_output(const Header *h, const char *name, Compare *comp
   Error unused;
   outputs_add(&found, h->study->model, spelling, h->arena, &unused);
   for (const Signal *s = h->study->model->signals; h->study->own && s->name; s++)
-    if (strncasecmp(s->name, name, strlen(s->name)) == 0) // a user's names may have capitals
+    if (strncasecmp(s->name, name, strlen(s->name)) == 0) // A user's names may have capitals.
       outputs_add(&found, h->study->model,
                   arena_printf(h->arena, "%s%s", s->name, spelling + strlen(s->name)), h->arena,
                   &unused);
@@ -67,7 +67,7 @@ static DataColumn interpret_with(const Header *h, const char *name, Compare *com
   return (DataColumn){0};
 }
 
-// The exact name if there is one, since variables may differ in their letter case alone.
+// An exact name is preferred, since variables may differ in their letter case alone.
 static DataColumn interpret(const Header *h, const char *name) {
   if (!*name || name[formula_name_length(name)] || strlen(name) >= LONGEST_NAME)
     return (DataColumn){0};
@@ -101,7 +101,7 @@ static const char *explain_unknown(const Header *h, const char *name) {
                       hint ? hint : suggestion_hint(&suggestion));
 }
 
-// The count of the columns if there is none.
+// Gives the count of the columns if there is no such column.
 static size_t find_column(const Table *table, const char *name, Compare *compare, size_t from) {
   while (from < table->ncolumns && compare(table->columns[from].name, name) != 0)
     from++;

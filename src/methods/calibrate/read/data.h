@@ -14,16 +14,16 @@ typedef enum {
 
 typedef struct {
   ColumnKind kind;
-  const char *name; // as the study spells it; of a sigma, its output's
+  const char *name; // As the study spells it. A column of sigmas has the name of its output.
   const char *unit;
   bool is_renamed;
 } DataColumn;
 
 typedef struct {
-  const Node *entry; // of the experiment
+  const Node *entry; // The experiment's entry in the study.
   Place header;
   Table table;
-  DataColumn *columns; // NULL if they could not be read
+  DataColumn *columns; // It is NULL if the header could not be read.
 } DataFile;
 
 void calibration_read(Reader *reader, const Node *root);
@@ -39,23 +39,25 @@ void read_measurements(Reader *reader, DataFile *file, Calibration *calibration,
 // The first comes before the data are read, and the second once the varied settings are listed.
 void mark_unknowns(Reader *reader, Place place);
 void list_unknowns(Reader *reader, Place place);
-// Once all experiments are read. The first moves those that are held out to the end.
+// Call these once all experiments are read. The first moves the held-out setups to the end.
 void order_setups(Reader *reader);
 void settle_sigmas(Reader *reader, Place place);
 
 // An output's column, with what belongs to it.
 typedef struct {
-  size_t column, sigma_column; // the latter is the count of the columns if there is none
+  // Without a column of sigmas, `sigma_column` is the count of the columns.
+  size_t column, sigma_column;
   size_t slot, quantity;
   Span span;
-  double sigma;     // as the study states it, or NaN
+  double sigma;     // The sigma that the study states, or NaN.
   bool is_relative; // Whether that is a share of the value.
 } Measured;
 
 typedef struct {
   int line;
-  size_t observation; // SIZE_MAX if it has no value
-  double *cells;      // the conditions, the time, then the values and sigmas; NaN if missing
+  size_t observation; // It is SIZE_MAX if the row has no value.
+  // The conditions, the time, and then each value with its sigma. A missing one is NaN.
+  double *cells;
   size_t nconditions;
 } DataRow;
 
@@ -68,14 +70,14 @@ typedef struct {
   Measured *measured;
   DataRow *rows;
   size_t nconditions, nmeasured, nrows;
-  size_t *cell_of;         // per column
-  Conversion *conversions; // likewise
+  size_t *cell_of;         // For each column, its place among a row's cells.
+  Conversion *conversions; // For each column, its conversion to SI.
 } Sheet;
 
 static inline size_t time_cell(const Sheet *s) {
   return s->nconditions;
 }
-// Once the rows are read. It also gives the experiment its times.
+// Call this once the rows are read. It also gives the experiment its times.
 void add_setups(const Sheet *sheet, size_t experiment);
 
 // The keys of the section.

@@ -1,4 +1,4 @@
-// The rows of a file of measurements.
+// Reads the rows of a file of measurements, with their units and sigmas.
 #include "methods/calibrate/read/data.h"
 #include "study/user_model.h"
 
@@ -30,8 +30,8 @@ static size_t find_quantity(Calibration *cal, Quantity sought, Arena *arena) {
   return q;
 }
 
-// The end of a renamed column's name, as in "z_mm", "t / ms" or "v_mm_per_s", if it is a unit that
-// changes values.
+// Finds a unit at the end of a renamed column's name, as in "z_mm", "t / ms" or "v_mm_per_s". Gives
+// NULL unless converting from it would change the values.
 static const char *find_unit_in_name(const Sheet *s, size_t column, const char *si) {
   const char *end = s->file->table.columns[column].name;
   while (s->file->columns[column].is_renamed && (end = strpbrk(end, "_/"))) {
@@ -110,7 +110,7 @@ static bool is_component_of(const char *name, const char *whole) {
          !rest[1 + strspn(rest + 1, "xyz")];
 }
 
-// Gives whether it is relative, as "5%" is.
+// Returns whether the sigma is relative, as "5%" is.
 static bool read_sigma(const Node *entry, double *sigma, Reader *r) {
   Node number = *entry;
   size_t length = strlen(entry->text);

@@ -1,4 +1,4 @@
-// The section `calibrate`.
+// Reads the section `calibrate`, and makes a study of each of its experiments.
 #include "base/rows.h"
 #include "methods/calibrate/read/data.h"
 #include "study/method.h"
@@ -11,7 +11,7 @@
 #include <string.h>
 
 enum { MAX_DATA_BYTES = 100000000, MAX_SEARCHES = 1000000 };
-enum { CASES_TRIED = 200 }; // for validity; see finish_experiment
+enum { CASES_TRIED = 200 }; // So many random cases of an experiment are tested for validity.
 enum { POSTERIOR_STARTS = 16 };
 
 #define ROW_STRUCT Calibration
@@ -102,7 +102,7 @@ static void unshare(Formula *formula, Arena *arena) {
   formula->names = ARRAY_COPY(arena, formula->names, formula->nnames);
 }
 
-// With the same settings and formulas, but nothing resolved.
+// Makes an experiment's study, with the settings and formulas of the whole but nothing resolved.
 static Study branch(const Study *from, Arena *arena) {
   Study study = {from->title,
                  from->directory,
@@ -130,7 +130,7 @@ static Study branch(const Study *from, Arena *arena) {
     unshare(&s->formula.formula, arena);
     s->is_in_formula = false;
     s->values = ARRAY_COPY(arena, s->values, s->fill == FILL_LIST ? s->count : 1);
-    if (s->fill == FILL_TABLE) // of starts
+    if (s->fill == FILL_TABLE) // The table of the whole study holds only the starts.
       s->fill = FILL_SAMPLED;
   }
   for (size_t i = 0; i < study.nderived; i++)
@@ -141,7 +141,7 @@ static Study branch(const Study *from, Arena *arena) {
 static void apply_set(Reader *r, const Study *parent, const Node *set) {
   Study *study = r->study;
   const size_t count = is_section(r, set) ? set->count : 0;
-  for (size_t i = 0; i < study->nsettings; i++) // so that none counts as repeated
+  for (size_t i = 0; i < study->nsettings; i++) // No setting may count as given twice.
     study->settings[i].order = 0;
   for (size_t i = 0; i < count; i++) {
     const Node *entry = &set->items[i];
@@ -181,8 +181,9 @@ static int by_name(const void *first, const void *second) {
   return strcmp((*(Setting *const *)first)->name, (*(Setting *const *)second)->name);
 }
 
-// Its own cases, which draw the unknowns at random, serve only to check it and to estimate its
-// cost. The tolerance counts as varied, so that the best fit can be solved again more tightly.
+// The experiment's own cases draw the unknowns at random, and serve only to check it and to
+// estimate its cost. The tolerance counts as varied, so that the best fit can be solved again more
+// tightly.
 static void finish_experiment(Reader *r) {
   Study *study = r->study;
   Setting *rtol = study_find_setting(study, "solver.rtol");
@@ -212,7 +213,7 @@ static void select_own_modes(Reader *r, const Study *whole, DataFile *file) {
   file->entry = entry;
 }
 
-// Gives whether its formulas are sound.
+// Returns false if the experiment's formulas have errors.
 static bool read_experiment(const Reader *parent, DataFile *file, size_t index) {
   Calibration *cal = parent->study->plan;
   Reader r = *parent;
@@ -301,7 +302,7 @@ static void read_experiments(Reader *r, const Node *node, DataFile *files) {
                      "a fit stores no frames; `gambol replay` does");
   for (size_t e = 0; e < study->nexperiments; e++)
     if (files[e].columns && !read_experiment(r, &files[e], e))
-      return; // the others would repeat the same errors
+      return; // The other experiments would repeat the same errors.
   if (!r->log->errors) {
     order_setups(r);
     settle_sigmas(r, node->key_place);

@@ -1,4 +1,4 @@
-// From the rows of a file of measurements to the cases that they call for.
+// Groups the rows of a file of measurements into setups, each of which needs one case.
 #include "base/hash.h"
 #include "base/number.h"
 #include "methods/calibrate/read/data.h"
@@ -57,7 +57,7 @@ static void warn_of_gaps(const Sheet *s) {
                        "this line counts as no impact; for one that was not measured, write NaN");
 }
 
-// The data's, between the ends of the study's.
+// The experiment's output times are those of its data, and the first and last of the study's own.
 static void set_times(const Sheet *s) {
   Study *study = s->reader->study;
   double *times = ARENA_NEW(s->reader->arena, double, s->nrows + 2);
@@ -105,8 +105,8 @@ static void add_measurements(const Sheet *s, const DataRow *row, size_t impact) 
   }
 }
 
-// So a release that reads or sorts the data in another way solves again, and never takes one stored
-// value for another.
+// The stamp covers what is measured and in which order. So a release that reads or sorts the data
+// in another way solves the cases again, and never takes one stored value for another.
 static uint64_t stamp_setup(const Sheet *s, size_t experiment, const DataRow *row, size_t first) {
   const Calibration *cal = s->calibration;
   uint64_t stamp = hash_random(HASH_START, experiment);

@@ -1,12 +1,12 @@
-// The sigmas that depend on more than their own row.
+// Settles the sigmas that depend on more than their own row of the data.
 #include "methods/calibrate/read/data.h"
 
 #include <math.h>
 
 // What the fitted values of a quantity state.
 typedef struct {
-  double count, squares;    // Of their absolute sigmas.
-  double nrelative, shares; // Of their relative ones.
+  double count, squares;    // The count and the summed squares of their absolute sigmas.
+  double nrelative, shares; // The count and the sum of their relative sigmas.
   bool has_unstated;
   double smallest; // The least size above 0 of any value, held out or not.
 } StatedSigmas;

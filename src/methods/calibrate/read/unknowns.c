@@ -1,4 +1,4 @@
-// The unknowns of a calibration.
+// Finds the unknowns of a calibration among the study's settings, and checks them.
 #include "base/number.h"
 #include "methods/calibrate/read/data.h"
 

@@ -1,4 +1,4 @@
-// The order of the stages: slopes, then the covariance, then the intervals.
+// Leads an appraisal through its stages: the Jacobian, the covariance, and then the intervals.
 #include "methods/calibrate/search/stages.h"
 
 #include "base/arrays.h"
@@ -37,7 +37,7 @@ static void watch_for_falls(Appraisal *a, const double *const *responses) {
     a->fall = fmax(a->fall, fall / fmax(1, least / (double)fit->n));
 }
 
-// Returns whether it has asked for any.
+// Returns whether it has asked for any trial points.
 static bool ask_for_better_slopes(Appraisal *a, Arena *scratch) {
   if (a->rounds++ < MAX_RETRIES)
     ask_for_other_steps(a);

@@ -4,13 +4,15 @@
 #include "methods/calibrate/search/stages.h"
 #include "physics/linalg/svd.h"
 
-#define BLUR 1e-3 // a singular value that is known to be less than this counts as zero
+#define BLUR 1e-3 // A singular value that is known to be below this counts as zero.
 
-// Of the weighted Jacobian, with columns of unit length. Those in doubt are left out, as zeros.
+// The singular value decomposition of the weighted Jacobian, with its columns scaled to unit
+// length. Those of unknowns that are in doubt are left as zeros.
 typedef struct {
   double *us, *s, *v;
   double *norms;
-  double *limits; // per singular value: what the errors of the columns could have made of zero
+  // For each singular value, how large the columns' errors could have made a true zero.
+  double *limits;
   size_t rank;
 } Spectrum;
 
@@ -35,8 +37,9 @@ static Spectrum decompose(const Appraisal *a, Arena *scratch) {
   return z;
 }
 
-// A group of values has its count, less their leverages: it pays for the unknowns that it fixes.
-// One that has next to none left would magnify the error of the search.
+// The degrees of freedom of a group are its count of values less their leverages, so it pays for
+// the unknowns that it fixes. They have a floor, since next to none would magnify the search's
+// error.
 static double freedom_of(const Appraisal *a, const Spectrum *z, size_t group) {
   const Fit *fit = &a->fit;
   double left = fit->sizes[group];
@@ -59,7 +62,8 @@ static void estimate_sigmas(Appraisal *a, Arena *scratch) {
   a->reduced_chi_square = stated > 0 ? fit_sum_squares(fit, a->best->response, 0) / stated : NAN;
   a->widening =
       a->reduced_chi_square > likely_reduced_chi_square(stated) ? sqrt(a->reduced_chi_square) : 1;
-  double fewest = a->widening > 1 ? stated : INFINITY; // of the degrees behind an estimated sigma
+  // The fewest degrees of freedom behind any estimated sigma.
+  double fewest = a->widening > 1 ? stated : INFINITY;
   for (size_t g = 1; g < fit->ngroups; g++)
     fewest = fit->sizes[g] > 0 ? fmin(fewest, freedoms[g]) : fewest;
   a->quantile = fewest > 0 ? student_quantile(round(fewest)) : NAN;

@@ -5,11 +5,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_RESTARTS = 4, POPULATION_FACTOR = 3 }; // the latter over the tutorial's, for roughness
+// Rough landscapes need three times the usual population.
+enum { MAX_RESTARTS = 4, POPULATION_FACTOR = 3 };
 #define FIRST_SIGMA 0.3
 #define LAST_SIGMA 1e-4
-#define BASIN 0.02     // of the ranges: two runs that end nearer than this have found the same
-#define NEGLIGIBLE 0.1 // a difference of costs, which are in units of chi-square
+#define BASIN 0.02 // Two runs that end within this share of the ranges have found the same basin.
+#define NEGLIGIBLE 0.1 // A difference of costs, in units of chi-square.
 
 size_t evolution_population(size_t p) {
   return POPULATION_FACTOR * cma_default_population(p);
@@ -47,7 +48,8 @@ void evolution_start(Evolution *e, const Fit *fit, const double *x, uint64_t key
   for (size_t j = 0; j < p; j++)
     mean[j] = (x[j] - fit->low[j]) / (fit->high[j] - fit->low[j]);
   begin_run(e, mean);
-  for (size_t j = 0; j < p; j++) { // so that it never ends worse than it began
+  // The start is one of the points, so the search cannot end worse.
+  for (size_t j = 0; j < p; j++) {
     e->x[j] = e->trials.points[j] = x[j];
     e->run.steps[j] = 0;
   }

@@ -8,18 +8,18 @@
 typedef struct {
   const Fit *fit;
   Trials trials;
-  double *x, cost; // the best so far; the cost is infinite if all have failed
+  double *x, cost; // The best point so far. Its cost is infinite if all have failed.
 
   size_t restarts;
-  double *x_before, cost_before; // the best of the earlier runs
+  double *x_before, cost_before; // The best point of the earlier runs.
 
-  CmaEs run;       // the present one
-  size_t improved; // the last of its generations that did
+  CmaEs run;       // The present run.
+  size_t improved; // The last generation in which that run improved.
   double best_in_run;
   Arena *arena;
 } Evolution;
 
-size_t evolution_population(size_t p); // of the first run
+size_t evolution_population(size_t p); // The population of the first run.
 
 void evolution_start(Evolution *evolution, const Fit *fit, const double *x, uint64_t key,
                      Arena *arena);

@@ -86,8 +86,8 @@ double fit_signal(const Fit *fit, const double *fitted, const double *weights) {
   return sqrt(inexact > 0 ? inexact : all);
 }
 
-// Its own size, as a rule. That is too short near zero, and too long for a place far from the
-// origin.
+// As a rule the scale is the unknown's own size. But that is too short near zero, and too long for
+// a position far from the origin.
 double fit_scale(const Fit *fit, size_t j, double x, double reach) {
   const double width = fit->high[j] - fit->low[j], size = fit->is_logarithmic[j] ? 1 : fabs(x);
   if (!(reach > 0))

@@ -7,38 +7,39 @@
 #include <math.h>
 #include <stdbool.h>
 
-#define GLOBAL_ERROR 100.0 // of a whole case, in units of the noise
+#define GLOBAL_ERROR 100.0 // The error of a whole case may be so many times the noise.
 
 // Where a value was measured. Those of a quantity are in the order of experiment, setup and time.
 typedef struct {
   size_t quantity, experiment, setup;
   size_t moment; // The number of its time or impact.
-  size_t row;    // In the order of the files.
+  size_t row;    // The number of its row, in the order of the files.
 } Origin;
 
 typedef struct {
-  size_t p;                 // unknowns
-  const double *low, *high; // of the logarithm where `is_logarithmic`, like all points
+  size_t p; // The number of unknowns.
+  // The bounds. Like all points, they are logarithms where `is_logarithmic` says so.
+  const double *low, *high;
   const bool *is_logarithmic;
 
-  size_t n; // values
+  size_t n; // The number of measured values.
   const double *observed;
-  const double *sigma; // 1 where it is not stated
-  const size_t *group; // 0 where it is stated; each other group has one unknown sigma
+  const double *sigma; // It is 1 where no sigma is stated.
+  const size_t *group; // Group 0 has the stated sigmas. Each other group shares an unknown one.
   size_t ngroups;
-  size_t width; // of a response: the n values, and whatever the caller keeps with them
+  size_t width; // The length of a response: the n values, and whatever the caller keeps with them.
 
-  double noise;       // of a response, relative
-  bool has_solver;    // whose tolerance is that noise
-  double tight_noise; // at the tighter tolerance; 0 if that is not to be used
+  double noise;       // The relative noise of a response.
+  bool has_solver;    // Whether that noise is the tolerance of a solver.
+  double tight_noise; // The noise at the tighter tolerance, or 0 if that is not to be used.
 
   // These are optional.
-  const double *share; // Of the fitted value, where a sigma is relative; `sigma` is then its least.
+  const double *share; // A relative sigma is this share of the fitted value, but at least `sigma`.
   const Origin *origins; // An appraisal needs them.
   size_t nquantities;
-  size_t most_rounds; // of a descent
+  size_t most_rounds; // The most rounds that a descent may take.
 
-  // Per group; set by fit_prepare.
+  // fit_prepare sets these: each group's count of values, and the floor of its sum of squares.
   double *sizes, *floors;
 } Fit;
 
@@ -49,7 +50,7 @@ void fit_prepare(Fit *fit, Arena *arena);
 typedef struct {
   size_t count;
   double *points; // [count][p]
-  size_t ntight;  // the last so many are to be solved at a tighter tolerance
+  size_t ntight;  // So many of the last points are to be solved at a tighter tolerance.
 } Trials;
 
 // The stated sigma of value i, where the model gives `fitted`. A relative one is a share of that,
@@ -58,14 +59,15 @@ static inline double fit_sigma(const Fit *fit, size_t i, double fitted) {
   return fit->share ? fmax(fit->sigma[i], fit->share[i] * fabs(fitted)) : fit->sigma[i];
 }
 
-// Of a group's residuals, over their stated sigmas.
+// The sum of the squares of a group's residuals, each over its stated sigma.
 double fit_sum_squares(const Fit *fit, const double *fitted, size_t group);
 // Minus twice the logarithm of the likelihood, but for a constant; infinite for NULL.
 double fit_cost(const Fit *fit, const double *fitted);
 // What completes the likelihood: its logarithm is this, less half the cost. Each sigma that is not
 // stated is integrated out, under the prior 1 / sigma.
 double fit_log_constant(const Fit *fit);
-// One over each sigma, with the most likely for those that are not stated.
+// Sets each weight to the inverse of its sigma. A sigma that is not stated gets its most likely
+// value.
 void fit_weigh(const Fit *fit, const double *fitted, double *weights);
 
 double fit_chi_square(const Fit *fit, const double *fitted, const double *weights);
@@ -75,7 +77,8 @@ double fit_signal(const Fit *fit, const double *fitted, const double *weights);
 // The length to which a difference step in unknown j is proportioned. `reach` is the change in it
 // that would alter the response by its own size; NaN if that is not known yet.
 double fit_scale(const Fit *fit, size_t j, double x, double reach);
-// Relative to that length: the steps whose errors of truncation and of noise are alike.
+// These give the difference steps, relative to that length, at which the errors of truncation and
+// of noise are alike.
 double fit_forward_step(const Fit *fit);
 double fit_central_step(const Fit *fit);
 

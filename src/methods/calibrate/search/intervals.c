@@ -3,8 +3,8 @@
 #include "methods/calibrate/search/stages.h"
 #include "physics/linalg/svd.h"
 
-// At an end of the interval of unknown j, with the others following as best they can. There is no
-// need where the differences have been nearly as far, or where the range ends first.
+// Adds a trial at one end of the interval of unknown j, where the others follow as best they can.
+// None is needed if the differences have been nearly as far, or if the range ends first.
 static void add_probe(Appraisal *a, size_t j, double sign) {
   const Fit *fit = &a->fit;
   const double *x = a->best->x, *follow = a->covariance + j * fit->p;
@@ -67,7 +67,8 @@ static bool confirms_end(const Appraisal *a, size_t t, const double *response, A
          rise_at(a, refitted) + held > pow(PROFILE_FAIR * a->quantile, 2);
 }
 
-// With every sigma held at what it is taken to be.
+// Gives a copy of the fit in which every sigma is stated, at the value that it is now taken to
+// have.
 static const Fit *hold_sigmas(const Appraisal *a) {
   Fit *fit = memcpy(ARENA_NEW(a->arena, Fit, 1), a->best->fit, sizeof *fit);
   double *sigma = ARENA_NEW(a->arena, double, fit->n);
@@ -129,7 +130,7 @@ static void widen_interval(Appraisal *a, const Profile *profile, double reach) {
   if (profile->distance > 2 * reach && profile->is_open && !u->doubts)
     u->doubts = DOUBT_FLAT;
   u->is_skewed |= profile->distance > 2 * reach;
-  if (distance > 10 * reach && !profile->is_open) // the derivative was that of a ripple
+  if (distance > 10 * reach && !profile->is_open) // The derivative was that of a ripple.
     u->error = fmax(u->error, distance / a->quantile);
 }
 

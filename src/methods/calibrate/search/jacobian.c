@@ -3,9 +3,9 @@
 #include "base/difference.h"
 #include "methods/calibrate/search/stages.h"
 
-enum { STEP_FACTOR = 5 }; // between tries
+enum { STEP_FACTOR = 5 }; // The ratio of one try's step to the next one's.
 
-// Errors of a derivative, relative to it.
+// A derivative is good, or is lost, at these relative errors.
 #define GOOD 0.02
 #define LOST 0.33
 
@@ -51,7 +51,7 @@ static void take_stencil(Appraisal *a, size_t t, const double *const *y, Arena *
                 h[1] / (h[2] - h[1]);
   }
   double least = fmax(noise / 16, step > kept->step ? kept->noise : 0);
-  if (weighted_norm(a, slopes) * step < GLOBAL_ERROR * noise) // the solver's error may look smooth
+  if (weighted_norm(a, slopes) * step < GLOBAL_ERROR * noise) // The solver's error may look smooth.
     least = fmax(least, GLOBAL_ERROR * noise / 2);
   const double defect = fmax(weighted_norm(a, errors), least / step);
   if (defect < kept->defect && isfinite(weighted_norm(a, slopes)))
@@ -76,8 +76,8 @@ void judge_columns(Appraisal *a) {
   }
 }
 
-// First on both sides, and then on in the direction that helped. The closer the columns are to
-// being dependent, the better they must be.
+// A poor column is first tried with a longer and a shorter step, and then further in the direction
+// that helped. The closer the columns are to being dependent, the better they must be.
 void ask_for_other_steps(Appraisal *a) {
   for (size_t j = 0; j < a->fit.p; j++) {
     Slope *slope = &a->slopes[j];
@@ -101,7 +101,7 @@ void tighten(Appraisal *a) {
 void take_slopes(Appraisal *a, const double *const *responses, Arena *scratch) {
   if (a->is_tight && !a->rounds) {
     const double *centre = responses[a->trials.count - 1];
-    if (!centre) { // so the looser ones must do
+    if (!centre) { // The tighter solve has failed, so the looser derivatives must do.
       a->fit.noise = a->best->fit->noise;
       a->rounds = MAX_RETRIES;
       return;

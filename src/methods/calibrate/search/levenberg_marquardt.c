@@ -13,7 +13,8 @@
 
 enum { ROUNDS_PER_UNKNOWN = 300, CRAWLING_ROUNDS = 16 };
 #define FIRST_RADIUS 0.3
-#define LOST_CHANGE 3.0 // of the response across a difference, in units of its noise
+// A difference is lost if it changes the response by less than so many times its noise.
+#define LOST_CHANGE 3.0
 #define STRETCH 30.0
 // A step shorter than this many standard errors is the last. It leaves a small part of itself.
 #define PRECISION_WITH_A_SOLVER 0.2
@@ -73,7 +74,8 @@ void descent_start(Descent *d, const Fit *fit, const double *x, Arena *arena) {
   ask(d, true, true);
 }
 
-// From the nodes that did not fail; zero if all did. Returns whether none did.
+// Finds column j of the Jacobian from the nodes that did not fail, and leaves it zero if all did.
+// Returns whether none failed.
 static bool difference(const Descent *d, size_t j, const double *const *responses, double *column) {
   const size_t p = d->fit->p, each = nodes_per_unknown(d), first = d->has_point + j * each;
   const double *y[2];
@@ -98,7 +100,7 @@ static void reduce(Descent *d, double *jacobian, const double *residuals, const 
   svd(jacobian, n, p, s, v);
   d->condition = 1;
   for (size_t k = 0; k < p; k++) {
-    const bool is_null = s[k] < 1e-13; // rounding
+    const bool is_null = s[k] < 1e-13; // It is only rounding.
     d->q[k] = is_null ? 0 : inner_product(jacobian + k * n, residuals, n) / s[k];
     d->condition = is_null ? d->condition : fmax(d->condition, 1 / s[k]);
     for (size_t j = 0; j < p; j++)
@@ -106,9 +108,10 @@ static void reduce(Descent *d, double *jacobian, const double *residuals, const 
   }
 }
 
-// The largest size that it has had. The columns' norms, as in MINPACK, would send an unknown of
-// little effect far away. A start that is nearer to zero than the difference step there counts as
-// zero, since steps of its size would be lost. That shows once the unknown has an effect.
+// The unit of the trust region for an unknown is the largest size that it has had. The columns'
+// norms, as in MINPACK, would send an unknown of little effect far away. A start that is nearer to
+// zero than the difference step counts as zero, since steps of its size would be lost. That shows
+// only once the unknown has an effect.
 static double choose_length(const Descent *d, size_t j, bool is_first_effect) {
   const double width = d->fit->high[j] - d->fit->low[j];
   if (d->fit->is_logarithmic[j])
@@ -159,7 +162,7 @@ static bool linearise(Descent *d, const double *const *responses, Arena *scratch
   return is_whole;
 }
 
-// R s + q
+// Gives the linearised residuals R s + q after the step s.
 static void predict(const Descent *d, const double *step, double *residuals) {
   const size_t p = d->fit->p;
   for (size_t k = 0; k < p; k++) {
@@ -181,7 +184,8 @@ static double find_damping(const double *s, const double *g, size_t count, doubl
     }
     if (!(sqrt(squares) > 1.01 * radius))
       break;
-    damping += (sqrt(squares) / radius - 1) * squares / slope; // Newton's, on one over the length
+    // This is Newton's step on the inverse of the length.
+    damping += (sqrt(squares) / radius - 1) * squares / slope;
   }
   return damping;
 }
@@ -376,7 +380,7 @@ void descent_tell(Descent *d, const double *const *responses, Arena *scratch) {
   } else if (linearise(d, responses, scratch) || d->is_central) {
     plan(d, true, scratch);
   } else {
-    d->is_central = true; // the other side may not fail
+    d->is_central = true; // A node on the other side may succeed.
     ask(d, false, true);
   }
 }

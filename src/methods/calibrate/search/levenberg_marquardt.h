@@ -1,4 +1,4 @@
-// Least squares within bounds, from one start.
+// A descent: least squares within bounds from one start, by the method of Levenberg and Marquardt.
 #pragma once
 
 #include "methods/calibrate/search/fit.h"
@@ -8,29 +8,32 @@ typedef enum { DESCENT_RUNNING, DESCENT_CONVERGED, DESCENT_EXHAUSTED, DESCENT_FA
 typedef struct {
   const Fit *fit;
   Trials trials;
-  DescentState state; // it fails only if its start does
+  DescentState state; // A descent fails only if its first point does.
   size_t rounds;
-  size_t round_of_stride; // the latest that made real progress
+  size_t round_of_stride; // The latest round that made real progress.
   double cost_at_stride;
 
   // The best point so far.
   double *x, *response, cost;
-  double *reach;   // per unknown, as in fit_scale
-  double *stretch; // per unknown: of its difference step, where the usual one is lost in noise
-  bool *is_lost;   // its latest difference, though its range has room for a longer step
+  double *reach; // For each unknown, as fit_scale explains.
+  // For each unknown, the factor that lengthens a difference step which was lost in noise.
+  double *stretch;
+  // Whether its latest difference was lost in noise, though its range has room for a longer step.
+  bool *is_lost;
 
   // |J s + r| near x, less a constant, is |R s + q|.
   double *r, *q, chi_square, signal, condition;
-  double *lengths; // per unknown: the unit of the trust region
+  double *lengths; // For each unknown, the unit of the trust region.
   double radius;
   bool is_central;
 
-  // Of the trials: a new point, or differences, or both.
+  // The trials hold a new point, or differences, or both.
   bool has_point, has_differences, is_last;
   double *candidate, step_length;
-  double predicted; // fall in chi-square; at the end, what a full step would still promise
-  bool *is_pressed; // against a bound, by the latest step that was taken
-  bool *presses;    // by the candidate
+  // The predicted fall in chi-square. At the end, it is what a full step would still promise.
+  double predicted;
+  bool *is_pressed; // Whether the latest step that was taken pressed each unknown against a bound.
+  bool *presses;    // Whether the candidate step does so.
 } Descent;
 
 void descent_start(Descent *descent, const Fit *fit, const double *x, Arena *arena);

@@ -20,8 +20,8 @@
 #define STRICT_CHANCE 0.002
 
 #define NOTABLE_WIDENING 1.1
-#define ABSORBED 0.3 // The root of a leverage. Below it, other quantities fix that direction.
-#define ALONE 0.98   // A leverage. Above it, one experiment alone fixes that direction.
+#define ABSORBED 0.3 // If the root of its leverage is below this, other quantities fix a direction.
+#define ALONE 0.98   // If its leverage is above this, one experiment alone fixes a direction.
 enum { FEWEST_FREEDOM = 4 };
 
 // The sums over the quantities, of one way to explain the residuals.
@@ -32,8 +32,8 @@ typedef struct {
 typedef struct {
   const LinearFit *linear;
   size_t n, p, rank;
-  double *residuals;  // weighted
-  double *deviations; // What is expected of each, once growing noise is allowed for.
+  double *residuals;  // They are weighted.
+  double *deviations; // The expected size of each residual, once growing noise is allowed for.
   size_t *indices;    // Room for a selection of the values.
   NoiseTotal independent, correlated;
   Arena *arena;
@@ -69,7 +69,7 @@ static double fitted_square(const Examination *x, size_t i) {
   return pow(x->linear->response[i] * x->linear->weights[i], 2);
 }
 
-// Of the selected values, whose fitted_square has this mean.
+// Makes the series of the selected values. `mean_square` is the mean of their fitted_square.
 static NoiseSeries make_series(const Examination *x, size_t count, double mean_square) {
   const BasisPart part = decompose_rows(x, count, NULL, x->arena);
   const Origin *origins = x->linear->fit->origins;

@@ -11,19 +11,19 @@ typedef struct {
   size_t rank;
   const double *basis; // [rank][n], orthonormal
   const double *map;   // [rank][p]
-  double quantile;     // Standard errors to each side of a plain 95% interval.
-  bool trusts_sigmas;  // Whether all are stated, and the residuals bear them out.
+  double quantile;     // A plain 95% interval reaches so many standard errors to each side.
+  bool trusts_sigmas;  // Whether all sigmas are stated, and the residuals bear them out.
 } LinearFit;
 
 // How surely a test has found something. Chance gives a hint about once in 20 fits.
 typedef enum { SIGN_NONE, SIGN_HINT, SIGN_CLEAR, SIGN_GLARING } NoiseSign;
 
-// Of one measured quantity. A value with the weight w and the fitted value f has the variance
-// constant / w^2 + growth f^2.
+// The noise of one measured quantity. A value with the weight w and the fitted value f has the
+// variance constant / w^2 + growth f^2. A streak is a run of residuals that are correlated.
 typedef struct {
   double constant, growth;
   NoiseSign grows, has_streaks;
-  double correlation; // Of neighbours, if it has streaks.
+  double correlation; // The correlation of neighbouring residuals, if they run in streaks.
 } QuantityNoise;
 
 typedef struct {

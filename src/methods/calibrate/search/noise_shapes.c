@@ -6,7 +6,8 @@
 
 enum { GROWTH_STEPS = 11, MEMORY_STEPS = 11, WHITE_STEPS = 5, LONG_SERIES = 300 };
 #define NEGLIGIBLE_WEIGHT 1e-4
-#define ODDS_OF_INDEPENDENCE 0.25 // Against all other shapes together, before the data are seen.
+// The prior odds of independent noise against all other shapes together.
+#define ODDS_OF_INDEPENDENCE 0.25
 
 static double memory_across(const NoiseShape *shape, SeriesLink link) {
   return link == LINK_NONE ? 0 : link == LINK_REPEAT ? 1 : shape->memory;
@@ -72,7 +73,7 @@ static void add_shape(const NoiseSeries *s, NoiseShapes *shapes, NoiseShape shap
 
 NoiseShapes shapes_of_growth(const NoiseSeries *s, Arena *arena) {
   NoiseShapes shapes = {.items = ARENA_NEW(arena, NoiseShape, 1 + GROWTH_STEPS)};
-  for (int k = 0; k <= GROWTH_STEPS; k++) // 0, and 0.1 to 10^4 by half decades
+  for (int k = 0; k <= GROWTH_STEPS; k++) // The growth is 0, and then 0.1 to 10^4 by half decades.
     add_shape(s, &shapes, (NoiseShape){k ? pow(10, (k - 3) / 2.0) : 0, .white = 1}, arena);
   return shapes;
 }
@@ -94,7 +95,8 @@ NoiseShapes shapes_of_streaks(const NoiseSeries *s, double growth, Arena *arena)
   for (int k = 1; k <= steps; k++)
     for (int w = 0; w < WHITE_STEPS; w++) {
       const double memory = sin(k * asin(1 - 1 / longest) / steps);
-      const double white = w || !has_repeats ? whites[w] : 0.03; // Repeats differ.
+      // Repeated values differ, so some noise is white.
+      const double white = w || !has_repeats ? whites[w] : 0.03;
       add_shape(s, &shapes, (NoiseShape){growth, memory, .white = white}, arena);
     }
   return shapes;

@@ -20,7 +20,7 @@ typedef struct {
 // k steps apart correlate at (1 - white) * memory^k.
 typedef struct {
   double growth, memory, white;
-  double log_likelihood, scale; // The latter is the most likely factor of the variances.
+  double log_likelihood, scale; // `scale` is the most likely factor of the variances.
 } NoiseShape;
 
 typedef struct {
@@ -35,7 +35,7 @@ NoiseShapes shapes_of_streaks(const NoiseSeries *series, double growth, Arena *a
 
 // What a quantity adds to the errors of the unknowns.
 typedef struct {
-  double *squares;         // Per unknown: of half its 95% interval.
+  double *squares;         // For each unknown, the square of half its 95% interval.
   double *covariance;      // [p][p]
   double constant, growth; // A weighted value has the variance constant + growth * its size.
 } NoiseShare;

@@ -6,8 +6,8 @@
 #include <string.h>
 
 enum { MAX_VISITS = 10, ROUNDS_PER_VISIT = 15 };
-enum { MOST_REFITTED = 20 }; // unknowns; beyond that, p^2 cases a round cost too much
-#define CLOSE 0.05           // to the height 1
+enum { MOST_REFITTED = 20 }; // With more unknowns, p^2 cases a round cost too much.
+#define CLOSE 0.05           // A height that is this close to 1 marks the end.
 
 static size_t count_refitted(size_t p) {
   return p <= MOST_REFITTED ? p - 1 : 0;
@@ -17,7 +17,7 @@ size_t profile_most_trials(size_t p) {
   return 1 + 2 * count_refitted(p);
 }
 
-// A copy of p items, but for that of the unknown.
+// Gives a copy of p items, without that of the profiled unknown.
 static void *without_unknown(const Profile *w, const void *items, size_t size) {
   const size_t head = w->unknown * size, tail = (w->fit->p - 1) * size - head;
   char *copy = memcpy(arena_alloc(w->arena, w->fit->p, size), items, head);
@@ -40,7 +40,7 @@ static void ask(Profile *w) {
   }
 }
 
-// To where the line through two points has this distance, within the ranges.
+// Moves to where the line through two points has this distance, or as near as the ranges allow.
 static void visit(Profile *w, Waypoint from, Waypoint to, double distance) {
   const Fit *fit = w->fit;
   const double share = (distance - from.distance) / (to.distance - from.distance);
@@ -65,13 +65,14 @@ void profile_start(Profile *w, const double *first, Arena *arena) {
   w->others.low = without_unknown(w, fit->low, sizeof *fit->low);
   w->others.high = without_unknown(w, fit->high, sizeof *fit->high);
   w->others.is_logarithmic = without_unknown(w, fit->is_logarithmic, sizeof(bool));
-  w->others.has_solver = true; // and so its coarser precision
+  w->others.has_solver = true; // This gives the descent its coarser precision.
   w->inside = (Waypoint){.x = w->best};
   w->distance = distance_of(w, first);
   visit(w, w->inside, (Waypoint){w->distance, .x = first}, w->distance);
 }
 
-// Of the height 1, on the line through two points; against the logarithm, where both have one.
+// Gives the distance at which the line through two points has the height 1. It is drawn against the
+// logarithm of the distance, if both points have one.
 static double secant(Waypoint a, Waypoint b) {
   const double share = (1 - a.height) / (b.height - a.height);
   return a.distance > 0 ? a.distance * pow(b.distance / a.distance, share) : b.distance * share;

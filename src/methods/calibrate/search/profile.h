@@ -4,28 +4,28 @@
 
 #include "methods/calibrate/search/levenberg_marquardt.h"
 
-#define PROFILE_FAIR 0.8 // a first point of this height is kept as the end
+#define PROFILE_FAIR 0.8 // A first point of at least this height is kept as the end.
 
 typedef struct {
-  double distance; // of the unknown from its estimate
-  double height;   // the root of the rise in chi-square, over that of the rise that is sought
+  double distance; // The distance of the unknown from its estimate.
+  double height;   // The root of the rise in chi-square, over the root of the rise that is sought.
   const double *x;
 } Waypoint;
 
 typedef struct {
   const Fit *fit;
-  const double *best; // the estimates
-  double least, rise; // of chi-square: there, and from there to the end
+  const double *best; // The estimates.
+  double least, rise; // Chi-square at the estimates, and its rise from there to the interval's end.
   size_t unknown;
   Trials trials;
 
-  // Once it has finished.
-  double distance; // no less than that of its first point
-  bool is_open;    // it found no end within the range
+  // These two are the result.
+  double distance; // It is no less than the distance of the first point.
+  bool is_open;    // Whether no end was found within the range.
 
   Fit others;
   Descent descent;
-  Waypoint before, inside, outside; // the last has no `x` until there is one
+  Waypoint before, inside, outside; // `outside` has no `x` until a point lies beyond the end.
   double *x;
   size_t visits;
   Arena *arena;

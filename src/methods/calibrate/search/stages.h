@@ -6,14 +6,14 @@
 #include <math.h>
 #include <string.h>
 
-enum { MAX_RETRIES = 4 }; // of a poor derivative
+enum { MAX_RETRIES = 4 }; // A poor derivative is taken again so many times.
 
-#define ROUGH 0.1  // an error of a derivative, relative to it
-#define SPOILT 0.3 // of a singular value, by the errors of the columns
+#define ROUGH 0.1  // A derivative with this relative error is rough.
+#define SPOILT 0.3 // The columns' errors spoil a singular value if they are this share of it.
 
 struct Purpose {
   size_t unknown;
-  double step; // 0 for a probe
+  double step; // It is 0 for the probe of an interval's end.
 };
 
 static inline double weighted_norm(const Appraisal *a, const double *values) {
@@ -38,7 +38,7 @@ static inline double scale_of(const Appraisal *a, size_t j) {
   return fit_scale(&a->fit, j, a->best->x[j], a->best->reach[j]);
 }
 
-// slopes.c
+// jacobian.c
 void forget_slopes(Appraisal *a);
 void ask_for_slopes(Appraisal *a);
 double relative_defect(const Appraisal *a, size_t j);

@@ -8,13 +8,13 @@
 // The draws are independent. They are dealt into chains only since ArviZ expects several.
 enum { CHAINS = 4 };
 
-// One group at a time.
+// It collects the variables of one group at a time.
 typedef struct {
   const FitInference *inference;
   const Study *study;
   const Calibration *cal;
   size_t nfits, ndraws;
-  Dimension dimensions[MAX_RANK]; // chain, draw, and the lists
+  Dimension dimensions[MAX_RANK]; // They are `chain`, `draw` and the lists.
   size_t rank;
   Amendment *variables;
   size_t count;
@@ -51,7 +51,7 @@ static double *add_per_draw(GroupWriter *w, Field field, Dimension own) {
   return values;
 }
 
-// Of number i among the draws of all fits, as the groups order them.
+// The fit that draw i belongs to, where the draws of all fits are in the order of the groups.
 static const Conclusion *conclusion_at(const GroupWriter *w, size_t i) {
   return &w->inference->conclusions[i % w->nfits];
 }

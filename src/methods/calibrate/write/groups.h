@@ -1,4 +1,4 @@
-// The draws of a posterior, in the groups that ArviZ reads.
+// Writes the draws of a posterior in the NetCDF groups that ArviZ reads.
 #pragma once
 
 #include "engine/netcdf/result.h"

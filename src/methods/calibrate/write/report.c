@@ -45,15 +45,16 @@ typedef struct {
   const char **names, **warnings;
   const char **codes, **notes; // NULL in results of 0.1.0.
   double *columns[ESTIMATE_COLUMNS], *correlation;
-  double *figures[FIT_FIGURES];   // NULL for those that it lacks
-  double *statuses, *chi_squares; // of the starts
+  double *figures[FIT_FIGURES];   // A figure that the file lacks is NULL.
+  double *statuses, *chi_squares; // These have a value for each start.
 } StoredFits;
 
-// A study may have taken such a name for a variable of its own.
+// A study may have taken such a name for a variable of its own. The conditions of its data come
+// after the variable `experiment`.
 static bool has_figure(const Result *result, const char *name) {
   const ResultVariable *v = result_find(result, name);
   return v && !v->key && v->rank + 1 == result->ndimensions &&
-         (v->rank == 0 || v < result_find(result, "experiment")); // Its conditions follow that.
+         (v->rank == 0 || v < result_find(result, "experiment"));
 }
 
 static int read_fits(const Result *result, StoredFits *r, Error *err) {
@@ -322,7 +323,7 @@ static void rank_fits(Summary *summary, const StoredFits *r, const char **places
                  "so these odds are overstated; go by held-out experiments");
 }
 
-// Results of release 0.1.0 do not mark it.
+// Results of release 0.1.0 do not mark their best fit, so the lowest chi-square decides there.
 static size_t find_best_fit(const StoredFits *r) {
   const double *chi_squares = r->figures[CHI_SQUARE];
   size_t best = 0;

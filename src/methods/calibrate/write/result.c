@@ -104,7 +104,8 @@ static void put_estimates(FitWriter *w) {
               values);
 }
 
-// What later studies draw from. An unknown with specimens has the values of new ones.
+// Writes the draws that later studies take with `design: {from: FILE}`. An unknown with specimens
+// gets the values of new specimens.
 static void put_draws(FitWriter *w) {
   const Calibration *cal = w->cal;
   const size_t ndraws = w->inference->ndraws;
@@ -127,7 +128,7 @@ static void put_draws(FitWriter *w) {
   }
 }
 
-// The lower, the better; NaN if the fit has no result.
+// Rates a fit among those of the lists, where lower is better. It is NaN if the fit has no result.
 static double demerit(const FitWriter *w, size_t f) {
   const BestFit *v = &w->inference->starts.verdicts[f];
   const Conclusion *c = &w->inference->conclusions[f];
@@ -239,7 +240,7 @@ static void put_quantity(FitWriter *w, size_t quantity) {
   }
 }
 
-// NaN, or no word, where an experiment leaves it to a formula or to the model.
+// A condition is NaN, or an empty word, where an experiment leaves it to a formula or to the model.
 static void put_condition(FitWriter *w, size_t index) {
   const Calibration *cal = w->cal;
   const Setting *shared = &w->study->settings[index];

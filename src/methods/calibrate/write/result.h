@@ -1,11 +1,11 @@
-// The result file of a calibration. Its cases are the searches; the estimates and the observations
-// are added to those.
+// Lays out the result file of a calibration. Its cases are the starts, and the estimates and the
+// observations are added to those.
 #pragma once
 
 #include "engine/netcdf/gather.h"
 #include "methods/calibrate/conclusion.h"
 
-// Without attributes.
+// The schema has no attributes yet.
 Schema fit_schema(const FitInference *inference, Arena *arena);
-// Of every search.
+// Makes a record for every start.
 const Record **fit_records(const Multistart *starts, Arena *arena);
