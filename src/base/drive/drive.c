@@ -37,7 +37,7 @@ static TapeProgram compile(const Drive *d, int order, bool *is_needed) {
   for (int c = 0; c < d->ncomponents; c++)
     is_needed[d->results[order][c]] = true;
   for (Term term = tape->count - 1; term > 0; term--) {
-    const Operation *o = &tape->terms[term];
+    const TapeOperation *o = &tape->terms[term];
     const int noperands = o->kind == TERM_SELECT                           ? 3
                           : o->kind < TERM_ADD                             ? 0
                           : o->kind < TERM_SQUARE || o->kind == TERM_POWER ? 2
@@ -59,14 +59,14 @@ static void take_stock(Drive *d) {
   const Terms steps = d->programs[0].steps;
   d->guards.items = ARENA_NEW(d->tape.arena, Term, (size_t)steps.count);
   for (const Term *term = steps.items; term < steps.items + steps.count; term++) {
-    const Operation *o = &d->tape.terms[*term];
+    const TapeOperation *o = &d->tape.terms[*term];
     d->senses |= o->kind == TERM_STATE ? sense_of(o->index) : 0;
     d->has_pieces |= o->kind == TERM_SWITCH || (o->kind == TERM_CURVE && d->kind == DRIVEN_MOTION);
     if (o->kind == TERM_SWITCH && o->follows & FOLLOWS_MOTION)
       d->guards.items[d->guards.count++] = *term;
   }
   d->signature = hash_bytes(HASH_START, d->results, sizeof d->results);
-  for (const Operation *o = d->tape.terms; o < d->tape.terms + d->tape.count; o++) {
+  for (const TapeOperation *o = d->tape.terms; o < d->tape.terms + d->tape.count; o++) {
     const uint64_t traits[] = {o->kind,  (uint64_t)o->in[0], (uint64_t)o->in[1], (uint64_t)o->in[2],
                                o->index, (uintptr_t)o->curve};
     d->signature = hash_bytes(d->signature, traits, sizeof traits);

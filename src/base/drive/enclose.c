@@ -84,7 +84,7 @@ static Interval enclose_function(TermKind kind, Interval a, bool *is_defined) {
 
 static Interval enclose_term(const Drive *d, Term term, const DriveSpan *span, Interval *x,
                              bool *is_defined) {
-  const Operation *o = &d->tape.terms[term];
+  const TapeOperation *o = &d->tape.terms[term];
   const Interval a = x[o->in[0]], b = x[o->in[1]];
   switch (o->kind) {
   case TERM_TIME:
@@ -139,7 +139,7 @@ bool drive_enclose(const Drive *d, int order, DriveSpan span, Interval *x) {
 }
 
 bool term_is_feature(const Drive *d, Term term) {
-  const Operation *terms = d->tape.terms, *o = &terms[term];
+  const TapeOperation *terms = d->tape.terms, *o = &terms[term];
   if (o->is_stepwise)
     return false;
   if (o->kind == TERM_SIN) // A steady frequency needs no intervals.
@@ -161,7 +161,7 @@ static bool is_tame_exponent(Interval a) {
   return a.low > 0 ? interval_width(a) <= 1 : is_short_stride(a);
 }
 
-static bool is_tame(const Operation *o, const Interval *x, Term term) {
+static bool is_tame(const TapeOperation *o, const Interval *x, Term term) {
   const Interval a = x[o->in[0]];
   switch (o->kind) {
   case TERM_SIN:

@@ -16,7 +16,7 @@ INLINE Lanes gather(const Drive *const *of, Term term) {
                  of[3]->values[term]};
 }
 
-static double apply_slowly(const Operation *o, double a, double b) {
+static double apply_slowly(const TapeOperation *o, double a, double b) {
   switch (o->kind) {
   case TERM_POWER:
     return isnan(a + b) ? NAN : pow(a, b);
@@ -28,7 +28,7 @@ static double apply_slowly(const Operation *o, double a, double b) {
 }
 
 // A lane often repeats the one before it.
-INLINE Lanes lane_by_lane(const Operation *o, Lanes a, Lanes b) {
+INLINE Lanes lane_by_lane(const TapeOperation *o, Lanes a, Lanes b) {
   double x[LANES];
   for (int l = 0; l < LANES; l++)
     x[l] = l && a[l] == a[l - 1] && b[l] == b[l - 1] && a[l] != 0 ? x[l - 1]
@@ -64,7 +64,8 @@ INLINE Lanes look_up(FoundCurves *found, const Curve *curve, int order, const La
 }
 
 // Writes the term's result into x.
-INLINE void apply(const TapeRun *e, const Operation *o, Term term, FoundCurves *curves, Lanes *x) {
+INLINE void apply(const TapeRun *e, const TapeOperation *o, Term term, FoundCurves *curves,
+                  Lanes *x) {
   const Lanes *a = &x[o->in[0]], *b = &x[o->in[1]];
   switch (o->kind) {
   case TERM_NUMBER:
@@ -116,7 +117,7 @@ INLINE void apply(const TapeRun *e, const Operation *o, Term term, FoundCurves *
 
 INLINE void run(const TapeRun *e, int order, Lanes *x) {
   const TapeProgram program = e->of[0]->programs[order];
-  const Operation *terms = e->of[0]->tape.terms;
+  const TapeOperation *terms = e->of[0]->tape.terms;
   for (int i = 0; i < program.constants.count; i++)
     x[program.constants.items[i]] = gather(e->of, program.constants.items[i]);
   FoundCurves curves;
@@ -130,7 +131,7 @@ KERNEL void drive_fold(Drive *d, const double *slots) {
   const DriveLanes all = drive_in_all_lanes(d);
   Lanes x[d->tape.count + 1];
   for (Term term = 0; term < d->tape.count; term++) {
-    const Operation *o = &d->tape.terms[term];
+    const TapeOperation *o = &d->tape.terms[term];
     if (o->follows)
       continue;
     if (o->kind <= TERM_SLOT)

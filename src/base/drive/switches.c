@@ -16,7 +16,7 @@ static void mark_what_counts(Drive *d, bool has_state) {
     d->counts[d->results[0][c]] = has_state || term_follows_time_alone(d, d->results[0][c]);
   const Terms steps = d->programs[0].steps;
   for (int i = steps.count - 1; i >= 0; i--) {
-    const Operation *o = &d->tape.terms[steps.items[i]];
+    const TapeOperation *o = &d->tape.terms[steps.items[i]];
     const int unchosen = o->kind != TERM_SELECT ? -1 : d->values[o->in[0]] != 0 ? 2 : 1;
     for (int k = 0; d->counts[steps.items[i]] && k < 3; k++)
       d->counts[o->in[k]] |= k != unchosen;
@@ -83,7 +83,7 @@ void drive_hold(Drive *d, double t, const DriveState *state) {
       .from = INFINITY, .next_switch = INFINITY, .period_step = INFINITY, .sensed_time = INFINITY};
   bool has_switches = false;
   for (const Term *term = steps.items; term < steps.items + steps.count; term++) {
-    const Operation *o = &d->tape.terms[*term];
+    const TapeOperation *o = &d->tape.terms[*term];
     if (!d->counts[*term])
       continue;
     has_switches |= is_timed_switch(d, *term);

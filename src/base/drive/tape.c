@@ -36,12 +36,12 @@ static const TapeFunction functions[] = {
                          "if(a > 0, pi / 2 - atan(b / a), if(a < 0, -pi / 2 - atan(b / a), 0)))"},
     {0}};
 
-static bool are_alike(const Operation *a, const Operation *b) {
+static bool are_alike(const TapeOperation *a, const TapeOperation *b) {
   return a->kind == b->kind && memcmp(a->in, b->in, sizeof a->in) == 0 && a->index == b->index &&
          a->number == b->number && a->curve == b->curve;
 }
 
-static Term append(Tape *tape, Operation o) {
+static Term append(Tape *tape, TapeOperation o) {
   for (Term term = 0; term < tape->count; term++)
     if (are_alike(&tape->terms[term], &o))
       return term;
@@ -59,7 +59,7 @@ static Term append(Tape *tape, Operation o) {
 }
 
 static Term operate(Tape *tape, TermKind kind, Term a, Term b) {
-  return append(tape, (Operation){kind, .in = {a, b}});
+  return append(tape, (TapeOperation){kind, .in = {a, b}});
 }
 
 Tape tape_create(Arena *arena) {
@@ -70,19 +70,19 @@ Tape tape_create(Arena *arena) {
 }
 
 Term tape_number(Tape *tape, double number) {
-  return append(tape, (Operation){TERM_NUMBER, .number = number});
+  return append(tape, (TapeOperation){TERM_NUMBER, .number = number});
 }
 Term tape_slot(Tape *tape, size_t slot) {
-  return append(tape, (Operation){TERM_SLOT, .index = slot});
+  return append(tape, (TapeOperation){TERM_SLOT, .index = slot});
 }
 Term tape_time(Tape *tape) {
-  return append(tape, (Operation){TERM_TIME, .follows = FOLLOWS_TIME});
+  return append(tape, (TapeOperation){TERM_TIME, .follows = FOLLOWS_TIME});
 }
 Term tape_state(Tape *tape, size_t index) {
-  return append(tape, (Operation){TERM_STATE, .follows = FOLLOWS_MOTION, .index = index});
+  return append(tape, (TapeOperation){TERM_STATE, .follows = FOLLOWS_MOTION, .index = index});
 }
 Term tape_curve(Tape *tape, const Curve *curve) {
-  return append(tape, (Operation){TERM_CURVE, .follows = FOLLOWS_TIME, .curve = curve});
+  return append(tape, (TapeOperation){TERM_CURVE, .follows = FOLLOWS_TIME, .curve = curve});
 }
 
 static Term add(Tape *tape, Term a, Term b) {
@@ -97,7 +97,7 @@ static Term multiply(Tape *tape, Term a, Term b) {
   return a == b ? operate(tape, TERM_SQUARE, a, ZERO) : operate(tape, TERM_MULTIPLY, a, b);
 }
 static Term choose(Tape *tape, Term condition, Term yes, Term no) {
-  return yes == no ? yes : append(tape, (Operation){TERM_SELECT, .in = {condition, yes, no}});
+  return yes == no ? yes : append(tape, (TapeOperation){TERM_SELECT, .in = {condition, yes, no}});
 }
 static Term exceeds(Tape *tape, Term a, Term b) {
   return operate(tape, TERM_SWITCH, subtract(tape, a, b), ZERO);
@@ -116,7 +116,7 @@ static Term sine(Tape *tape, Term angle) {
 
 // Small whole powers are products, which are quick and have no trouble at 0.
 static Term power(Tape *tape, Term base, Term exponent) {
-  const Operation *o = &tape->terms[exponent];
+  const TapeOperation *o = &tape->terms[exponent];
   const double n = o->kind == TERM_NUMBER ? o->number : NAN;
   if (n != 1 && n != 2 && n != 3 && n != 4)
     return operate(tape, TERM_POWER, base, exponent);
@@ -192,7 +192,7 @@ Term tape_formula(Tape *tape, const Formula *formula, const Term *names) {
 
 // The derivative of a term by its first or second operand.
 static Term slope(Tape *tape, Term term, int operand) {
-  const Operation o = tape->terms[term];
+  const TapeOperation o = tape->terms[term];
   const Term a = o.in[0], b = o.in[1];
   switch (o.kind) {
   case TERM_ADD:
@@ -219,7 +219,7 @@ static Term slope(Tape *tape, Term term, int operand) {
 }
 
 static Term differentiate(Tape *tape, Term term) {
-  Operation o = tape->terms[term];
+  TapeOperation o = tape->terms[term];
   switch (o.kind) {
   case TERM_TIME:
     return ONE;

@@ -46,10 +46,10 @@ typedef struct {
   double number;
   const Curve *curve;
   Term rate; // Its derivative by time, or NO_TERM until that is needed.
-} Operation;
+} TapeOperation;
 
 typedef struct {
-  Operation *terms;
+  TapeOperation *terms;
   int count;
   bool is_full; // Whether it has reached MAX_TERMS, so that its results mean nothing.
   Arena *arena;

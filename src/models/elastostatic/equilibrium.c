@@ -2,7 +2,7 @@
 
 #include "models/elastostatic/responses.h"
 
-static Equilibrium unsolved(const Structure *st, Loading *loading) {
+static Equilibrium unsolved(const Structure *st, StaticLoading *loading) {
   const ElasticSetup *s = &st->setup;
   return (Equilibrium){NAN, loading, .response = ARENA_NEW(st->arena, double, st->holding->length),
                        .contact.touches = ARENA_NEW(st->arena, NodalContact,
@@ -10,9 +10,9 @@ static Equilibrium unsolved(const Structure *st, Loading *loading) {
 }
 
 // It has the setup's own amounts. Gives NULL after an error.
-static Loading *loading_create(const Structure *st, Error *err) {
+static StaticLoading *loading_create(const Structure *st, Error *err) {
   const ElasticSetup *s = &st->setup;
-  Loading *l = ARENA_NEW(st->arena, Loading, 1);
+  StaticLoading *l = ARENA_NEW(st->arena, StaticLoading, 1);
   l->amounts = ARENA_NEW(st->arena, double, s->namounts);
   l->response = ARENA_NEW(st->arena, double, st->holding->length);
   memcpy(l->amounts, s->amounts, s->namounts * sizeof *l->amounts);
@@ -25,7 +25,7 @@ static Loading *loading_create(const Structure *st, Error *err) {
 }
 
 // The loading keeps its memory, since a history may ask for very many.
-static Objection loading_renew(const Structure *st, Loading *l, double t) {
+static Objection loading_renew(const Structure *st, StaticLoading *l, double t) {
   const ElasticSetup *s = &st->setup;
   Error err;
   setup_amounts_at(s, t, l->amounts);
@@ -41,7 +41,7 @@ void statics_create(Statics *c, const ElasticParams *params, Arena *arena) {
   const ElasticSetup *s = &st->setup;
   const char *culprit;
   Error err;
-  Loading *first, *second;
+  StaticLoading *first, *second;
   st->arena = arena;
   if (setup_create(&st->setup, params, arena, &culprit, &err) ||
       !(st->op = operator_get(s, &err)) || !(st->holding = holding_get(st, &err)) ||

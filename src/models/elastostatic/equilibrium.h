@@ -23,11 +23,11 @@ typedef struct {
   double *amounts, *response;
   ElasticLoad load;
   Resultant resultant;
-} Loading;
+} StaticLoading;
 
 typedef struct {
   double t; // NaN until it is solved
-  Loading *loading;
+  StaticLoading *loading;
   double share; // Of that loading, which it bears: the time, or 1 if loads are driven.
   Objection objection;
   double *response;
