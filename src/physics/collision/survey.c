@@ -73,9 +73,9 @@ typedef struct {
   bool is_witness;      // Whether their meetings can only show a distance.
   FeatureMeeting at;
   double span; // Of the lower feature.
-} Survey;
+} FeatureSurvey;
 
-static void try_variant(Survey *s, int variant) {
+static void try_variant(FeatureSurvey *s, int variant) {
   Manifold *m = s->m;
   FeatureMeeting *at = &s->at;
   at->variant = variant;
@@ -90,7 +90,7 @@ static void try_variant(Survey *s, int variant) {
     m->window = at_most(at->gap + m->play, m->window);
 }
 
-static void try_face(Survey *s, int side_of_face) {
+static void try_face(FeatureSurvey *s, int side_of_face) {
   if (s->kinds[0] == FEATURE_CORNER) {
     try_variant(s, side_of_face);
     return;
@@ -117,7 +117,7 @@ static bool are_apart(const ShapeFeature *rim, const ShapeFeature *other, double
 }
 
 static double visit_higher(void *survey, int index) {
-  Survey *s = survey;
+  FeatureSurvey *s = survey;
   const PlacedShape *owner = &s->m->placed[!s->side];
   feature_place(owner, s->kinds[1], index, &s->at.features[!s->side]);
   if (s->kinds[0] == FEATURE_RIM &&
@@ -132,14 +132,14 @@ static double visit_higher(void *survey, int index) {
   return s->span + s->m->window;
 }
 
-static double outer_reach(const Survey *s) {
+static double outer_reach(const FeatureSurvey *s) {
   const CollisionShape *other = s->m->placed[!s->side].shape;
   return other->kind == SHAPE_PLANE ? INFINITY : other->size + s->m->window;
 }
 
 // A ridge is not tried against faces, since it meets one at its end or at the face's border.
 static double visit_lower(void *survey, int index) {
-  Survey *s = survey;
+  FeatureSurvey *s = survey;
   ShapeFeature *lower = &s->at.features[s->side];
   feature_place(&s->m->placed[s->side], s->kinds[0], index, lower);
   s->span = feature_span(lower);
@@ -166,7 +166,7 @@ void manifold_survey(Manifold *m, double window, SurveyScope scope) {
     manifold_follow(m, i, &points[i]);
     m->window = at_least(window + 2 * depth_of(&points[i]), m->window);
   }
-  Survey s = {.m = m, .scope = scope};
+  FeatureSurvey s = {.m = m, .scope = scope};
   for (s.kinds[0] = FEATURE_CORNER; s.kinds[0] < FEATURE_FACE; s.kinds[0]++)
     for (s.side = 0; s.side < (s.kinds[0] == FEATURE_RIDGE ? 1 : 2); s.side++)
       features_visit(&m->placed[s.side], s.kinds[0], m->placed[!s.side].origin, outer_reach(&s),
