@@ -143,7 +143,7 @@ static int write_list(const char *stem, const double *times, size_t count, Expor
   for (size_t k = 0; k < count; k++)
     fprintf(list, "<DataSet timestep=\"%s\" file=\"%s\"/>\n", number_text(times[k]).text,
             frame_name(stem, k, arena));
-  fputs("</GatherRequest>\n</VTKFile>\n", list);
+  fputs("</Collection>\n</VTKFile>\n", list);
   return export_file_end(folder, list, 0, err);
 }
 
