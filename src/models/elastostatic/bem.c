@@ -65,10 +65,10 @@ typedef struct {
   const ElasticLoad *load;
   size_t count, *loaded; // facets
   double *sums;
-} Loading;
+} SurfaceLoading;
 
 static void load_rows(void *loading, size_t first, size_t count) {
-  const Loading *l = loading;
+  const SurfaceLoading *l = loading;
   for (size_t v = first; v < first + count; v++) {
     Vec3 sum = vec3_load(l->sums + 3 * v);
     for (const size_t *t = l->loaded; t < l->loaded + l->count; t++) {
@@ -85,7 +85,8 @@ static void load_rows(void *loading, size_t first, size_t count) {
 
 void bem_add_load(const ElasticBody *body, double nu, const ElasticLoad *load, double *sums) {
   SCOPED Arena scratch = {0};
-  Loading l = {body, nu, load, 0, ARENA_NEW(&scratch, size_t, body->surface.ntriangles), sums};
+  SurfaceLoading l = {body, nu, load, 0, ARENA_NEW(&scratch, size_t, body->surface.ntriangles),
+                      sums};
   for (size_t t = 0; t < body->surface.ntriangles; t++)
     if (load->has_weight || ddot(load->tractions[t], load->tractions[t]) > 0)
       l.loaded[l.count++] = t;

@@ -13,10 +13,10 @@ typedef struct {
   const double *x, *y;
   double *z, *sums;
   size_t length;
-} Operation;
+} VectorOperation;
 
-KERNEL static void run_pieces(const Operation *operation, size_t first, size_t end) {
-  const Operation o = *operation;
+KERNEL static void run_pieces(const VectorOperation *operation, size_t first, size_t end) {
+  const VectorOperation o = *operation;
   const size_t count = o.length / LANES;
   const Lanes *x = (const Lanes *)o.x, *y = (const Lanes *)o.y;
   Lanes *z = (Lanes *)o.z;
@@ -36,7 +36,7 @@ KERNEL static void run_pieces(const Operation *operation, size_t first, size_t e
     z[i] = o.a * x[i] + o.b * y[i];
 }
 
-static void run(Operation operation, N_Vector like) {
+static void run(VectorOperation operation, N_Vector like) {
   operation.length = (size_t)NV_LENGTH_S(like);
   if (operation.length < LEAST_SHARED_LENGTH || omp_in_parallel() || omp_get_max_threads() == 1) {
     run_pieces(&operation, 0, PIECES);
@@ -50,20 +50,20 @@ static void run(Operation operation, N_Vector like) {
 }
 
 static void linear_sum(double a, N_Vector x, double b, N_Vector y, N_Vector z) {
-  run((Operation){a, b, vector_data(x), vector_data(y), .z = vector_data(z)}, z);
+  run((VectorOperation){a, b, vector_data(x), vector_data(y), .z = vector_data(z)}, z);
 }
 
 static void scale(double c, N_Vector x, N_Vector z) {
-  run((Operation){c, .x = vector_data(x), .z = vector_data(z)}, z);
+  run((VectorOperation){c, .x = vector_data(x), .z = vector_data(z)}, z);
 }
 
 static void fill(double c, N_Vector z) {
-  run((Operation){c, .z = vector_data(z)}, z);
+  run((VectorOperation){c, .z = vector_data(z)}, z);
 }
 
 static double weighted_rms(N_Vector x, N_Vector w) {
   double sums[PIECES], sum = 0;
-  run((Operation){.x = vector_data(x), .y = vector_data(w), .sums = sums}, x);
+  run((VectorOperation){.x = vector_data(x), .y = vector_data(w), .sums = sums}, x);
   for (size_t piece = 0; piece < PIECES; piece++)
     sum += sums[piece];
   return sqrt(sum / (double)NV_LENGTH_S(x));

@@ -71,11 +71,12 @@ TEST(nodes_are_missing_before_they_exist_and_after_a_failure) {
                            0,   1,   1,  1,   INFINITY};              // the triangle and its times
   enum { COUNT = sizeof wanted / sizeof *wanted };
   Fields fields = {0};
-  frames_declare(&model, &fields, &arena);
+  const Study study = {.model = &model};
+  frames_declare(&study, &fields, &arena);
   assert_int_equal(fields_length(fields, 4, &(Record){.nnodes = 2, .ntriangles = 1}), COUNT);
   double got[COUNT];
   const Frame frame = {2, 1, (const int[][3]){{0, 1, 1}}};
-  frames_write(&problem, &solution, &frame, got);
+  frames_write(&study, &(Attempt){.problem = problem, .solution = solution}, &frame, got);
   for (size_t i = 0; i < COUNT; i++)
     assert_true(isnan(wanted[i]) ? isnan(got[i])
                                  : got[i] == wanted[i] || fabs(got[i] - wanted[i]) < 1e-12);
