@@ -141,8 +141,8 @@ void manifold_hand_over(Manifold *m, ShapePair *pair, double least_depth) {
     held->origin = find_origin(m, p);
     held->normal = p->at.normal;
     held->radial = p->at.radial;
-    held->nominal_weight = p->held < 0 ? p->weight : m->held[p->held].nominal_weight;
     const HeldPoint *from = held->origin < 0 ? NULL : &m->held[held->origin];
+    held->nominal_weight = from && p->held >= 0 ? from->nominal_weight : p->weight;
     held->weight = from ? from->weight * (held->nominal_weight / from->nominal_weight)
                         : m->stiffening * p->weight;
     lost -= p->held >= 0 && depth_of(p) > least_depth;

@@ -19,8 +19,8 @@ void pair_reuse(ShapePair *pair, const CollisionShape *first, const CollisionSha
                 const PairTolerances *tolerances) {
   pair->is_flipped =
       first->kind != second->kind ? first->kind > second->kind : first->size > second->size;
-  pair->shapes[pair->is_flipped] = first;
-  pair->shapes[!pair->is_flipped] = second;
+  pair->shapes[0] = pair->is_flipped ? second : first;
+  pair->shapes[1] = pair->is_flipped ? first : second;
   pair->method = method_for(pair->shapes[0]->kind, pair->shapes[1]->kind);
   pair->tolerance = tolerances;
   pair->radius = shapes_hertz_radius(first, second);
