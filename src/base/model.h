@@ -150,6 +150,7 @@ typedef struct {
   size_t max_state;    // The most that `jump` may raise nstate to; 0 if it never does.
   const double *scale; // [nstate + nconstraints] typical magnitudes, for absolute tolerances.
 
+  double coarsening; // If it is not 0, the steps of the stepped form have this many times rtol.
   double resolution; // The share of those that the model leaves open, however small rtol is.
 
   // Events.

@@ -21,7 +21,7 @@ KERNEL RigidImpulses *constraints_load_bodies(RigidWorld *w) {
     ImpulseBody *b = &m->solver.bodies[i];
     b->mass = kind->mass;
     b->inertia = in_world(kind, motion, kind->inertia);
-    if (w->march)
+    if (w->march || w->nbodies > 1) // Only sweeps need it.
       b->inverse_inertia = in_world(kind, motion, kind->inverse_inertia);
     b->motion[0] = motion->velocity;
     b->motion[1] = motion->spin;

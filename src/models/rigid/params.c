@@ -56,7 +56,7 @@ const Param rigid_params[] = {
 
     {CHOICE(stepping), "auto", "auto|events|time",
      .doc = "Whether each touch is located as an event, or passed by time steps; with auto, "
-            "events for up to 8 bodies, or 5 under impulses",
+            "events for a few bodies",
      .is_shared = true},
     CONTACT_PARAMS(RigidParams),
     {0},

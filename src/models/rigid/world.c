@@ -8,6 +8,9 @@
 
 #include <float.h>
 
+// Where a body may wedge, the rounding of its impulses would keep the steps tiny. The tolerance of
+// events is then looser by this factor.
+#define COARSENING 1000.0
 #define FINEST_SKIN 1e-7 // Of the size, under impulses.
 // Unless the study chooses, more bodies than these take time steps. Under impulses the cost of
 // events rises sooner, since all bodies that touch are solved for together.
@@ -75,9 +78,26 @@ static bool has_impulses(const RigidWorld *w) {
   return w->kinds->params.contact.law == LAW_IMPULSE;
 }
 
+// Whether a corner or an edge may rub on several things at once under impulses. Those are then
+// ill-conditioned, and often not unique.
+static bool may_wedge(const RigidWorld *w) {
+  bool has_corners = false, has_friction = false;
+  for (const BodyKind *kind = w->kinds; kind < w->kinds + w->nkinds; kind++) {
+    has_corners |= kind->shape.kind != SHAPE_SPHERE;
+    has_friction |=
+        fmax(kind->params.contact.static_friction, kind->params.contact.dynamic_friction) > 0;
+  }
+  for (const RigidObstacle *o = w->obstacles; o < w->obstacles + w->nobstacles; o++)
+    has_friction |= fmax(o->keys.static_friction, o->keys.dynamic_friction) > 0;
+  return has_impulses(w) && has_corners && has_friction && count_members(w) > 2;
+}
+
+// Where several bodies may wedge, events can stall.
 static bool takes_time_steps(const RigidWorld *w) {
   const int stepping = w->kinds->params.stepping;
-  const size_t most = has_impulses(w) ? MOST_UNDER_IMPULSES : MOST_BODIES_FOR_EVENTS;
+  const size_t most = may_wedge(w)      ? 1
+                      : has_impulses(w) ? MOST_UNDER_IMPULSES
+                                        : MOST_BODIES_FOR_EVENTS;
   return stepping == STEPPING_TIME || (stepping == STEPPING_AUTO && w->nbodies > most);
 }
 
@@ -223,7 +243,16 @@ static Vec3 roll_axis(const BodyKind *kind, const BodyMotion *start) {
   return kind->is_uniform_sphere / norm(*axis) * *axis;
 }
 
+static void coarsen(RigidWorld *w) {
+  if (!may_wedge(w))
+    return;
+  w->rtol *= w->layout->coarsening = COARSENING;
+  set_length_tolerances(w);
+  set_typical_speeds(w);
+}
+
 static void prepare_events(RigidWorld *w) {
+  coarsen(w);
   for (size_t i = 0; i < w->nbodies; i++) {
     w->bodies[i].roll_axis = roll_axis(w->bodies[i].kind, &w->motions[i]);
     w->capacity += w->bodies[i].kind->shape.corners.count + SPARE_CONTACTS;
@@ -244,7 +273,9 @@ static void prepare_events(RigidWorld *w) {
   layout->nlocal = w->width;
   layout->max_state = layout->nstate + w->capacity * w->width;
   layout->scale = w->scale = ARENA_NEW(w->arena, double, layout->max_state);
-  layout->resolution = has_impulses(w) ? FINEST_SKIN : 0;
+  layout->resolution = !has_impulses(w)         ? 0
+                       : layout->coarsening > 0 ? 10 * w->tolerance.pair.rtol
+                                                : FINEST_SKIN;
   world_place_bodies(w, w->start);
   set_scales(w);
 }

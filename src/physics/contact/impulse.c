@@ -14,6 +14,7 @@ enum { SOFTEST = 8, SOFTEST_ANSWER = 2 }; // In decades above CONTACT_GIVE.
 // The normal dampers over those of friction. Where either could carry a load, as in a groove,
 // friction then stays well within its limit, where its direction would be ill-determined.
 #define FIRMER 20.0
+#define SWEPT 1e-2 // The tolerance of sweeps, over the speeds. They must go far below it.
 #define GAP_GIVE 1e-4
 // A damper is sized for the whole island, but for no more than this many times its lighter body.
 // Beyond that, rounding would swamp the body's own mass.
@@ -313,6 +314,24 @@ static bool stiffen(Island *island, int from, int to) {
   return settled;
 }
 
+// The last resort for several bodies. Sweeps need no guess of the modes, but give fewer digits.
+static bool sweep_island(const Island *island) {
+  double speed = 0;
+  guess(island);
+  for (Constraint **c = island->constraints; c < island->end; c++) {
+    speed = fmax(speed, fabs((*c)->before + constraint_speeds(*c, true).separation));
+    (*c)->impulse = 0;
+  }
+  for (int round = 0; round < MAX_ROUNDS; round++) {
+    for (size_t i = 0; i < island->nbodies; i++)
+      memcpy(island->bodies[i]->change, island->bodies[i]->unhindered, sizeof(Vec3[2]));
+    if (impulses_sweep(island->constraints, (size_t)(island->end - island->constraints),
+                       SWEPT * speed))
+      return true;
+  }
+  return false;
+}
+
 // With high friction the problem is far from convex. A solution always exists, but may lie nowhere
 // near the first guess.
 static bool solve_island(Island *island) {
@@ -335,7 +354,7 @@ static bool solve_island(Island *island) {
     if (stiffen(island, SOFTEST, decades))
       return true;
   }
-  return false;
+  return island->nbodies > 1 && sweep_island(island);
 }
 
 static bool close_island(Island *island) {

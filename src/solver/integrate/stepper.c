@@ -182,7 +182,7 @@ static bool allocate_implicit(Stepper *s) {
 static int engage(Stepper *s, IntegrationMethod method, Error *err) {
   disengage(s);
   s->method = method;
-  s->rtol = s->options->rtol;
+  s->rtol = s->options->rtol * fmax(s->layout->coarsening, 1);
   s->integrator = integrator_for(s, method);
   if (has_rate(s))
     s->methods_used |= 1U << method;

@@ -252,7 +252,7 @@ def test_tossed_bodies_gain_no_energy(gambol, count):
         "restitution": between(0, 0.6),
         "dynamic_friction": between(0, 0.8),
     }
-    parameters |= {"mass": 0.1}
+    parameters |= {"mass": 0.1, "stepping": "events"}
     more = {"variables": {"aim": between(-0.03, 0.03), "turn": between(-1, 1)}}
     more |= {"design": {"random": count}, "solver": {"verify": 0}}
     outputs = ["kinetic_energy", "position_z", "penetration"]

@@ -11,7 +11,7 @@ variables:
 parameters:
   shape: [sphere, box, cylinder, capsule]
   law: [power, impulse]
-  stepping: [events, time]
+  stepping: [auto, time]
   radius: {formula: size}
   length: {formula: 2 * size * slender}
   edges: [{formula: 2 * size}, {formula: 2 * size * slender}, {formula: 1.5 * size}]
@@ -38,6 +38,6 @@ scene:
   obstacles:
     left: {normal: [0.3, 0, 1], dynamic_friction: {formula: grip}, young_modulus: 1e9}
     right: {normal: [-0.3, 0, 1], restitution: 0.3}
-design: {random: 24}
+design: {random: 8}
 time: {range: [0, 0.7], count: 15}
 outputs: [pair_position_z, ball_position_z, kinetic_energy, penetration_max]
