@@ -106,12 +106,12 @@ def test_a_light_box_carries_a_heavy_one_that_lands_on_it(gambol):
     assert result.floor_force_z_final == approx(10.01 * G, rel=1e-3)
 
 
-def test_the_check_doubts_the_path_of_one_ball_in_a_pile(gambol):
+def test_the_check_doubts_the_path_of_one_ball_among_many(gambol):
     bodies = {
         "balls": {"count": 26, "initial_gap": 0.02},
         "one": {"initial_position": [0.003, 0, 0.4]},
     }
-    parameters = BALLS | {"law": "impulse", "restitution": 0.9}
+    parameters = {"radius": 0.02, "law": "impulse", "restitution": 1}
     solver = {"solver": {"rtol": [1e-11, 1e-4]}}
     result = solve_scene(
         gambol, parameters, bodies, walls(0.07), 1, ["one_position"], **solver
