@@ -11,8 +11,9 @@
 #include "physics/linalg/dense.h"
 
 // A point that hardly touches cannot take over a whole load, nor may the weights fade away.
-#define GREATEST_GAIN 30.0
-#define LEAST_GAIN 0.1
+#define GREATEST_GAIN 100.0
+// Where the normal turns, no weights can keep the force. So the fit changes none by more than this.
+#define GREATEST_CHANGE 8.0
 #define EVEN 1.01     // Weights that are in their nominal proportions to this factor count as even.
 #define SAME_SIDE 0.8 // The cosine within which a new point takes over an old one's friction.
 // Of the load. It keeps the weights from changing much to mend a small part of the torque.
@@ -48,8 +49,10 @@ static void unit_wrench(const Manifold *m, const ManifoldPoint *p, Vec3 pivot,
 }
 
 // One step of ridge regression, which changes the logarithms of the weights as little as it can.
-// Returns the greatest change.
-static double fit_wrench(const Manifold *m, ShapePair *pair, Vec3 pivot, const double *wanted) {
+// `even` is the ratio of each weight to its nominal one before the fit. Returns the greatest
+// change.
+static double fit_wrench(const Manifold *m, ShapePair *pair, Vec3 pivot, const double *wanted,
+                         double even) {
   double matrix[WRENCH * WRENCH] = {0}, lacking[WRENCH], row[WRENCH], pull[WRENCH] = {0}, load = 0;
   memcpy(lacking, wanted, sizeof lacking);
   for (size_t i = 0; i < pair->held.count; i++) {
@@ -73,8 +76,11 @@ static double fit_wrench(const Manifold *m, ShapePair *pair, Vec3 pivot, const d
         dot(vec3_load(row), vec3_load(pull)) + dot(vec3_load(row + 3), vec3_load(pull + 3));
     if (depth_of(new_point(m, i)) <= m->noise)
       continue;
-    pair->held.items[i].weight *= at_least(at_most(1 + change, 1.5), 0.7);
-    greatest = at_least(fabs(change), greatest);
+    HeldPoint *held = &pair->held.items[i];
+    const double before = held->weight, start = even * held->nominal_weight;
+    held->weight =
+        at_least(at_most(before * exp(change), start * GREATEST_CHANGE), start / GREATEST_CHANGE);
+    greatest = at_least(fabs(held->weight / before - 1), greatest);
   }
   return greatest;
 }
@@ -85,13 +91,6 @@ static double new_potential(const Manifold *m, const ShapePair *pair) {
     sum +=
         pair->held.items[i].weight * pow(depth_of(new_point(m, i)), pair->tolerance->exponent + 1);
   return sum;
-}
-
-// Multiplies the weights so that the points store this potential.
-static void scale_weights(const Manifold *m, ShapePair *pair, double potential) {
-  const double factor = potential / new_potential(m, pair);
-  for (size_t i = 0; i < pair->held.count; i++)
-    pair->held.items[i].weight *= at_least(at_most(factor, GREATEST_GAIN), LEAST_GAIN);
 }
 
 // The fit begins from the nominal weights, so that its changes do not add up from event to event.
@@ -112,14 +111,16 @@ static void keep_load(Manifold *m, ShapePair *pair, int rounds) {
   HeldPoint *first = pair->held.items, *end = first + pair->held.count;
   for (HeldPoint *held = first; held < end; held++)
     held->weight = m->stiffening * held->nominal_weight;
-  scale_weights(m, pair, potential);
-  for (int round = 0; round < rounds; round++)
-    if (fit_wrench(m, pair, pivot, wanted) < 1e-5)
-      break;
+  const double nominal = new_potential(m, pair);
+  const double gain = at_least(at_most(potential / nominal, GREATEST_GAIN), 1 / GREATEST_GAIN);
   for (HeldPoint *held = first; held < end; held++)
-    held->weight =
-        at_least(held->weight, LEAST_GAIN * LEAST_GAIN * m->stiffening * held->nominal_weight);
-  scale_weights(m, pair, potential);
+    held->weight *= gain;
+  for (int round = 0; round < rounds; round++)
+    if (fit_wrench(m, pair, pivot, wanted, gain * m->stiffening) < 1e-5)
+      break;
+  const double correction = gain * nominal / new_potential(m, pair);
+  for (HeldPoint *held = first; held < end; held++)
+    held->weight *= correction;
 
   double least = INFINITY, most = 0;
   for (const HeldPoint *held = first; held < end; held++) {

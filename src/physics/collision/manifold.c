@@ -7,6 +7,8 @@
 #define PLAY 1e-6
 #define WIDEST_WINDOW 0.25
 #define NARROWEST_WINDOW 0.02
+// The share of the depth by which the shapes move before their points may change again.
+#define LEAST_TRAVEL 0.02
 
 static Manifold *place(ShapePair *pair, const BodyMotion *a, const BodyMotion *b) {
   if (!pair->manifold)
@@ -229,15 +231,19 @@ static PairClearance clearance(ShapePair *pair, const BodyMotion *a, const BodyM
   if (rough > window)
     return (PairClearance){rough, INFINITY, time_to_meet(rough, -pace.speed, pace.acceleration)};
   survey_and_sift(m, window, SURVEY_CONTACTS);
-  // No mode ends before the shapes have moved, so that time always advances.
-  const bool holds = (holds_all(m) && !manifold_has_outgrown_fit(m)) || travel(m) < m->noise;
+  // No points change under load until the shapes have moved a little, so that time always advances.
+  const double least_travel = m->noise + LEAST_TRAVEL * manifold_held_depth(m);
+  const bool is_young = m->nheld && travel(m) < least_travel;
+  const bool holds = is_young || (holds_all(m) && !manifold_has_outgrown_fit(m));
   PairClearance least = {window, holds ? m->size : -m->size, LONGEST_TURN / pace.turning};
   if (isfinite(window))
     least.horizon = at_most(time_to_meet(window, -pace.speed, pace.acceleration), least.horizon);
   for (size_t i = m->nheld; i < m->points.count; i++) {
     const ManifoldPoint *p = &m->points.items[i];
     const FeatureMeeting *at = &p->at;
-    if (!is_contact(p) && !(at->gap > m->noise && at->kind != MEETING_WITNESS))
+    const bool is_ahead = at->gap > m->noise && at->kind != MEETING_WITNESS;
+    const bool must_wait = is_young && depth_of(p) > m->play + least_travel;
+    if (!is_ahead && (!is_contact(p) || must_wait))
       continue;
     least.gap =
         at_most(is_contact(p) ? at->gap : at_least(at->excess * at->sine, at->gap), least.gap);
