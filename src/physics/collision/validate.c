@@ -89,6 +89,8 @@ static bool is_on_features(const Manifold *m, const ManifoldPoint *p) {
       p->held < 0 ? 0 : m->play + (is_ball(&at->features[meeting_lower(at)]) ? 0 : depth_of(p) / 2);
   if (at->excess <= m->play + slack)
     return true;
+  if (m->order.count && depth_of(p) > 1.2 * manifold_held_depth(m) + HEAD_START * m->size)
+    return false;
   for (size_t k = 0; k < m->order.count; k++) {
     const ManifoldPoint *other = &m->points.items[m->order.items[k].index];
     if ((other->held >= 0 || other->at.excess <= 4 * depth_of(p) + m->play) &&
@@ -171,5 +173,6 @@ void manifold_keep_orphans(Manifold *m) {
       return;
   for (size_t i = 0; i < m->nheld && manifold_held_depth(m) > m->play; i++)
     points[i].is_valid |= points[i].at.excess <= 2 * depth_of(&points[i]) &&
-                          greatest_rise(&points[i].at) <= LENIENT_RISE && is_current(m, &points[i]);
+                          greatest_rise(&points[i].at) <= LENIENT_RISE &&
+                          (is_rim_crossing(&points[i].at) || is_current(m, &points[i]));
 }
