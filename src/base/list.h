@@ -30,7 +30,7 @@ static inline void *list_enlarge(Arena *arena, const void *items, size_t *room, 
 
 #define LIST_RESERVE(arena, list, wanted)                                                          \
   ((list).items = (wanted) > (list).room ? list_enlarge(arena, (list).items, &(list).room, wanted, \
-                                                        sizeof *(list).items)                      \
+                                                        sizeof(__typeof__(*(list).items)))         \
                                          : (list).items)
 // Appends an item, which is not cleared, and gives its address.
 #define LIST_PUSH(arena, list)                                                                     \

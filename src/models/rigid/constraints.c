@@ -47,7 +47,7 @@ KERNEL void constraints_place(RigidWorld *w) {
   LIST_RESERVE(w->arena, m->constraints, w->contacts.count);
   LIST_RESERVE(w->arena, m->all, w->contacts.count);
   m->all.count = w->contacts.count;
-  FOR_EACH_PAIR(pair, w->active) {
+  FOR_EACH_PAIR (pair, w->active) {
     double heaviest = 0;
     for (size_t i = pair->from; i < pair->from + pair->count; i++)
       heaviest = at_least(w->points.items[i].weight, heaviest);

@@ -108,11 +108,11 @@ KERNEL void contacts_renew(RigidWorld *w, double reach, TouchTest *keeps, const 
 
 Objection contacts_check(RigidWorld *w) {
   size_t count = w->contacts.count, limit = w->width && !w->march ? w->capacity : SIZE_MAX;
-  FOR_EACH_PAIR(pair, w->active)
-  if (pair->count > MAX_MESH_CONTACTS && kind_of(w, pair->first)->shape.kind == SHAPE_SPHERE) {
-    count = pair->count;
-    limit = MAX_MESH_CONTACTS;
-  }
+  FOR_EACH_PAIR (pair, w->active)
+    if (pair->count > MAX_MESH_CONTACTS && kind_of(w, pair->first)->shape.kind == SHAPE_SPHERE) {
+      count = pair->count;
+      limit = MAX_MESH_CONTACTS;
+    }
   return count <= limit ? NULL
                         : arena_printf(w->arena,
                                        "the bodies touch at more than %zu points at once, which is "
@@ -148,9 +148,7 @@ KERNEL double contacts_watch(RigidWorld *w, double t, const double *y, double *g
   double horizon = INFINITY;
   guards[GUARD_MEETS] = guards[GUARD_PARTS] = guards[GUARD_GRIP] = INFINITY;
   guards[GUARD_HOLD] = w->is_level ? INFINITY : world_extent_guard(w);
-  if (w->is_ball && w->contacts.count) // It has no other point.
-    return INFINITY;
-  FOR_EACH_PAIR(pair, w->pairs) {
+  FOR_EACH_PAIR (pair, w->pairs) {
     PairOutlook outlook = {.floor = pair->floor};
     for (int side = 0; !pair->count && side < 2; side++)
       foresee(w, pair, side, t, y, &outlook);
@@ -186,7 +184,7 @@ void contacts_anchor(RigidWorld *w) {
   contacts_follow(w);
   for (size_t i = 0; i < w->contacts.count; i++)
     w->contacts.items[i].first_gap = w->points.items[i].gap;
-  FOR_EACH_PAIR(pair, w->pairs) {
+  FOR_EACH_PAIR (pair, w->pairs) {
     const double gap = pair_is_near(w, pair, 2 * w->tolerance.pair.skin)
                            ? pair_clearance(PLACED(w, pair), &(PairOutlook){0}).gap
                            : INFINITY;

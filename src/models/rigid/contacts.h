@@ -32,8 +32,8 @@ INLINE void contacts_follow(RigidWorld *w) {
     w->points.items->gap = w->motions->position[2];
     return;
   }
-  FOR_EACH_PAIR(pair, w->active)
-  pair_follow(PLACED(w, pair), w->points.items + pair->from);
+  FOR_EACH_PAIR (pair, w->active)
+    pair_follow(PLACED(w, pair), w->points.items + pair->from);
 }
 
 // False only if the gap of two members exceeds `reach`. It judges by the spheres round them.

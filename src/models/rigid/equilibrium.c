@@ -92,7 +92,7 @@ static bool find_feet(Relaxation *r) {
     if (r->sinking > w->size)
       return false;
     force = 0;
-    FOR_EACH_PAIR(pair, w->pairs) {
+    FOR_EACH_PAIR (pair, w->pairs) {
       const PairPoints *found =
           pair->was_resting ? pair_find(PLACED(w, pair), r->sinking + skin) : NULL;
       for (size_t i = 0; found && i < found->count; i++) {
@@ -200,7 +200,7 @@ static double pace(const Relaxation *r) {
   const RigidWorld *w = r->world;
   double highest = 0;
   memset(r->rates, 0, count_members(w) * sizeof *r->rates);
-  FOR_EACH_PAIR(pair, w->active) {
+  FOR_EACH_PAIR (pair, w->active) {
     double overlap = r->sinking, sum = 0;
     for (size_t i = pair->from; i < pair->from + pair->count; i++)
       overlap = fmax(overlap, r->feet[i].point.overlap);
@@ -348,7 +348,7 @@ static void correct_shares(const Relaxation *r) {
   contacts_follow(w);
   if (loads_press(w, &(LawMoment){.springs = w->memory.items}))
     return;
-  FOR_EACH_PAIR(pair, w->active) {
+  FOR_EACH_PAIR (pair, w->active) {
     const double share = loads_share(w, pair);
     for (size_t i = pair->from; share > 0 && i < pair->from + pair->count; i++)
       r->feet[i].share = share;
@@ -407,10 +407,10 @@ static bool find_loads(Relaxation *r, const double *y) {
     r->load += w->bodies[i].kind->mass * norm(r->free[i].acceleration);
   }
   bool is_pressed = false;
-  FOR_EACH_PAIR(pair, w->pairs)
-  if ((pair->was_resting = is_set_down(r, pair, &is_pressed)))
-    r->load += fabs(normal_force(pair, 0)) + pair->interface->mass * !is_body(w, pair->second) *
-                                                 norm(r->free[pair->second].acceleration);
+  FOR_EACH_PAIR (pair, w->pairs)
+    if ((pair->was_resting = is_set_down(r, pair, &is_pressed)))
+      r->load += fabs(normal_force(pair, 0)) + pair->interface->mass * !is_body(w, pair->second) *
+                                                   norm(r->free[pair->second].acceleration);
   r->pull = r->load / mass;
   return is_pressed;
 }
@@ -428,13 +428,13 @@ void equilibrium_find(RigidWorld *w, double *y) {
                   .moves = arena_alloc(&scratch, count, sizeof *r.moves),
                   .rates = ARENA_NEW(&scratch, double, count)};
   const bool is_found = find_loads(&r, y) && find_feet(&r) && settle(&r, y, &scratch);
-  FOR_EACH_PAIR(pair, w->pairs)
-  pair->was_resting &= is_found;
+  FOR_EACH_PAIR (pair, w->pairs)
+    pair->was_resting &= is_found;
   contacts_renew(w, 0, overlaps, w->memory.items);
   for (size_t i = 0; i < w->contacts.count; i++)
     w->contacts.items[i].is_struck = false;
-  FOR_EACH_PAIR(pair, w->pairs)
-  pair->was_resting = false;
+  FOR_EACH_PAIR (pair, w->pairs)
+    pair->was_resting = false;
   if (is_found && !w->march)
     note_residue(&r, y, &scratch);
 }

@@ -67,14 +67,22 @@ INLINE bool find_margins(RigidWorld *w, double t, const double *y) {
          !loads_press(w, &(LawMoment){t, .springs = y + first_spring(w)});
 }
 
+INLINE double parting_gap(const RigidWorld *w, size_t contact) {
+  return at_least(w->contacts.items[contact].first_gap, 0) + w->tolerance.pair.blur;
+}
+
 KERNEL double forces_guards(RigidWorld *w, double t, const double *y, double *guards) {
+  if (w->is_in_lanes && !w->can_break_loose) { // The ball can only part, and its height is its gap.
+    guards[GUARD_MEETS] = guards[GUARD_HOLD] = guards[GUARD_GRIP] = INFINITY;
+    guards[GUARD_PARTS] = parting_gap(w, 0) - y[Y_POSITION + 2];
+    return INFINITY;
+  }
   world_place(w, t, y);
   const double horizon = contacts_watch(w, t, y, guards);
   contacts_follow(w);
   const bool has_margins = find_margins(w, t, y);
   for (size_t i = 0; i < w->contacts.count; i++) {
-    const double ceiling = at_least(w->contacts.items[i].first_gap, 0) + w->tolerance.pair.blur;
-    guards[GUARD_PARTS] = at_most(ceiling - w->points.items[i].gap, guards[GUARD_PARTS]);
+    guards[GUARD_PARTS] = at_most(parting_gap(w, i) - w->points.items[i].gap, guards[GUARD_PARTS]);
     guards[GUARD_HOLD] = at_most(depth_left(w, i), guards[GUARD_HOLD]);
     if (has_margins)
       guards[GUARD_GRIP] = at_most(w->pressed.items[i].margin, guards[GUARD_GRIP]);
@@ -245,8 +253,8 @@ static void follow_impact(RigidWorld *w, RigidPair *pair, double t, double *y, J
 
 static Objection renew_contacts(RigidWorld *w, double *y) {
   contacts_follow(w);
-  FOR_EACH_PAIR(pair, w->active)
-  look_back(w, pair);
+  FOR_EACH_PAIR (pair, w->active)
+    look_back(w, pair);
   contacts_renew(w, w->tolerance.pair.blur, stays, y + first_spring(w));
   const Objection objection = contacts_check(w);
   if (objection)
@@ -260,25 +268,25 @@ static Objection renew_contacts(RigidWorld *w, double *y) {
 Jump forces_jump(RigidWorld *w, double t, double *y) {
   world_place(w, t, y);
   world_follow_extent(w);
-  FOR_EACH_PAIR(pair, w->pairs)
-  if (w->has_started && !pair->count && !has_other_contacts(w, pair) && pair_is_near(w, pair, 0))
-    take_back_overshoot(w, pair, y);
+  FOR_EACH_PAIR (pair, w->pairs)
+    if (w->has_started && !pair->count && !has_other_contacts(w, pair) && pair_is_near(w, pair, 0))
+      take_back_overshoot(w, pair, y);
   Jump jump = {.objection = renew_contacts(w, y)};
   if (jump.objection)
     return jump;
   bool is_hit = false;
-  FOR_EACH_PAIR(pair, w->active)
-  is_hit |= (w->has_started || !pair->had) && arrival_of(w, pair) > w->tolerance.dead;
-  FOR_EACH_PAIR(pair, w->active)
-  set_dashpots(w, pair, t, y, is_hit);
+  FOR_EACH_PAIR (pair, w->active)
+    is_hit |= (w->has_started || !pair->had) && arrival_of(w, pair) > w->tolerance.dead;
+  FOR_EACH_PAIR (pair, w->active)
+    set_dashpots(w, pair, t, y, is_hit);
   const Objection objection = choose_grips(w, t, y);
   contacts_anchor(w);
   for (RigidBody *body = w->bodies; body < w->bodies + w->nbodies; body++)
     if (!body->ncontacts)
       body->residue[0] = body->residue[1] = vec3(0, 0, 0);
-  FOR_EACH_PAIR(pair, w->pairs)
-  if (pair->count || pair->had)
-    follow_impact(w, pair, t, y, &jump);
+  FOR_EACH_PAIR (pair, w->pairs)
+    if (pair->count || pair->had)
+      follow_impact(w, pair, t, y, &jump);
   jump.objection = objection;
   return jump;
 }

@@ -158,9 +158,9 @@ static bool collide(RigidWorld *w, double *y, Jump *jump) {
 // The impulse of a jam is taken to come from the first obstacle that is touched.
 static void add_jams(RigidWorld *w) {
   size_t giver = count_members(w);
-  FOR_EACH_PAIR(pair, w->active)
-  if (giver == count_members(w) && !is_body(w, pair->second))
-    giver = (size_t)pair->second;
+  FOR_EACH_PAIR (pair, w->active)
+    if (giver == count_members(w) && !is_body(w, pair->second))
+      giver = (size_t)pair->second;
   giver = giver == count_members(w) ? w->nbodies : giver;
   for (size_t i = 0; i < w->nbodies; i++) {
     w->loads[i][0] += w->bodies[i].jam_impulse;

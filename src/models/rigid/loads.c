@@ -202,7 +202,7 @@ KERNEL Objection loads_find(RigidWorld *w, const LawMoment *moment) {
   if (!w->contacts.count)
     return NULL;
   Objection objection = loads_press(w, moment);
-  FOR_EACH_PAIR(pair, w->active) {
+  FOR_EACH_PAIR (pair, w->active) {
     const PairPoints *terms = pair_terms(PLACED(w, pair));
     Vec3 load[2] = {0};
     double share = 1;

@@ -102,7 +102,7 @@ static void list_pairs(RigidWorld *w) {
   }
   m->kept = old;
   m->costly.count = 0;
-  FOR_EACH_PAIR(pair, w->pairs) {
+  FOR_EACH_PAIR (pair, w->pairs) {
     const ShapeKind second = member_shape(w, pair->second)->kind;
     const bool is_round = member_shape(w, pair->first)->kind == SHAPE_SPHERE;
     if (is_round ? second == SHAPE_MESH || second == SHAPE_SHEET : second != SHAPE_SPHERE)
@@ -115,20 +115,20 @@ static void list_pairs(RigidWorld *w) {
 // they could have run some way off their features.
 KERNEL void march_renew(RigidWorld *w, double reach, double elapsed) {
   RigidMarch *m = w->march;
-  FOR_EACH_PAIR(pair, m->costly) {
+  FOR_EACH_PAIR (pair, m->costly) {
     const BodyMotion *a = &w->motions[pair->first], *b = &w->motions[pair->second];
     const double turning = norm(a->spin) * kind_of(w, pair->first)->swing +
                            norm(b->spin) * member_shape(w, pair->second)->size;
     pair->travel += SPEEDING * elapsed * (norm(a->velocity - b->velocity) + turning);
   }
   contacts_renew(w, reach, NULL, w->memory.items);
-  FOR_EACH_PAIR(pair, m->costly)
-  if (isnan(pair->clear)) {
-    const double gap = pair_clearance(PLACED(w, pair), &(PairOutlook){0}).gap;
-    const double most = reach + LONGEST_FOLLOWING * m->refinement * m->thickness;
-    pair->clear = pair->count ? at_most(gap, most) : gap;
-    pair->travel = 0;
-  }
+  FOR_EACH_PAIR (pair, m->costly)
+    if (isnan(pair->clear)) {
+      const double gap = pair_clearance(PLACED(w, pair), &(PairOutlook){0}).gap;
+      const double most = reach + LONGEST_FOLLOWING * m->refinement * m->thickness;
+      pair->clear = pair->count ? at_most(gap, most) : gap;
+      pair->travel = 0;
+    }
 }
 
 // An obstacle counts with the greatest speed that it will ever have.

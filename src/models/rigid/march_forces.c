@@ -86,7 +86,7 @@ KERNEL static void look_at_contacts(RigidWorld *w) {
   for (const double *sums = m->frequencies; sums < m->frequencies + 2 * w->nbodies; sums += 2)
     m->stable_step = at_most(STABLE_SHARE * 4 / (sums[1] + sqrt(sums[1] * sums[1] + 4 * sums[0])),
                              m->stable_step);
-  FOR_EACH_PAIR(pair, w->pairs) {
+  FOR_EACH_PAIR (pair, w->pairs) {
     const bool is_round =
         member_shape(w, pair->first)->kind == SHAPE_SPHERE &&
         (!is_body(w, pair->second) || member_shape(w, pair->second)->kind == SHAPE_SPHERE);
@@ -154,8 +154,8 @@ INLINE void greet_arrivals(RigidWorld *w, double t, const double *y) {
   if (!is_hit || !w->march->has_calm)
     return;
   w->march->has_calm = false;
-  FOR_EACH_PAIR(pair, w->pairs)
-  pair->law->calm_speed = lanes_all(0);
+  FOR_EACH_PAIR (pair, w->pairs)
+    pair->law->calm_speed = lanes_all(0);
 }
 
 KERNEL Objection march_forces_press(RigidWorld *w, double t, double lag, const double *y) {

@@ -66,7 +66,8 @@ KERNEL static void hold(RigidWorld *w, double h, double gain) {
     const Constraint *c = m->all.items[i];
     double *forces = w->memory.items + i * w->width;
     for (Channel k = 0; k < CHANNELS; k++)
-      vec3_store(kept * vec3_load(forces + 3 * k) + c->discs[k].impulse / step, forces + 3 * k);
+      vec3_store(kept * vec3_load(forces + 3 * (size_t)k) + c->discs[k].impulse / step,
+                 forces + 3 * (size_t)k);
     forces[6] = kept * forces[6] + c->impulse / step;
   }
 }

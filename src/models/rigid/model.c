@@ -31,6 +31,7 @@ static Jump jump(void *self, double t, UNUSED double elapsed, double *y) {
   w->last_time = t;
   if (!w->march && !done.objection) {
     w->layout->is_in_flight = rigid_take_off(w, y);
+    w->is_in_lanes = rigid_kind(w);
     w->layout->zeros = rigid_zeros(w, y);
   }
   return done;

@@ -20,10 +20,8 @@ const char *const rigid_warnings[] = {
     "deep_overlap",  "no_dynamic_friction", "doubled_contact", "jammed",
     "starts_inside", "misses_obstacle",     "ring_contact",    NULL};
 
-// A glancing point leaves again by the curve of its path alone, and error control sees no force in
-// a step that spans all that. So until it is half as deep as it could go, a step ends by then.
-INLINE double glancing_step(const RigidWorld *w, const RigidPair *pair, const PairPoint *at,
-                            double approach) {
+// A bound on how fast the curve of a point's path, and the loads, can turn it away, in m s-2.
+INLINE double turning_away(const RigidWorld *w, const RigidPair *pair, const PairPoint *at) {
   const BodyMotion *a = &w->motions[pair->first], *b = &w->motions[pair->second];
   const BodyKind *kind = kind_of(w, pair->first);
   double pull =
@@ -34,19 +32,19 @@ INLINE double glancing_step(const RigidWorld *w, const RigidPair *pair, const Pa
   }
   pull += is_body(w, pair->second) ? dot(b->spin, b->spin) * kind_of(w, pair->second)->swing
                                    : obstacle_of(w, pair->second)->bounds.acceleration;
-  const double depth = at_least(-at->gap, w->tolerance.pair.graze);
-  return approach * approach > 2 * pull * depth ? approach / pull : INFINITY;
+  return pull;
 }
 
+// A glancing point leaves again by the curve of its path alone, and error control sees no force in
+// a step that spans all that. So until it is half as deep as it could go, a step ends by then.
+//
 // The force is not smooth where a point parts. Error control can overlook that early in a step, but
 // not at its end. So a step ends just after the parting, at the latest.
-INLINE double contact_step(const RigidWorld *w, const RigidPair *pair, const PairPoint *at) {
-  const double separation = separation_at(w, pair, at);
+INLINE double contact_step(const RigidWorld *w, double gap, double separation, double pull) {
+  const double depth = at_least(-gap, w->tolerance.pair.graze);
   if (separation < 0)
-    return glancing_step(w, pair, at, -separation);
-  return separation > w->tolerance.dead
-             ? PAST_PARTING * at_least(-at->gap, w->tolerance.pair.graze) / separation
-             : INFINITY;
+    return separation * separation > 2 * pull * depth ? -separation / pull : INFINITY;
+  return separation > w->tolerance.dead ? PAST_PARTING * depth / separation : INFINITY;
 }
 
 // The step in which the pair cannot move farther than its shapes allow.
@@ -70,7 +68,7 @@ INLINE double travelling_step(const RigidWorld *w, const RigidPair *pair) {
 
 INLINE unsigned warn_of_contacts(const RigidWorld *w) {
   unsigned warnings = 0;
-  FOR_EACH_PAIR(pair, w->active) {
+  FOR_EACH_PAIR (pair, w->active) {
     const CollisionShape *other = member_shape(w, pair->second);
     const double own = kind_of(w, pair->first)->shape.size;
     const double size = is_body(w, pair->second) ? at_most(other->size, own) : own;
@@ -97,6 +95,11 @@ KERNEL double rigid_monitor(void *self, double t, const double *y, unsigned *war
     monitor_march(w, warnings);
     return INFINITY;
   }
+  if (w->is_in_lanes) { // Its height is its gap.
+    *warnings |= -y[Y_POSITION + 2] > DEEP_OVERLAP * w->size ? WARN_DEEP_OVERLAP : 0;
+    return contact_step(w, y[Y_POSITION + 2], y[Y_VELOCITY + 2],
+                        at_least(w->kinds->load.acceleration[2], 0));
+  }
   const bool has_impulses = w->layout->form == FORM_STEPPED;
   double longest = w->layout->is_in_flight ? w->flight_step : INFINITY;
   world_place(w, t, y);
@@ -106,11 +109,16 @@ KERNEL double rigid_monitor(void *self, double t, const double *y, unsigned *war
   if (has_impulses || !w->is_level)
     contacts_follow_velocities(w, t);
   *warnings |= w->has_jammed ? WARN_JAMMED : 0;
-  for (size_t i = 0; !has_impulses && i < w->contacts.count; i++)
-    longest = at_most(contact_step(w, w->contacts.items[i].pair, &w->points.items[i]), longest);
+  for (size_t i = 0; !has_impulses && i < w->contacts.count; i++) {
+    const RigidPair *pair = w->contacts.items[i].pair;
+    const PairPoint *at = &w->points.items[i];
+    const double separation = separation_at(w, pair, at);
+    const double pull = separation < 0 ? turning_away(w, pair, at) : 0;
+    longest = at_most(contact_step(w, at->gap, separation, pull), longest);
+  }
   if (!w->is_level) {
-    FOR_EACH_PAIR(pair, w->pairs)
-    longest = at_most(travelling_step(w, pair), longest);
+    FOR_EACH_PAIR (pair, w->pairs)
+      longest = at_most(travelling_step(w, pair), longest);
     *warnings |= placement_has_missed(w) ? WARN_MISSES_OBSTACLE : 0;
   }
   return w->law.routine && w->contacts.count

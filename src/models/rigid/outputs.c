@@ -80,10 +80,10 @@ INLINE void observe_gap(RigidWorld *w, MemberRange range, unsigned needs, RigidS
   if (w->march)
     least = least_marched_gap(w, range, needs & NEEDS_GAP);
   else
-    FOR_EACH_PAIR(pair, w->pairs)
-  if (involves(range, pair->first, pair->second) &&
-      (isinf(least) || pair_is_near(w, pair, at_least(least, 0))))
-    least = at_most(pair_gap(PLACED(w, pair)), least);
+    FOR_EACH_PAIR (pair, w->pairs)
+      if (involves(range, pair->first, pair->second) &&
+          (isinf(least) || pair_is_near(w, pair, at_least(least, 0))))
+        least = at_most(pair_gap(PLACED(w, pair)), least);
   out->gap = isinf(least) ? w->size : least;
   out->penetration = least < 0 ? -least : 0;
 }

@@ -168,7 +168,7 @@ RigidWorld *world_arrange(const RigidParams *p, double rtol, double last_time, A
 // Of a body at rest on one point. Under a routine it is known only if a body starts so.
 static double resting_overlap(const RigidWorld *w) {
   double least = INFINITY;
-  FOR_EACH_PAIR(pair, w->pairs) {
+  FOR_EACH_PAIR (pair, w->pairs) {
     const ContactParams *p = &pair->interface->params;
     const double weight = pair->interface->mass * w->gravity;
     const double overlap = p->law < LAW_IMPULSE
@@ -206,9 +206,9 @@ static void set_scales(RigidWorld *w) {
 
 static double extent_of_pairs(const RigidWorld *w, const RigidPairs *pairs) {
   double extent = 0;
-  FOR_EACH_PAIR(pair, *pairs)
-  if (pair->count || pair_is_near(w, pair, w->size))
-    extent = at_least(norm(place_of(&w->motions[pair->first])), extent);
+  FOR_EACH_PAIR (pair, *pairs)
+    if (pair->count || pair_is_near(w, pair, w->size))
+      extent = at_least(norm(place_of(&w->motions[pair->first])), extent);
   return extent;
 }
 
@@ -223,7 +223,7 @@ void world_follow_extent(RigidWorld *w) {
     return;
   w->extent = extent;
   set_length_tolerances(w);
-  FOR_EACH_PAIR(pair, w->pairs) {
+  FOR_EACH_PAIR (pair, w->pairs) {
     const bool is_hertzian = pair->interface->tolerance.is_hertzian;
     pair->interface->tolerance = w->tolerance.pair;
     pair->interface->tolerance.is_hertzian = is_hertzian;

@@ -112,6 +112,8 @@ typedef struct {
 
   double *start;    // The state, with the springs of the contacts that `create` has made.
   size_t capacity;  // Under events, the most contacts whose springs the state can hold.
+  bool is_in_lanes; // Whether pack.c can take the steps of this mode. They are then watched in
+                    // short.
   bool has_started; // Whether the jump at t = 0 has been made.
   const RigidPair *last_struck; // The pair whose impact the outputs follow.
   double flight_step;           // The longest step of the present flight.
