@@ -1,5 +1,5 @@
 // The motion of many bodies, by time steps of second order that pass over touches without locating
-// them. The cost of a step grows with the number of bodies, and with nothing else.
+// them. The cost of a step grows about as the number of bodies does.
 #pragma once
 
 #include "models/rigid/world.h"
