@@ -18,6 +18,10 @@ def version(request, gambol):
         shutil.copytree(HERE / folder, gambol.folder, dirs_exist_ok=True)
 
 
+# The model `rigid` has been corrected since these.
+before_rigid_was_corrected = pytest.mark.parametrize("version", ["0.1.0"], indirect=True)
+
+
 def assert_bounces(result, count):
     r = result.stack(flat=result.status.dims)
     r = r.isel(flat=r.status.values == 0)
@@ -74,6 +78,7 @@ def test_the_penalty_that_a_stored_study_lists_leaves_the_wall_solid(gambol):
     assert gambol.load().gap_final == 0
 
 
+@before_rigid_was_corrected
 def test_an_unfinished_sweep_of_a_model_since_corrected_is_gathered(gambol):
     name = "unfinished_sweep.nc"
     assert "'rigid' has been corrected" in gambol("run", "sweep.yaml", "-o", name, code=2).err
@@ -83,12 +88,21 @@ def test_an_unfinished_sweep_of_a_model_since_corrected_is_gathered(gambol):
     assert_bounces(gambol.load(name), 8)
 
 
+@before_rigid_was_corrected
 def test_an_unfinished_fit_of_a_model_since_corrected_is_gathered(gambol):
     name = "unfinished_fit.nc"
     assert gambol.status(name)["stored_cases"] > 0
     assert "'rigid' has been corrected" in gambol("run", "fit.yaml", "-o", name, code=2).err
     gambol("gather", name, code=(0, 75))
     assert gambol.load(name).evaluations.sum() > 0
+
+
+@pytest.mark.parametrize("version", ["0.2.0"], indirect=True)
+def test_unfinished_runs_of_the_present_rigid_model_are_resumed(gambol):
+    assert "4 of 8 cases are" in gambol("run", "sweep.yaml", "-o", "unfinished_sweep.nc").err
+    assert_bounces(gambol.load("unfinished_sweep.nc"), 8)
+    assert "resuming" in gambol("run", "fit.yaml", "-o", "unfinished_fit.nc").err
+    assert_fits_the_fall(gambol, "unfinished_fit.nc")
 
 
 def assert_hardens(result, count):
