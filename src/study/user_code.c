@@ -23,7 +23,7 @@ static void add_item(UserCode *code, const char *kind, const char *const *words,
 static const char *argument_text(const Argument *argument, Arena *arena) {
   Text text;
   text_open(&text);
-  for (const Piece *p = argument->pieces; p < argument->pieces + argument->npieces; p++)
+  for (const ArgumentPiece *p = argument->pieces; p < argument->pieces + argument->npieces; p++)
     fprintf(text.out, p->kind == PIECE_VARIABLE ? "{%s}" : "%s", p->text);
   return text_close(&text, arena);
 }

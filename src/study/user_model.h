@@ -21,10 +21,10 @@ typedef struct {
   PieceKind kind;
   const char *text; // The text itself, or the name of the variable or the file.
   size_t index;     // Of a variable, among the settings.
-} Piece;
+} ArgumentPiece;
 
 typedef struct {
-  Piece *pieces;
+  ArgumentPiece *pieces;
   size_t npieces;
   Place place;
 } Argument;

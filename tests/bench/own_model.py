@@ -4,6 +4,7 @@ Each figure is the CPU time of all processes, less that of a short run, so start
 Everything runs one case at a time.
 """
 
+import os
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from statistics import median
 from bench import peers
 from bench.timing import ROUNDS, run_fresh, timed
 from support import plugins
+from support.external import function_study
 from support.program import ROOT
 
 FEW = 64
@@ -61,6 +63,15 @@ problem = {"num_vars": 2, "names": ["a", "b"], "bounds": [[0, 1]] * 2}
 rows = sobol.sample(problem, int(sys.argv[1]) // 4, calc_second_order=False, seed=1).tolist()
 with multiprocessing.Pool(1) as pool:
     pool.map(globals()[sys.argv[2]], rows, int(sys.argv[3]) or None)
+"""
+BARE_POOL = """import multiprocessing, random, sys
+
+def function(x):
+    return {"y": x[0] + x[1]}
+
+rows = [(random.random(), random.random()) for _ in range(int(sys.argv[1]))]
+with multiprocessing.Pool(1) as pool:
+    pool.map(function, rows, int(sys.argv[2]) or None)
 """
 DAKOTA = """method sampling sample_type random samples = {count} seed = 1 output silent
 variables uniform_uncertain = 2 lower_bounds 0 0 upper_bounds 1 1
@@ -153,4 +164,21 @@ def command(gambol):
     )
 
 
-BENCHMARKS = {"plugin": plugin, "command": command}
+def python(gambol):
+    def pool(chunk):
+        name = gambol.write(BARE_POOL, "bare_pool.py")
+        return lambda count: outside(gambol, sys.executable, name, count, chunk)
+
+    os.environ["GAMBOL_PYTHON"] = sys.executable
+    study = function_study(gambol, "def f(a, b):\n    return {'y': a + b}", RANGES)
+    compare(
+        {
+            "gambol, a Python function": (2**14, ours(gambol, study)),
+            "multiprocessing.Pool, a case per message, nothing saved": (2**14, pool(1)),
+            "multiprocessing.Pool, in four chunks, nothing saved": (2**17, pool(0)),
+        },
+        rounds=3,
+    )
+
+
+BENCHMARKS = {"plugin": plugin, "command": command, "python": python}

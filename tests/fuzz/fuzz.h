@@ -9,6 +9,11 @@
 #define EXPECT(condition)                                                                          \
   ((condition) ? (void)0 : (fprintf(stderr, "line %d: not %s\n", __LINE__, #condition), abort()))
 
+// libfyaml 0.7 loses a buffer when a quoted text has a bad character. The program then exits.
+const char *__lsan_default_suppressions(void) { // NOLINT(bugprone-reserved-identifier)
+  return "leak:libfyaml";
+}
+
 // Each target defines this. The arena is freed after it.
 static void try_input(Bytes input, Arena *arena);
 

@@ -1,5 +1,7 @@
-// The journal and the manifest. Checksums are set right, or the fuzzer would get no further.
+// The files of a run's folder: journals, legends, the manifest, and the notes of cases in flight.
+// Checksums are set right, or the fuzzer would get no further.
 #include "base/hash.h"
+#include "engine/journal/flight.h"
 #include "engine/journal/index.h"
 #include "engine/journal/manifest.h"
 #include "fuzz/fuzz.h"
@@ -28,7 +30,9 @@ static void read_whole(void *hash, size_t slot, const Record *record) {
   *(uint64_t *)hash = hash_bytes(*(uint64_t *)hash, record, record->size);
 }
 
+// The legends come first, and end with a zero byte.
 static void try_journal(Bytes input, Arena *arena) {
+  const char *legends = take_piece(&input).data;
   input.data = arena_text(arena, input.data, input.size); // aligned
   seal_records(input);
   save("j.journal", input);
@@ -37,7 +41,7 @@ static void try_journal(Bytes input, Arena *arena) {
   uint64_t hash = HASH_START;
   const Listing journals = {(const char *[]){"j.journal"}, 1};
   const Fields fields = {(Field[]){{"b", .extent = PER_IMPACT}, {"c", .extent = PER_CASE}}, 2};
-  const Decoder decoder = decoder_create(RUN_ID, fields, 2, "0 a(time) b(impact)\n", arena);
+  const Decoder decoder = decoder_create(RUN_ID, fields, 2, legends, arena);
   EXPECT(!index_build(&index, journals, decoder, NSLOTS, locate, read_whole, &hash, arena, &err));
   EXPECT(index.damaged_bytes + index.nrecords * sizeof(Record) <= input.size);
   EXPECT(!index_visit(&index, 0, NSLOTS, false, read_whole, &hash, &err));
@@ -56,7 +60,18 @@ static void try_manifest(Bytes input, Arena *arena) {
            input.size);
 }
 
+static bool identify(UNUSED void *context, const uint64_t *keys, size_t nkeys, uint64_t *id) {
+  *id = keys[nkeys - 1] % NSLOTS;
+  return true;
+}
+
+static void try_flights(Bytes input, Arena *arena) {
+  save("j.flight", input);
+  EXPECT(setbacks_read(&(Parts){".", .lock_fd = -1}, identify, NULL, arena).count <= NSLOTS);
+}
+
 static void try_input(Bytes input, Arena *arena) {
-  const bool is_manifest = take_choice(&input, 2);
-  (is_manifest ? try_manifest : try_journal)(input, arena);
+  static void (*const readers[])(Bytes, Arena *) = {try_journal, try_manifest, try_flights};
+  const size_t choice = take_choice(&input, sizeof readers / sizeof *readers);
+  readers[choice](input, arena);
 }

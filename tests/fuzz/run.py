@@ -50,14 +50,17 @@ def survives(target, seconds, folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("targets", nargs="*", help=f"of {', '.join(SEEDS)}; default: all")
-    parser.add_argument("--seconds", type=int, default=600, help="for each")
+    parser.add_argument("--seconds", type=int, default=600, help="for each target; default: 600")
     arguments = parser.parse_args()
     targets = arguments.targets or list(SEEDS)
     build(targets)
+    failed = []
     for target in targets:
         with tempfile.TemporaryDirectory() as folder:
             if not survives(target, arguments.seconds, Path(folder)):
-                sys.exit(f"{target} failed")
+                failed.append(target)
+    if failed:
+        sys.exit(f"these failed: {', '.join(failed)}")
 
 
 if __name__ == "__main__":

@@ -3,11 +3,6 @@
 #include "study/cases.h"
 #include "study/compare.h"
 
-// libfyaml 0.7 loses a buffer when a quoted text has a bad character. The program then exits.
-const char *__lsan_default_suppressions(void) { // NOLINT(bugprone-reserved-identifier)
-  return "leak:libfyaml";
-}
-
 static int parse(StudySource source, Arena *arena, Study *study) {
   Diagnostics log = {0};
   const int status = study_parse(&source, arena, study, &log);
@@ -22,7 +17,8 @@ static double *last_case(const Study *study, Arena *arena) {
 }
 
 // The input is the study, and after a zero byte the text of any CSV file that it names. That also
-// serves as the description of a user's model, so that no code is loaded.
+// serves as the description of a user's model, so that no code is loaded. After another
+// zero byte comes the value of a --set.
 static void try_input(Bytes input, Arena *arena) {
   Study study, again;
   const Bytes yaml = take_piece(&input), table = take_piece(&input);
@@ -33,8 +29,12 @@ static void try_input(Bytes input, Arena *arena) {
   text_tidy(csv);
   const char *data = arena_printf(arena, "%zu\n%s", strlen(csv), csv);
   StudySource source = {"s.yaml", text, ".", csv, .data_text = data, .model_text = csv};
+  const char *override = take_piece(&input).data;
+  source.overrides = &override;
+  source.noverrides = *override != 0;
   if (parse(source, arena, &study))
     return;
+  source.noverrides = 0;
   source.text = study_resolved_text(&study, arena);
   EXPECT(parse(source, arena, &again) == 0);
   EXPECT(strcmp(study_resolved_text(&again, arena), source.text) == 0);

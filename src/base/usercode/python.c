@@ -46,7 +46,7 @@ static const AnswerHead *head_of(const Interpreter *i) {
 }
 
 // The user's code could write anything to the channel, so no size is trusted.
-static bool has_answer(const void *interpreter) {
+bool python_has_answer(const void *interpreter) {
   const Interpreter *i = interpreter;
   if (i->answer.count <= sizeof(AnswerHead))
     return false;
@@ -82,7 +82,7 @@ static int launch(Interpreter *i, PythonFunction f, const PythonCalls *calls, Er
                        .taker = i,
                        .interrupted = calls->interrupted,
                        .context = calls->context,
-                       .has_answer = has_answer};
+                       .has_answer = python_has_answer};
   i->shows_printing = calls->shows_printing;
   setenv("PYTHONHASHSEED", "0", false); // Else the order of a set would differ between workers.
   return supervisor_launch(&i->errand, err);

@@ -50,7 +50,9 @@ int python_start(Interpreter *interpreter, PythonFunction function, const Python
 Ending python_call(Interpreter *interpreter, const double *values, size_t count, double timeout);
 void python_stop(Interpreter *interpreter);
 
-// These read the latest answer. The first gives NULL, unless the import or the call has failed.
+// These read the latest answer, which must be whole for the last two.
+bool python_has_answer(const void *interpreter);
+// It is NULL unless the import or the call has failed.
 const char *python_failure(const Interpreter *interpreter);
 // The items must be those that are sought, in order. Their values last until the next call.
 bool python_read_values(const Interpreter *interpreter, Given *given);

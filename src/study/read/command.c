@@ -38,7 +38,7 @@ static bool note_input(Reader *r, const char *word, bool is_program) {
 
 static void add_piece(Reader *r, Argument *a, PieceKind kind, const char *text, size_t length) {
   *ARENA_PUSH(r->arena, a->pieces, a->npieces) =
-      (Piece){kind, arena_text(r->arena, text, length), 0};
+      (ArgumentPiece){kind, arena_text(r->arena, text, length), 0};
 }
 
 static void split_argument(Reader *r, const char *text, Argument *a) {

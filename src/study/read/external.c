@@ -148,10 +148,11 @@ static Setting *find_variable(Reader *r, const char *name, Place place, bool may
   return NULL;
 }
 
-static void resolve_piece(Reader *r, const Argument *a, Piece *piece, bool may_declare) {
+static void resolve_piece(Reader *r, const Argument *a, ArgumentPiece *piece, bool may_declare) {
   const char *before = piece[-1].text;
   if (!study_setting_named(r->study, piece->text) && *before && strchr(before, 0)[-1] == '$') {
-    *piece = (Piece){PIECE_TEXT, arena_printf(r->arena, "{%s}", piece->text), 0}; // A shell's own.
+    *piece = (ArgumentPiece){PIECE_TEXT, arena_printf(r->arena, "{%s}", piece->text),
+                             0}; // A shell's own.
     return;
   }
   const Setting *variable = find_variable(r, piece->text, a->place, may_declare);
