@@ -9,6 +9,7 @@
 // Cases are tried until one succeeds, but no more than so many, and no new one after so many s.
 enum { MOST_TRIALS = 100 };
 #define PATIENCE 60.0
+#define LONG_SILENCE 5.0 // After so many s, the user is told what the wait is for.
 
 static const char *stored_series(const char *result_path, Arena *arena) {
   if (!result_path)
@@ -20,7 +21,11 @@ static const char *stored_series(const char *result_path, Arena *arena) {
              : NULL;
 }
 
-static bool is_stopped(UNUSED void *unused) {
+static bool is_stopped(void *time_to_tell) {
+  if (clock_now() > *(double *)time_to_tell) {
+    *(double *)time_to_tell = INFINITY;
+    fputs("gambol: note: a trial case is running, to show which outputs are series\n", stderr);
+  }
   return signals_stop_requested();
 }
 
@@ -30,7 +35,8 @@ static gambol_status try_cases(const Study *whole, const char **reason, Arena *a
   while (!study_needs_trial(study_experiment(whole, experiment)))
     experiment++;
   const Study *study = study_experiment(whole, experiment);
-  Pool *pool = pool_create(whole, (RunnerSetup){.interrupted = is_stopped}, arena);
+  double time_to_tell = clock_now() + LONG_SILENCE;
+  Pool *pool = pool_create(whole, (RunnerSetup){.interrupted = is_stopped, &time_to_tell}, arena);
   double *values = ARENA_NEW(arena, double, study->nvaried);
   CaseOrder order = case_order(study->ncases, 0, 1);
   gambol_status status = GAMBOL_STATUS_INVALID;

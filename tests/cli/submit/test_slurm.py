@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from support import plugins, program
+from support.external import function_study
 from support.manual import Desk, block_with
 from support.program import MPI_ENVIRONMENT, ROOT, SANITIZED, assert_same_bits, wait_until
 from support.tutorial import Reader, sections
@@ -121,6 +122,25 @@ def test_a_plug_in_on_two_nodes(gambol, cluster, tmp_path_factory):
     log = cluster.finish(gambol)
     assert cluster.fact(job, "JobState") == "COMPLETED", log
     assert_same_bits(gambol.load(), on_the_laptop(gambol, study))
+
+
+@pytest.mark.full
+def test_a_python_function_is_not_blamed_for_a_requeue(gambol, cluster):
+    source = """import os, time
+def f(k):
+    mark = f"{os.environ['GAMBOL_STUDY_DIRECTORY']}/began{k}"
+    if "SLURM_JOB_ID" in os.environ and not os.path.exists(mark):
+        os.mkdir(mark)
+        time.sleep(600)
+    return {"y": k, "x": [0, k]}"""
+    study = function_study(gambol, source, {"k": [1, 2]}, "xy", time=[0, 1])
+    (job,) = cluster.submit(gambol, gambol.write(study), "--nodes", 2, "--threads", 1)
+    wait_until(lambda: len(list(gambol.folder.glob("began*"))) == 2)
+    cluster("scancel", "--batch", "--signal=USR1", job)
+    log = cluster.finish(gambol)
+    assert cluster.fact(job, "JobState") == "COMPLETED", log
+    assert_same_bits(gambol.load(), on_the_laptop(gambol, study))
+    assert list(gambol.load().x[:, 1]) == [1, 2]
 
 
 @pytest.mark.full
