@@ -5,6 +5,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+// No field is longer than the record that it is added to, or than this. Only a false header, with
+// a count of impacts or nodes that no stored field bears out, would ask for more.
+enum { LONGEST_UNBACKED_FIELD = 1 << 16 };
+
 typedef struct {
   char text[64];
 } ExtentName;
@@ -89,11 +93,14 @@ static const Record *rearrange(const Decoder *d, const Record *record, Fields st
                                Arena *scratch) {
   const Fields own = d->own.fields;
   const size_t nnamed = fields_length(stored, d->ntimes, record);
-  if (nnamed > record->nvalues)
+  const size_t nown = fields_length(own, d->ntimes, record);
+  if (nnamed > record->nvalues ||
+      nown / own.count > record->nvalues + d->ntimes + LONGEST_UNBACKED_FIELD ||
+      nown + record->nvalues - nnamed > (UINT32_MAX - record->size) / sizeof(double))
     return NULL;
   Record header = *record;
   header.legend = d->own.number;
-  header.nvalues = (uint32_t)(fields_length(own, d->ntimes, record) + record->nvalues - nnamed);
+  header.nvalues = (uint32_t)(nown + record->nvalues - nnamed);
   header.size = (uint32_t)record_size(&header);
   Record *copy = arena_alloc(scratch, 1, header.size);
   *copy = header;
