@@ -52,7 +52,7 @@ static void try_printout(Bytes input, Arena *arena) {
 static void try_answer(Bytes input, Arena *arena) {
   Interpreter interpreter = {.answer = {arena_text(arena, input.data, input.size), input.size}};
   GivenValues items[] = {{.name = "time"}, {.name = "y"}};
-  Given given = {items, .count = 2};
+  GivenSet given = {items, .count = 2};
   if (!python_has_answer(&interpreter) || python_failure(&interpreter) ||
       !python_read_values(&interpreter, &given))
     return;

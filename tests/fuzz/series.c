@@ -4,7 +4,7 @@
 
 static void try_input(Bytes input, Arena *arena) {
   GivenValues items[] = {{.name = "time"}, {.name = "force"}, {.name = "gap"}, {.name = "Gap"}};
-  Given given = {items, .count = sizeof items / sizeof *items};
+  GivenSet given = {items, .count = sizeof items / sizeof *items};
   Error err = {""};
   if (series_read(input, "t.csv", &given, arena, &err)) {
     EXPECT(strncmp(err.text, "t.csv", 5) == 0);

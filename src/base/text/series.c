@@ -15,7 +15,7 @@ typedef struct {
   double *values;
 } SoughtColumn;
 
-GivenValues *given_find(const Given *given, const char *name) {
+GivenValues *given_find(const GivenSet *given, const char *name) {
   for (size_t i = 0; i < given->count; i++)
     if (strcmp(given->items[i].name, name) == 0)
       return &given->items[i];
@@ -23,7 +23,7 @@ GivenValues *given_find(const Given *given, const char *name) {
 }
 
 static bool is_sought(const void *context, const char *name) {
-  const Given *given = context;
+  const GivenSet *given = context;
   for (size_t i = 0; i < given->count; i++)
     if (strcasecmp(given->items[i].name, name) == 0)
       return true;
@@ -33,7 +33,7 @@ static bool is_sought(const void *context, const char *name) {
 typedef enum { MATCH_NONE, MATCH_SYMBOL, MATCH_ANY_CASE, MATCH_EXACT } NameMatch;
 
 // A column that has one item's exact name serves no other, since "e" and "E" may both be sought.
-static NameMatch match(const Given *given, const GivenValues *item, const char *column) {
+static NameMatch match(const GivenSet *given, const GivenValues *item, const char *column) {
   if (strcmp(column, item->name) == 0)
     return MATCH_EXACT;
   if (given_find(given, column))
@@ -44,7 +44,8 @@ static NameMatch match(const Given *given, const GivenValues *item, const char *
 }
 
 // The index is the count of the columns if the table has none for the item.
-static int find_column(const Table *table, const Given *given, SoughtColumn *sought, Error *err) {
+static int find_column(const Table *table, const GivenSet *given, SoughtColumn *sought,
+                       Error *err) {
   NameMatch best = MATCH_NONE;
   bool is_repeated = false;
   sought->index = table->ncolumns;
@@ -89,7 +90,7 @@ static int read_rows(Table *table, SoughtColumn *columns, size_t count, Arena *a
   return status;
 }
 
-static int read_table(Table *table, Given *given, Arena *arena, Error *err) {
+static int read_table(Table *table, GivenSet *given, Arena *arena, Error *err) {
   Words names = {.arena = arena};
   for (size_t c = 0; c < table->ncolumns; c++)
     words_add(&names, table->columns[c].name);
@@ -109,7 +110,7 @@ static int read_table(Table *table, Given *given, Arena *arena, Error *err) {
   return given->items->count ? 0 : error_set(err, "the table has no rows");
 }
 
-int series_read(Bytes content, const char *path, Given *given, Arena *arena, Error *err) {
+int series_read(Bytes content, const char *path, GivenSet *given, Arena *arena, Error *err) {
   Table table;
   if (table_open(&table, content, (KnownNames){is_sought, given}, arena, err) ||
       read_table(&table, given, arena, err))

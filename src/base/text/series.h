@@ -15,10 +15,10 @@ typedef struct {
   GivenValues *items;
   size_t count;
   const char *names; // Of all that the solver gave, sought or not, for messages.
-} Given;
+} GivenSet;
 
-GivenValues *given_find(const Given *given, const char *name); // NULL if it is not sought
+GivenValues *given_find(const GivenSet *given, const char *name); // NULL if it is not sought
 
 // Fills in the items that the table has a column for, in any letter case. A column with a known
 // unit is converted to SI. The content is overwritten, and `path` serves the messages.
-int series_read(Bytes content, const char *path, Given *given, Arena *arena, Error *err);
+int series_read(Bytes content, const char *path, GivenSet *given, Arena *arena, Error *err);

@@ -113,7 +113,7 @@ const char *python_failure(const Interpreter *i) {
   return head_of(i)->has_failed ? text_of(i) : NULL;
 }
 
-bool python_read_values(const Interpreter *i, Given *given) {
+bool python_read_values(const Interpreter *i, GivenSet *given) {
   enum { ABSENT = -1, ONE_NUMBER = -2 };
   const double *at = (const double *)(head_of(i) + 1), *end = at + head_of(i)->nnumbers;
   for (GivenValues *item = given->items; item < given->items + given->count; item++) {

@@ -55,7 +55,7 @@ bool python_has_answer(const void *interpreter);
 // It is NULL unless the import or the call has failed.
 const char *python_failure(const Interpreter *interpreter);
 // The items must be those that are sought, in order. Their values last until the next call.
-bool python_read_values(const Interpreter *interpreter, Given *given);
+bool python_read_values(const Interpreter *interpreter, GivenSet *given);
 
 // What became of an interpreter that did not answer, as in "crashed with a segmentation fault".
 const char *python_fate(const Interpreter *interpreter, Ending ending, Arena *arena);

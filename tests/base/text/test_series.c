@@ -18,7 +18,7 @@ TEST(every_double_comes_back_in_any_layout) {
       text = arena_printf(&arena, "%s1%s%zu%s0%s%.17g%s", text, gap, k, gap, gap, values[k], end);
     }
     GivenValues items[] = {{.name = "time"}, {.name = "absent"}, {.name = "e"}};
-    Given given = {items, .count = 3};
+    GivenSet given = {items, .count = 3};
     assert_int_equal(series_read((Bytes){text, strlen(text)}, "t", &given, &arena, &(Error){""}),
                      0);
     assert_true(items[0].count == count && items[0].values[count - 1] == (double)count - 1);
