@@ -50,7 +50,7 @@ static size_t count_fixed_items(Fields own, Extent extent) {
   return 0;
 }
 
-// Returns false if the legend has an extent that this release does not know.
+// Returns false if the legend has no fields, or an extent that this release does not know.
 static bool read_legend(char *line, Fields own, Legend *legend, Arena *arena) {
   *legend = (Legend){.number = (uint32_t)strtoul(line, &line, 16)};
   for (char *rest, *word = strtok_r(line, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
@@ -63,7 +63,7 @@ static bool read_legend(char *line, Fields own, Legend *legend, Arena *arena) {
     *ARENA_PUSH(arena, legend->fields.items, legend->fields.count) =
         (Field){word, .extent = extent, .nitems = count_fixed_items(own, extent)};
   }
-  return true;
+  return legend->fields.count;
 }
 
 Decoder decoder_create(uint64_t run_id, Fields fields, size_t ntimes, const char *legend_lines,
