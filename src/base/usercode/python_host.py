@@ -26,6 +26,7 @@ import struct
 import traceback
 from array import array
 from collections.abc import Callable, Iterable
+from numbers import Complex, Real
 from types import ModuleType
 
 CHANNEL = 3
@@ -146,6 +147,13 @@ def describe(parameters: list[inspect.Parameter], modules: Iterable[str], file: 
     return "".join(lines)
 
 
+def refuse_complex(values: Iterable[object]) -> None:
+    """NumPy's complex numbers would turn into their real parts, with only a warning."""
+    for kind in set(map(type, values)):
+        if issubclass(kind, Complex) and not issubclass(kind, Real):
+            raise TypeError(f"it holds a {kind.__name__}")
+
+
 def append_array(numbers: array, value: object) -> None:
     import numpy as np
 
@@ -154,6 +162,8 @@ def append_array(numbers: array, value: object) -> None:
         raise TypeError(f"its type is {values.dtype}")
     if values.ndim > 1 and values.size != max(values.shape):
         raise TypeError(f"its shape is {values.shape}")
+    if values.dtype.kind == "O":
+        refuse_complex(values.flat)
     values = values.astype(float)
     numbers.append(values.size if values.ndim else ONE_NUMBER)
     numbers.frombytes((values.filled(np.nan) if hasattr(values, "mask") else values).tobytes())
@@ -166,6 +176,7 @@ def append_value(numbers: array, name: str, value: object) -> None:
         elif hasattr(value, "__array__"):
             append_array(numbers, value)
         elif isinstance(value, (list, tuple, range, array)):
+            refuse_complex(value)
             numbers.append(len(value))
             numbers.extend(iter(value))
         else:

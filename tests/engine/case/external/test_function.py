@@ -221,3 +221,16 @@ def test_the_interpreter_is_that_of_the_environment(gambol, monkeypatch):
 def test_mistakes_are_found_before_the_run(gambol, source, message):
     name = gambol.write(function_study(gambol, source, {"damping": 1}))
     assert message in gambol.refusal("run", name)
+
+
+def test_complex_numbers_do_not_pass_for_their_real_parts(gambol):
+    source = """import numpy as np
+def f(k: int):
+    z = np.exp(1j)
+    ys = [[1, z], (1, np.complex64(z)), np.array([1, z], object), [1, np.array(z)], [1, z.imag]]
+    return {"time": [0, 1], "y": ys[k]}"""
+    study = function_study(gambol, source, {"k": list(range(5))}, ["y_final"], time=1)
+    result = gambol.solve(study, "--threads", 1, code=3)
+    assert (result.status[:4] == STATUS["solver_failed"]).all()
+    assert all("complex" in reason for reason in result.reason.values[:4])
+    assert result.y_final[4] == approx(np.sin(1))
