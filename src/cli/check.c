@@ -79,8 +79,8 @@ static gambol_exit run(const Arguments *a) {
            e.mean_seconds, e.longest_seconds);
     if (e.nfailed)
       printf("  %zu failed; the first because %s\n", e.nfailed, e.first_reason);
-    printf("time: about %.3g core-hours (standard error %.2g), or %s on one core\n", e.core_hours,
-           e.core_hours_error, duration_text(fmax(1, 3600 * e.core_hours)).text);
+    printf("time: %s on one core, which is about %.3g core-hours (standard error %.2g)\n",
+           duration_text(fmax(1, 3600 * e.core_hours)).text, e.core_hours, e.core_hours_error);
   }
   printf("disk: about %s for the result and %s for its journals", bytes_text(e.file_bytes).text,
          bytes_text(e.journal_bytes).text);

@@ -157,6 +157,7 @@ def test_warnings_of_rows_that_the_text_leaves_out_are_listed_too(gambol):
 def test_a_models_warning_has_the_name_of_its_bit(gambol):
     study = {"model": "rigid", "parameters": {"stiffness": 10, "initial_gap": 0}, "time": [0, 0.2]}
     assert "deep_overlap" in codes(run(gambol, study))
+    assert "(deep_overlap); docs/rigid.md says" in gambol("report", "study.nc").out
 
 
 def test_the_manual_lists_every_code():

@@ -88,9 +88,9 @@ static int add_warnings(const Result *result, Summary *s, Error *err) {
     s->needs_attention |= counts[bit] > 0;
     if (counts[bit])
       summary_warn(s, WARNING_LEAD, (WarningCode){scan.variable->words[bit]},
-                   "%zu of the cases left the model's range of validity (%s); its page in the "
-                   "manual says what that means",
-                   counts[bit], scan.variable->words[bit]);
+                   "%zu of the cases left the model's range of validity (%s); "
+                   "docs/%s.md says what that means",
+                   counts[bit], scan.variable->words[bit], result_attribute(result, "model"));
   }
   return scan.failed ? -1 : 0;
 }

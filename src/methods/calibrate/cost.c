@@ -53,6 +53,6 @@ void calibration_check(const Study *study, const char *path, size_t npilot, Aren
   if (reason)
     printf("  some cases of the pilot failed; the first because %s\n", reason);
   if (npilot)
-    printf("time: a trial point takes %.3g s, so roughly %.2g core-hours\n", seconds,
-           points * seconds / 3600);
+    printf("time: a trial point takes %.3g s, so roughly %s on one core, or %.2g core-hours\n",
+           seconds, duration_text(fmax(1, points * seconds)).text, points * seconds / 3600);
 }
