@@ -108,6 +108,54 @@ def test_a_body_in_free_flight_meets_a_narrow_field(gambol, force, work):
     assert result.velocity_x[-1] == pytest.approx(np.sqrt(1 + 2 * work), rel=1e-4)
 
 
+BARRIERS = {
+    "gaussian": ("exp(-u^2)", np.sqrt(np.log(2))),
+    "parabola": ("max(0, 1 - u^2)", np.sqrt(0.5)),
+    "product": ("max(0, (1 - u) * (1 + u))", np.sqrt(0.5)),
+}
+ONSETS = [
+    "time > 50",
+    "(time / 60)^4",
+    "1 + tanh((time - 50) / 1e-3)",
+    "1e5 * (50 < time < 50.001)",
+]
+
+
+@METHODS
+@pytest.mark.parametrize("onset", ONSETS)
+@pytest.mark.parametrize("shape", BARRIERS)
+def test_a_sphere_that_sets_off_from_rest_is_caught_by_a_narrow_barrier(
+    gambol, shape, onset, method
+):
+    """The barrier is twice as strong as the push, so the sphere stops where it is half as high."""
+    barrier, half_width = BARRIERS[shape]
+    force = f"1e-12 * ({onset}) * (1 - 2 * {barrier})"
+    parameters = {"radius": 1e-6, "viscosity": 1e-3, "gravity_z": 0, "initial_gap": 1}
+    study = {
+        "model": "near_wall",
+        "variables": {"place": [1e-6, 3e-5, 1e-3], "u": {"formula": "(position_x - place) / 1e-8"}},
+        "parameters": parameters | {"applied_force_x": {"formula": force}},
+        "solver": {"method": method},
+    }
+    result = gambol.solve(study | {"time": 100, "outputs": ["position_x_final"]})
+    short = result.place - result.position_x_final
+    np.testing.assert_allclose(short, 1e-8 * half_width, rtol=1e-4)
+
+
+@pytest.mark.parametrize("place", [1e-3, 0.3, 7])
+def test_a_body_that_is_pushed_from_rest_meets_a_narrow_field(gambol, place):
+    """The push does the work 10 and then ends. The field does the work sqrt(pi)."""
+    field = f"1e6 * exp(-((position_x - {place}) / 1e-6)^2)"
+    result = gambol.solve(pushed(f"(time > 5) * (position_x < 10) + {field}", 20))
+    assert result.velocity_x[-1] == pytest.approx(np.sqrt(20 + 2 * np.sqrt(np.pi)), rel=1e-4)
+
+
+def test_a_formula_that_the_motion_makes_undefined_is_named(gambol):
+    result = gambol.solve(pushed("-1 - sqrt(1 + position_x)", 3) | {"allow_failed": 1})
+    assert result.status != 0
+    assert "each formula of the motion" in str(result.reason.item())
+
+
 def test_a_body_that_barely_reaches_a_switch_is_not_missed(gambol):
     """It rises to 0.5, and above 0.4999 it is pulled back twice as hard."""
     study = pushed("-1 - (position_x > 0.4999)", 2, initial_velocity_x=1)
@@ -156,7 +204,7 @@ def test_a_history_of_a_million_rough_rows_takes_one_step_for_each(gambol):
 
 @pytest.mark.parametrize("law", ["impulse", "power"])
 def test_a_ball_in_flight_meets_a_support_that_leaps_for_an_instant(gambol, law):
-    """The ball floats at 0.5 mm, and the floor's pulse is twice as high. Its speed there is known."""
+    """The ball floats at 0.5 mm, and the floor's pulse is twice as high, at a known speed."""
     floor = {"center_z": {"formula": "1e-3 * exp(-((time - 7) / 1e-4)^2)"}}
     parameters = {"law": law, "gravity_z": 0, "initial_gap": 5e-4, "restitution": 1}
     parameters |= {"stiffness": 1e20} if law == "power" else {}

@@ -98,8 +98,10 @@ static int read_row(TimedTable *wanted, const Table *table, const ColumnSource *
   }
   const double *times = *sources->values;
   if (row && !(times[row] > times[row - 1]))
-    return error_set(err, "the time must rise from row to row, but %s s follows %s s",
-                     number_text(times[row]).text, number_text(times[row - 1]).text);
+    return error_set(err, "the time must rise from row to row, but %s s follows %s s%s",
+                     number_text(times[row]).text, number_text(times[row - 1]).text,
+                     times[row] == times[row - 1] ? "; for a jump, give two rows close together"
+                                                  : "");
   wanted->first_line = row ? wanted->first_line : table->line;
   wanted->last_line = table->line;
   return 0;

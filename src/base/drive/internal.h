@@ -55,8 +55,9 @@ struct Drive {
 
   // Of the solve.
   DrivePiece piece;
-  bool *counts;    // For each term: whether the results depend on it in this piece.
-  double *margins; // For each guard: the greatest magnitude that it has had.
+  bool *counts;             // For each term: whether the results depend on it in this piece.
+  double *margins;          // For each guard: the greatest magnitude that it has had.
+  double rates[STATE_SIZE]; // Of the state, over the latest step.
 };
 
 // Switches that are closer than this to a time count as being at that time.

@@ -44,6 +44,7 @@ bool drive_enter(Drive *d, double t, const DriveState *state) {
 void drive_leave(Drive *d) {
   d->piece = (DrivePiece){.from = INFINITY};
   memset(d->margins, 0, (size_t)d->guards.count * sizeof *d->margins);
+  memset(d->rates, 0, sizeof d->rates);
 }
 
 // An event within rounding of the last time is put there.
@@ -53,11 +54,80 @@ double drive_until(const Drive *d) {
                                                                                : until;
 }
 
+static bool has_features_of_motion(const Drive *d) {
+  const Terms steps = d->programs[0].steps;
+  for (const Term *term = steps.items; d->senses && term < steps.items + steps.count; term++)
+    if (d->tape.terms[*term].follows & FOLLOWS_MOTION && term_is_feature(d, *term))
+      return true;
+  return false;
+}
+
 size_t drive_count_guards(const Drive *d) {
-  return (size_t)d->guards.count;
+  return (size_t)d->guards.count + has_features_of_motion(d);
+}
+
+static bool is_resolved_over(const Drive *d, double t, double span, const Interval *state) {
+  Interval x[d->tape.count + 1];
+  const Interval times = {t, fmax(t, fmin(t + span, fmin(d->piece.latest, d->last_time)))};
+  drive_enclose(d, 0, (DriveSpan){times, state, true}, x);
+  return drive_is_resolved(d, x);
+}
+
+static const Interval *sweep(const DriveState *from, const DriveState *to,
+                             Interval out[STATE_SIZE]) {
+  for (size_t i = 0; i < STATE_SIZE; i++)
+    out[i] = interval_between(((const double *)from)[i], ((const double *)to)[i]);
+  return out;
+}
+
+// Whether a pulse could hide between the state at the start of the step and this one.
+static bool has_overreached(const Drive *d, double t, const DriveState *state) {
+  const double span = t - d->piece.sensed_time;
+  if (span <= 2 * SHORTEST_SPAN * d->last_time)
+    return false;
+  Interval swept[STATE_SIZE];
+  return !is_resolved_over(d, d->piece.sensed_time, span, sweep(&d->piece.sensed, state, swept));
+}
+
+// Whether a product or a power that feeds this term has an operand that changes sign.
+static bool may_turn(const Drive *d, Term result, const Interval *x) {
+  const TapeOperation *terms = d->tape.terms;
+  bool feeds[result + 1];
+  memset(feeds, 0, sizeof feeds);
+  feeds[result] = true;
+  for (Term term = result; term > 0; term--) {
+    const TapeOperation *o = &terms[term];
+    if (!feeds[term] || o->is_stepwise || !d->counts[term])
+      continue;
+    const bool is_product =
+        o->kind == TERM_MULTIPLY && !terms[o->in[0]].is_stepwise && !terms[o->in[1]].is_stepwise;
+    const int nfactors = is_product ? 2 : o->kind == TERM_SQUARE || o->kind == TERM_POWER;
+    for (int k = 0; k < 3; k++) {
+      feeds[o->in[k]] = true;
+      if (k < nfactors && x[o->in[k]].low < 0 && x[o->in[k]].high > 0)
+        return true;
+    }
+  }
+  return false;
+}
+
+// Intervals alone would often raise a false alarm while a body moves along a switch.
+bool drive_may_dip(const Drive *d, Interval times, const DriveState ends[2]) {
+  Interval x[d->tape.count + 1], swept[STATE_SIZE];
+  drive_enclose(d, 0, (DriveSpan){times, sweep(&ends[0], &ends[1], swept), true}, x);
+  for (const Term *term = d->guards.items; term < d->guards.items + d->guards.count; term++) {
+    const Term margin = d->tape.terms[*term].in[0];
+    if (d->counts[*term] && x[margin].low < 0 && x[margin].high > 0 && may_turn(d, margin, x))
+      return true;
+  }
+  return false;
 }
 
 void drive_guards(Drive *d, double t, const DriveState *state, double slack, double *guards) {
+  if (has_features_of_motion(d))
+    guards[d->guards.count] = has_overreached(d, t, state) ? -1 : INFINITY;
+  if (!d->guards.count)
+    return;
   Lanes x[d->tape.count + 1];
   drive_run(d, 0, t, state, true, x);
   for (int g = 0; g < d->guards.count; g++) {
@@ -71,27 +141,28 @@ void drive_guards(Drive *d, double t, const DriveState *state, double slack, dou
   }
 }
 
-// Each number of the state goes on at its rate since the last step, or at its velocity.
-static void foresee(const DrivePiece *piece, double t, const DriveState *state, double span,
-                    Interval *out) {
+// The rates outlast an event, since nothing better is known just after it.
+static void note_state(Drive *d, double t, const DriveState *state) {
+  DrivePiece *piece = &d->piece;
   const double *now = (const double *)state, *before = (const double *)&piece->sensed;
-  for (size_t i = 0; i < STATE_SIZE; i++) {
-    const double rate =
-        t > piece->sensed_time ? (now[i] - before[i]) / (t - piece->sensed_time) : 0;
-    out[i] = interval_between(now[i], now[i] + FORESIGHT * span * rate);
-  }
+  for (size_t i = 0; t > piece->sensed_time && i < STATE_SIZE; i++)
+    d->rates[i] = (now[i] - before[i]) / (t - piece->sensed_time);
+  piece->sensed_time = t;
+  piece->sensed = *state;
+}
+
+// Each number of the state goes on at its latest rate, or at its velocity. Gives NULL for a drive
+// that does not follow the motion.
+static const Interval *foresee(const Drive *d, double span, Interval out[STATE_SIZE]) {
+  if (!d->senses)
+    return NULL;
+  const double *now = (const double *)&d->piece.sensed;
+  for (size_t i = 0; i < STATE_SIZE; i++)
+    out[i] = interval_between(now[i], now[i] + FORESIGHT * span * d->rates[i]);
   for (size_t i = 0; i < 3; i++)
     out[i] = interval_hull(out[i], (Interval){now[i] + FORESIGHT * span * out[3 + i].low,
                                               now[i] + FORESIGHT * span * out[3 + i].high});
-}
-
-static bool is_resolved_over(const Drive *d, double t, const DriveState *state, double span) {
-  Interval x[d->tape.count + 1], foreseen[STATE_SIZE];
-  if (d->senses)
-    foresee(&d->piece, t, state, span, foreseen);
-  const Interval times = {t, fmax(t, fmin(t + span, fmin(d->piece.latest, d->last_time)))};
-  drive_enclose(d, 0, (DriveSpan){times, d->senses ? foreseen : NULL, true}, x);
-  return drive_is_resolved(d, x);
+  return out;
 }
 
 // A span of time alone serves until half of it is used up.
@@ -99,14 +170,15 @@ static double resolved_span(Drive *d, double t, const DriveState *state) {
   DrivePiece *piece = &d->piece;
   if (!d->senses && piece->span > 0 && piece->horizon - t > piece->span / 2)
     return piece->horizon - t;
+  if (d->senses)
+    note_state(d, t, state);
+  Interval foreseen[STATE_SIZE];
   double span = piece->span > 0 ? fmin(2 * piece->span, d->last_time) : d->last_time;
-  while (span > SHORTEST_SPAN * d->last_time && !is_resolved_over(d, t, state, span))
+  while (span > SHORTEST_SPAN * d->last_time &&
+         !is_resolved_over(d, t, span, foresee(d, span, foreseen)))
     span /= 2;
   piece->span = span;
   piece->horizon = t + span;
-  piece->sensed_time = t;
-  if (d->senses)
-    piece->sensed = *state;
   return span;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/drive/drive.h"
+#include "base/drive/interval.h"
 
 // The signals that drives give need this, as a model's own need the bits of base/model.h.
 enum { NEEDS_DRIVES = 1 << 27 };
@@ -33,8 +34,13 @@ double drive_until(const Drive *drive);
 
 // The switches that follow the motion are guards: an event is due where one turns negative. Each
 // may first go past zero by the share `slack` of its greatest magnitude, so that noise trips none.
+// A formula that may hide a pulse in the motion has one more guard. It trips where a step has taken
+// the body so much farther than was foreseen that it may have passed the pulse unseen.
 size_t drive_count_guards(const Drive *drive);
 void drive_guards(Drive *drive, double t, const DriveState *state, double slack, double *guards);
+// Whether a guard may have dipped below zero and come back between two states, as the square of the
+// distance from a point does when the body passes that point.
+bool drive_may_dip(const Drive *drive, Interval times, const DriveState ends[2]);
 
 // Limits on the next step. Each may be infinite.
 typedef struct {

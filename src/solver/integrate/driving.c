@@ -59,6 +59,21 @@ void driving_guards(const Stepper *s, double t, const double *y, double *guards)
     }
 }
 
+bool driving_may_dip(Stepper *s, double from, double to) {
+  const Drives *drives = &s->driving.drives;
+  const Interval times = {s->origin + from, s->origin + to};
+  for (Drive **drive = drives->items; drive < drives->items + drives->count; drive++) {
+    if (!drive_count_guards(*drive))
+      continue;
+    DriveState ends[2];
+    ends[0] = driving_sense(s->model, s->self, *drive, times.low, stepper_state_at(s, from));
+    ends[1] = driving_sense(s->model, s->self, *drive, times.high, stepper_state_at(s, to));
+    if (drive_may_dip(*drive, times, ends))
+      return true;
+  }
+  return false;
+}
+
 // A kick of leapfrog reaches back over half of the step before, with the load that holds at its own
 // time. So the step that ends where a load jumps must be too short to matter.
 static double step_before_jump(const Stepper *s, double now) {
@@ -100,4 +115,11 @@ void driving_limit(Stepper *s) {
 void driving_stop(Stepper *s) {
   for (size_t i = 0; i < s->driving.drives.count; i++)
     drive_leave(s->driving.drives.items[i]);
+}
+
+bool driving_follows_motion(const Stepper *s) {
+  for (size_t i = 0; i < s->driving.drives.count; i++)
+    if (drive_senses(s->driving.drives.items[i]))
+      return true;
+  return false;
 }

@@ -19,9 +19,12 @@ void driving_start(Stepper *stepper);
 // Takes the drives through an event, before the model's jump.
 Jump driving_enter(Stepper *stepper);
 void driving_guards(const Stepper *stepper, double t, const double *y, double *guards);
+// Whether a guard may dip below zero and come back between these times of the latest step.
+bool driving_may_dip(Stepper *stepper, double from, double to);
 // Shortens the stepper's limits on its next step.
 void driving_limit(Stepper *stepper);
 void driving_stop(Stepper *stepper);
+bool driving_follows_motion(const Stepper *stepper); // Whether any formula does.
 
 // The state that a drive's formulas read. It is zero if they read none.
 DriveState driving_sense(const Model *model, void *self, const Drive *drive, double t,

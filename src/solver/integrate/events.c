@@ -5,6 +5,7 @@
 #include <string.h>
 
 enum { BEFORE, AFTER, BETWEEN }; // the sets of guards
+enum { MOST_HALVINGS = 1000 };   // in one step, in search of a guard's dip
 #define TIME_TOLERANCE 1e-3      // of rtol times the span between two looks
 #define LEAST_ADVANCE 1e-7       // of the step, so that a search always ends
 #define BLIND_REACH 0.7          // of the way to where a straight line puts a guard's zero
@@ -112,8 +113,11 @@ bool events_search(Stepper *s, double from) {
   if (s->layout->has_whole_steps)
     return ends_in_event(s);
   const double least = fmax(LEAST_ADVANCE * (s->t - from), 2 * DBL_EPSILON * s->t);
+  int halvings = s->driving.nguards ? MOST_HALVINGS : 0;
   while (from < s->t) {
-    const double to = fmin(fmax(s->next_look, from + least), s->t);
+    double to = fmin(fmax(s->next_look, from + least), s->t);
+    for (; halvings && to - from > 2 * least && driving_may_dip(s, from, to); halvings--)
+      to = from + (to - from) / 2;
     const double planned = s->next_look;
     s->next_look = look(s, to, AFTER);
     if (has_crossed(s, AFTER)) {

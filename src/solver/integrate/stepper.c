@@ -331,7 +331,10 @@ static int try_step(Stepper *s, Error *err) {
   }
   s->t = before;
   if (s->objection)
-    return error_set(err, "%s, however short the step; try another solver.rtol", s->objection);
+    return error_set(err, "%s, however short the step; %stry another solver.rtol", s->objection,
+                     driving_follows_motion(s)
+                         ? "check that each formula of the motion is finite there, or "
+                         : "");
   if (!has_rate(s))
     return error_set(err, "no step was short enough; try another solver.rtol");
   if (s->integrator == &explicit_integrator)
