@@ -35,6 +35,8 @@ enum { RATTLING_IMPACTS = 8 };
 // steps are too long. It still counts in the error.
 #define MESH_RESOLUTION 0.01
 #define RINGING_RESOLUTION 0.05 // For a force or a stress at an instant, where ringing shows most.
+// Where touches fall anywhere within the steps, halving those need not halve the error.
+#define ERRATIC_MARGIN 3.0
 #define NEGLIGIBLE_COMPONENT 1e-3
 #define LEAST_OF_RESPONSE 1e-4 // This gives a scale to a signal that is only noise round zero.
 
@@ -282,7 +284,8 @@ static void compare_meshes(const SolvePair *p, Comparison *c) {
     const bool rings = (output->kind == OUTPUT_SERIES || output->kind == OUTPUT_FINAL) &&
                        (strcmp(output->units, "N") == 0 || strcmp(output->units, "Pa") == 0);
     judge(c, output->name, excess - (rings ? RINGING_RESOLUTION : MESH_RESOLUTION) * scale, scale);
-    c->errors[i] = s.change + LOCAL_ERRORS * problem->options.rtol * s.size;
+    c->errors[i] = (problem->layout.has_whole_steps ? ERRATIC_MARGIN : 1) * s.change +
+                   (LOCAL_ERRORS * problem->options.rtol + problem->layout.resolution) * s.size;
   }
 }
 

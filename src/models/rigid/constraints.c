@@ -30,24 +30,13 @@ KERNEL RigidImpulses *constraints_load_bodies(RigidWorld *w) {
   return m;
 }
 
-void constraints_set_levers(RigidWorld *w, bool in_impact) {
-  for (size_t i = 0; w->law.has_friction[ROLLING] && i < w->contacts.count; i++) {
-    const RigidPair *pair = w->contacts.items[i].pair;
-    const ContactLaw *law = &pair->interface->law;
-    const double radius = rolling_radius(w, pair, &w->points.items[i]);
-    Constraint *c = &w->impulses->constraints.items[i];
-    c->rolling_arm = radius * law->rolling_share[0];
-    c->spinning_arm =
-        in_impact && !pair->interface->spins_in_impacts ? 0 : radius * law->spinning_share[0];
-  }
-}
-
 KERNEL void constraints_place(RigidWorld *w) {
   RigidImpulses *m = w->impulses;
   LIST_RESERVE(w->arena, m->constraints, w->contacts.count);
   LIST_RESERVE(w->arena, m->all, w->contacts.count);
   m->all.count = w->contacts.count;
   FOR_EACH_PAIR (pair, w->active) {
+    const ContactLaw *law = &pair->interface->law;
     double heaviest = 0;
     for (size_t i = pair->from; i < pair->from + pair->count; i++)
       heaviest = at_least(w->points.items[i].weight, heaviest);
@@ -66,13 +55,14 @@ KERNEL void constraints_place(RigidWorld *w) {
       c->pair = pair;
       c->restitution = pair->interface->params.restitution;
       for (Channel k = 0; k < CHANNELS; k++) {
-        c->discs[k].holding = pair->interface->law.grip[k].holding[0];
-        c->discs[k].slipping = pair->interface->law.grip[k].slipping[0];
+        c->discs[k].holding = law->grip[k].holding[0];
+        c->discs[k].slipping = law->grip[k].slipping[0];
       }
+      const double radius = w->law.has_friction[ROLLING] ? rolling_radius(w, pair, at) : 0;
+      c->rolling_arm = radius * law->rolling_share[0];
+      c->spinning_arm = radius * law->spinning_share[0];
     }
   }
-  if (w->law.has_friction[ROLLING])
-    constraints_set_levers(w, false);
 }
 
 KERNEL void constraints_store_motions(const RigidWorld *w, double *y) {

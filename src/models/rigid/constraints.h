@@ -17,8 +17,6 @@ typedef struct RigidImpulses {
 RigidImpulses *constraints_load_bodies(RigidWorld *world);
 // Gives it a constraint for each of the world's `points`, with no slack and no impulse so far.
 void constraints_place(RigidWorld *world);
-// Lets the constraints resist spin as they do in an impact, or else as in lasting contact.
-void constraints_set_levers(RigidWorld *world, bool in_impact);
 // Writes the solver's motions into the state.
 void constraints_store_motions(const RigidWorld *world, double *y);
 

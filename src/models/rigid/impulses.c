@@ -139,7 +139,6 @@ static bool collide(RigidWorld *w, double *y, Jump *jump) {
   jump->starts_impact = jump->ends_impact =
       jump->approach > fmax(m->rules.dead, LEAST_IMPACT * w->speed);
   constraints_place(w);
-  constraints_set_levers(w, true);
   const int rounds = impulses_collide(&m->solver, &m->all, &m->rules);
   if (rounds < 0)
     return false;
@@ -209,9 +208,11 @@ Jump impulses_jump(RigidWorld *w, double t, double *y) {
   jump.is_abrupt = jump.starts_impact || has_jam_to_report(w);
   add_jams(w);
   constraints_report(w, &jump);
-  if (w->contacts.count)
+  const size_t touching = w->contacts.count;
+  if (touching)
     contacts_renew(w, w->tolerance.pair.skin, rests, NULL);
-  if (w->has_started && w->contacts.count)
+  // To close some gaps could push in a point that is only just leaving.
+  if (w->has_started && touching && w->contacts.count == touching)
     close_gaps(w, y);
   contacts_anchor(w);
   return jump;

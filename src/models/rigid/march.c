@@ -11,12 +11,9 @@
 #define LONGEST_FOLLOWING 0.01 // Of that half width; see march_renew.
 #define SPEEDING 1.5 // Allows for a pair's having been faster within a step than it is at the end.
 #define LEAST_STEPS 1000.0 // In the whole run.
+#define RESOLUTION 1e-4    // Of an output. Shorter steps do not remove the slop or the residuals.
 
 enum { FIRST_SOLVES = 50 }; // At most, so that a tall stack carries its weight from the start.
-
-static bool has_impulses(const RigidWorld *w) {
-  return w->law.params->law == LAW_IMPULSE;
-}
 
 // The error is of second order in the step, so that goes with the root of the tolerance.
 void march_prepare(RigidWorld *w) {
@@ -60,6 +57,7 @@ void march_prepare(RigidWorld *w) {
   layout->nguards = has_impulses(w);
   layout->is_marched = layout->has_whole_steps = true;
   layout->loosest_rtol = RIGID_RTOL;
+  layout->resolution = RESOLUTION;
   layout->impact_threshold = NAN;
   layout->kink_noise = INFINITY; // The steps are finer than anything that an output could resolve.
   if (has_impulses(w))
@@ -192,8 +190,18 @@ Objection march_step(void *self, double t, double *h, double *y) {
   return objection;
 }
 
-// At the start, and where a drive switches, the forces are found anew. Under impulses that takes a
-// step, which is then thrown away. The only other events report the impacts of the latest step.
+// Finds the forces of the start under impulses, by steps that are then thrown away.
+static void find_first_forces(RigidWorld *w, double t, const double *y) {
+  double *copy = constraints_load_bodies(w)->state;
+  int solves = 0;
+  do {
+    w->march->is_unforeseen = true;
+    march_impulses_step(w, t, w->march->step, memcpy(copy, y, Y_BODY * w->nbodies * sizeof *y));
+  } while (++solves < FIRST_SOLVES && !w->impulses->solver.has_converged);
+}
+
+// At the start, and where a drive switches, the forces are found anew. The only other events report
+// the impacts of the latest step.
 Jump march_jump(RigidWorld *w, double t, double *y) {
   RigidMarch *m = w->march;
   Jump jump = {.is_abrupt = m->has_blows};
@@ -201,17 +209,15 @@ Jump march_jump(RigidWorld *w, double t, double *y) {
     for (size_t i = 0; i < count_members(w); i++)
       w->loads[i][0] = m->blows[i];
     constraints_report(w, &jump);
-  } else if (!has_impulses(w) || !w->has_started) {
+  } else if (!has_impulses(w)) {
     march_commit(w, t, y);
-    if (!has_impulses(w))
-      jump.objection = march_forces_press(w, t, 0, y);
-    else
-      for (int i = 0; m->step > 0 && i < FIRST_SOLVES && (!i || !w->impulses->solver.has_converged);
-           i++)
-        march_impulses_step(
-            w, t, m->step,
-            memcpy(constraints_load_bodies(w)->state, y, Y_BODY * w->nbodies * sizeof *y));
+    jump.objection = march_forces_press(w, t, 0, y);
+  } else if (!w->has_started) {
+    march_commit(w, t, y);
+    if (m->step > 0)
+      find_first_forces(w, t, y);
   }
+  m->is_unforeseen = !jump.is_abrupt;
   m->steps *= w->has_started; // The first step looks at the contacts that the start has found.
   m->has_blows = false;
   m->from = m->to = t;

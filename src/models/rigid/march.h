@@ -33,6 +33,7 @@ typedef struct RigidMarch {
   ContactMemory rates;
   Vec3 *blows; // Under impulses, those of the impacts within the step, which a jump reports.
   bool has_blows;
+  bool is_unforeseen; // No step has looked ahead to this one: it is the first, or a drive switched.
 } RigidMarch;
 
 // Sets up the world and its layout for time steps.

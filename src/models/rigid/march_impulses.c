@@ -29,20 +29,35 @@ static void drift_all(RigidWorld *w, double h, double *y) {
     march_drift(w->bodies[i].kind, h, y + Y_BODY * i);
 }
 
-// The impulses go to `blows`, and the constraints start again from none.
-static void collide(RigidWorld *w, double gain) {
-  RigidImpulses *m = w->impulses;
+// The speed that the loads give a body within one step.
+static double gain_of(const RigidWorld *w) {
+  return w->march->step * w->march->pull + w->tolerance.dead;
+}
+
+// Finds the contacts at t, and lets them collide. The obstacles have the velocities that they will
+// have after `lead`. The impulses add to `blows`, and the constraints start again from none.
+static void collide(RigidWorld *w, double t, double lead, const double *y) {
+  RigidMarch *march = w->march;
+  const double gain = gain_of(w);
+  world_place(w, t, y);
+  march_renew(w, MARCH_FORESIGHT * march->step * (march->speed + gain) + SLOP * march->thickness,
+              march->step);
+  for (size_t i = 0; w->has_drives && i < w->nobstacles; i++)
+    w->motions[w->nbodies + i].velocity += lead * w->obstacles[i].acceleration;
+  RigidImpulses *m = constraints_load_bodies(w);
+  constraints_place(w);
+  for (size_t i = 0; i < m->all.count; i++)
+    m->all.items[i]->slack = at_least(slack_of(march, w->points.items[i].gap), 0);
+  m->solver.tolerance = RESIDUAL * gain;
   m->rules.still = STILL * gain;
   m->rules.dead = SLOWEST_REBOUND * gain;
   m->rules.most_rounds = MOST_ROUNDS;
-  constraints_set_levers(w, true);
-  w->march->has_blows = impulses_collide(&m->solver, &m->all, &m->rules) > 0;
-  constraints_set_levers(w, false);
-  if (!w->march->has_blows)
+  if (impulses_collide(&m->solver, &m->all, &m->rules) <= 0)
     return;
   constraints_sum_totals(w, 1);
   for (size_t i = 0; i < count_members(w); i++)
-    w->march->blows[i] = w->loads[i][0];
+    march->blows[i] = (march->has_blows ? march->blows[i] : vec3(0, 0, 0)) + w->loads[i][0];
+  march->has_blows = true;
   for (size_t i = 0; i < m->all.count; i++)
     m->all.items[i]->total = vec3(0, 0, 0);
 }
@@ -74,25 +89,21 @@ KERNEL static void hold(RigidWorld *w, double h, double gain) {
 
 KERNEL void march_impulses_step(RigidWorld *w, double t, double h, double *y) {
   RigidMarch *march = w->march;
-  const double gain = march->step * march->pull + w->tolerance.dead;
+  const double gain = gain_of(w);
+  march->has_blows = false;
   if (h < SLIVER * march->step) {
     memcpy(march->forces[1], march->forces[0], count_members(w) * sizeof(Vec3));
     drift_all(w, h, y);
     return;
   }
+  if (march->is_unforeseen) { // Else the drift would push points that touch into each other.
+    collide(w, t, 0, y);
+    constraints_store_motions(w, y);
+    march->is_unforeseen = false;
+  }
   drift_all(w, h / 2, y);
-  world_place(w, t + h / 2, y);
-  march_renew(w, MARCH_FORESIGHT * march->step * (march->speed + gain) + SLOP * march->thickness,
-              march->step);
-  if (w->has_drives) // The bodies must keep up with the velocities that obstacles have at the end.
-    for (size_t i = 0; i < w->nobstacles; i++)
-      w->motions[w->nbodies + i].velocity += h / 2 * w->obstacles[i].acceleration;
-  RigidImpulses *m = constraints_load_bodies(w);
-  m->solver.tolerance = RESIDUAL * gain;
-  constraints_place(w);
-  for (size_t i = 0; i < m->all.count; i++)
-    m->all.items[i]->slack = at_least(slack_of(march, w->points.items[i].gap), 0);
-  collide(w, gain);
+  collide(w, t + h / 2, h / 2, y); // The bodies must keep up with obstacles until the step's end.
+  RigidImpulses *m = w->impulses;
   for (size_t i = 0; i < w->nbodies; i++) {
     const BodyKind *kind = w->bodies[i].kind;
     const FreeLoad load = free_load(&w->bodies[i], t + h / 2, y + Y_BODY * i, &w->motions[i]);

@@ -11,6 +11,8 @@
 #define SHALLOWEST_REST 1e-8 // Of the size. Rounding would blur a smaller overlap.
 #define LEAST_BLURS 1e5      // Times the rounding of a gap, which a large obstacle raises.
 #define DEEPEST_IMPACT 0.09  // Of the size, which keeps it below the warning.
+// Of the size, in an impact among many bodies. Their time steps shrink with the overlap.
+#define SHALLOWEST_STEPPED 0.03
 
 // The length beside which an overlap must be small. It is the height of a flat body. A tall one
 // leans by the overlap over its width, which moves its centre by the height times that.
@@ -102,7 +104,10 @@ static double rigid_stiffness(const RigidWorld *w, const BodyKind *kind, double 
   const double shallowest =
       fmax(SHALLOWEST_REST * shape->size, LEAST_BLURS * w->tolerance.pair.blur);
   const double resolved = own > 0 ? own / pow(shallowest, M1) : INFINITY;
-  return fmax(fmin(USUAL_STIFFNESS, resolved), fmax(at_rest, in_impact));
+  const double affordable = w->nbodies > MOST_BODIES_FOR_EVENTS && in_impact > 0
+                                ? in_impact * pow(DEEPEST_IMPACT / SHALLOWEST_STEPPED, M1 + 1)
+                                : INFINITY;
+  return fmax(fmin(fmin(USUAL_STIFFNESS, resolved), affordable), fmax(at_rest, in_impact));
 }
 
 // One stiffness serves all pairs that have no material. The bodies at the bottom of a pile share
@@ -226,7 +231,6 @@ static RigidInterface *create_interface(RigidWorld *w, int first, int second) {
   } else {
     *p = overridden(&sides[0], &sides[1], &obstacle_of(w, second)->keys);
   }
-  interface->spins_in_impacts = !isnan(p->spinning_friction);
   interface->tolerance = w->tolerance.pair;
   interface->tolerance.is_hertzian =
       isnan(p->stiffness) && compliance(&sides[0]) + compliance(&sides[1]) > 0;

@@ -211,8 +211,10 @@ static int inspect_pair(RigidWorld *w, Neighbours near, const char **culprit, Er
   const double overlap = pair_overlap(pair, &w->motions[near.first], &w->motions[near.second]);
   const bool may_sink = !are_bodies && kind->has_height && p->contact.law != LAW_IMPULSE;
   const double size = are_bodies ? fmin(kind->shape.size, other->size) : kind->shape.size;
-  if (overlap <=
-      ALLOWED_OVERLAP * size + w->tolerance.pair.skin + may_sink * fmax(-p->initial_gap, 0))
+  const double rounding = // A body may be put where the mesh lay before its file was written.
+      other->kind == SHAPE_SHEET ? other->scale * norm(other->mesh->rounding) : 0;
+  if (overlap <= ALLOWED_OVERLAP * size + w->tolerance.pair.skin + rounding +
+                     may_sink * fmax(-p->initial_gap, 0))
     return 0;
   char names[2][200];
   name_member(w, near.first, names[0], sizeof *names);

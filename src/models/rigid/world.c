@@ -12,9 +12,6 @@
 // events is then looser by this factor.
 #define COARSENING 1000.0
 #define FINEST_SKIN 1e-7 // Of the size, under impulses.
-// Unless the study chooses, more bodies than these take time steps. Under impulses the cost of
-// events rises sooner, since all bodies that touch are solved for together.
-enum { MOST_BODIES_FOR_EVENTS = 8, MOST_UNDER_IMPULSES = 5 };
 // Room for springs, in contacts: for each body, beside its corners.
 enum { SPARE_CONTACTS = 32 };
 
@@ -72,10 +69,6 @@ void world_place_obstacles(RigidWorld *w, double t, double lead) {
     motion->position = vec3_load(now.center) - motion->datum + lead * vec3_load(now.velocity);
     motion->velocity = vec3_load(now.velocity) + lead * o->acceleration;
   }
-}
-
-static bool has_impulses(const RigidWorld *w) {
-  return w->kinds->params.contact.law == LAW_IMPULSE;
 }
 
 // Whether a corner or an edge may rub on several things at once under impulses. Those are then

@@ -10,6 +10,10 @@
 #define STANDARD_GRAVITY 9.81 // m s-2. It sets scales, whatever the case's gravity.
 #define RIGID_RTOL 1e-11      // The default.
 
+// Unless the study chooses, more bodies than these take time steps. Under impulses the cost of
+// events rises sooner, since all bodies that touch are solved for together.
+enum { MOST_BODIES_FOR_EVENTS = 8, MOST_UNDER_IMPULSES = 5 };
+
 enum { GUARD_MEETS, GUARD_PARTS, GUARD_HOLD, GUARD_GRIP, GUARDS };
 
 typedef struct {
@@ -27,7 +31,6 @@ typedef struct {
   ContactLaw law;           // As it is before any contact.
   PairTolerances tolerance; // The world's, with its own `is_hertzian`.
   double mass;              // kg: the reduced mass.
-  bool spins_in_impacts;    // Whether the impulse of an impact has a torque about the normal.
 } RigidInterface;
 
 // Two members that may touch. The first is a body.
@@ -155,6 +158,9 @@ INLINE void world_place(RigidWorld *w, double t, const double *y) {
     world_place_obstacles(w, t, 0);
 }
 
+INLINE bool has_impulses(const RigidWorld *w) {
+  return w->kinds->params.contact.law == LAW_IMPULSE;
+}
 INLINE bool is_body(const RigidWorld *w, int member) {
   return (size_t)member < w->nbodies;
 }

@@ -68,6 +68,7 @@ int shape_load_sheet(Bytes content, const char *path, Arena *arena, const void *
   *data = sheet;
   if (mesh_parse(content, path, arena, &sheet->mesh, err))
     return -1;
+  sheet->rounding = mesh_rounding(&sheet->mesh) * vec3(1, 1, 1);
   seams_mend(&sheet->mesh);
   shape_mesh_prepare(sheet, NULL, arena);
   return 0;

@@ -40,6 +40,7 @@ typedef struct ShapeMesh {
   BoundingBox bounds;
   double extent; // The farthest point from the origin.
   double mean_edge;
+  Vec3 rounding; // The greatest error that a file has left in a corner, along each axis.
   Joins *joins;
   PartWeights *weights;
 
@@ -53,8 +54,7 @@ typedef struct ShapeMesh {
   MeshMoments moments;
   double area;
   Corners hull, coarse_hull;
-  Vec3 rounding;         // The greatest error that the file has left in a corner, along each axis.
-  double centroid_error; // That follows from it.
+  double centroid_error; // That follows from the rounding.
 } ShapeMesh;
 
 // Given the mesh and `is_solid`, fills in all that any mesh has. `hull_weights` is NULL, or has the

@@ -8,6 +8,7 @@
 #include "physics/contact/impact.h"
 
 #define SWEPT_IMPACT 1e-4 // The residual of sweeps in an impact, over its speed.
+enum { SWEEPS_PER_CONTRAST = 20, MOST_MORE_SWEEPS = 200000 };
 
 INLINE bool exceeds(Vec3 slip, double speed) {
   return dot(slip, slip) > speed * speed;
@@ -85,13 +86,32 @@ KERNEL static double choose_struck(ImpulseSolver *s, const ConstraintGroup *all,
     }
     for (int side = 0; is_struck && side < 2 && (*first)->bodies[side]; side++)
       (*first)->bodies[side]->slot = 1;
-    for (Constraint **c = first; is_struck && (*first)->bodies[1] && c < next; c++)
-      *LIST_PUSH(s->arena, rules->struck) = *c;
+    for (Constraint **c = first; c < next; c++)
+      if (((*c)->is_struck = is_struck) && (*c)->bodies[1])
+        *LIST_PUSH(s->arena, rules->struck) = *c;
   }
+  // An obstacle that is still some way off would take energy from an elastic impact.
   for (Constraint **c = all->items; fastest > 0 && c < end; c++)
-    if (!(*c)->bodies[1] && (*c)->bodies[0]->slot)
+    if (!(*c)->bodies[1] && (*c)->bodies[0]->slot && ((*c)->is_struck || (*c)->slack <= 0))
       *LIST_PUSH(s->arena, rules->struck) = *c;
   return fastest;
+}
+
+// Sweeps between a heavy body and a light one that something else holds gain only the ratio of
+// their masses each time. This is the greatest such ratio, and slots count each body's pairs.
+static double mass_contrast(ImpulseSolver *s, const ConstraintGroup *group) {
+  Constraint **end = group->items + group->count;
+  for (ImpulseBody *b = s->bodies; b < s->bodies + s->nbodies; b++)
+    b->slot = 0;
+  for (Constraint **c = group->items; c < end; c++)
+    for (int side = 0; side < 2 && (*c)->bodies[side]; side++)
+      (*c)->bodies[side]->slot += c == group->items || c[-1]->pair != (*c)->pair;
+  double contrast = 1;
+  for (Constraint **c = group->items; c < end; c++)
+    for (int side = 0; side < 2 && (*c)->bodies[1]; side++)
+      if ((*c)->bodies[side]->slot > 1)
+        contrast = fmax(contrast, (*c)->bodies[!side]->mass / (*c)->bodies[side]->mass);
+  return contrast;
 }
 
 // A point that would close its gap within its slack is taken to have done so.
@@ -130,9 +150,14 @@ int impulses_collide(ImpulseSolver *s, const ConstraintGroup *all, ImpactRules *
     const double fastest = choose_struck(s, all, rules);
     if (fastest == 0)
       break;
-    s->tolerance = tolerance > 0 ? SWEPT_IMPACT * fastest : 0;
+    if (tolerance > 0) {
+      const double contrast = mass_contrast(s, &rules->struck);
+      s->tolerance = SWEPT_IMPACT * fastest / contrast;
+      s->more_sweeps = (int)fmin(SWEEPS_PER_CONTRAST * (contrast - 1), MOST_MORE_SWEEPS);
+    }
     const bool is_found = collide_once(s, rules, fastest);
     s->tolerance = tolerance;
+    s->more_sweeps = 0;
     if (!is_found)
       return -1;
   }

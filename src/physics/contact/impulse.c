@@ -326,7 +326,7 @@ static bool sweep_island(const Island *island) {
     for (size_t i = 0; i < island->nbodies; i++)
       memcpy(island->bodies[i]->change, island->bodies[i]->unhindered, sizeof(Vec3[2]));
     if (impulses_sweep(island->constraints, (size_t)(island->end - island->constraints),
-                       SWEPT * speed))
+                       SWEPT * speed, 0))
       return true;
   }
   return false;
@@ -421,7 +421,7 @@ bool impulses_solve(ImpulseSolver *s, const ConstraintGroup *group) {
     memcpy(b->change, b->unhindered, sizeof b->change);
   if (s->tolerance == 0)
     return for_each_island(s, group, solve_island);
-  s->has_converged = impulses_sweep(group->items, group->count, s->tolerance);
+  s->has_converged = impulses_sweep(group->items, group->count, s->tolerance, s->more_sweeps);
   return true;
 }
 

@@ -52,7 +52,8 @@ typedef struct {
   // For impacts.
   const void *pair; // The points of one pair of shapes follow each other, and strike together.
   double restitution;
-  Vec3 total; // N s: the sum of the impulses that have been applied.
+  bool is_struck; // Whether its pair approaches, in the present round.
+  Vec3 total;     // N s: the sum of the impulses that have been applied.
 
   // For the solvers.
   double before, separation, mass, slip_mass;
@@ -69,6 +70,7 @@ typedef struct {
   ImpulseBody *bodies;
   size_t nbodies;
   double tolerance;   // m/s. If it is 0, Newton's method is used; else sweeps end at this residual.
+  int more_sweeps;    // They may be so many more than usual.
   bool has_converged; // Whether the latest sweeps have gone far below it.
 
   ConstraintGroup island;
@@ -81,7 +83,7 @@ typedef struct {
 bool impulses_solve(ImpulseSolver *solver, const ConstraintGroup *group);
 // The same by sweeps. `impulses_solve` calls it if the solver has a tolerance. The result is
 // its `has_converged`.
-bool impulses_sweep(Constraint *const *constraints, size_t count, double tolerance);
+bool impulses_sweep(Constraint *const *constraints, size_t count, double tolerance, int more);
 
 // Sets each `change` to the least move and turn that opens each constraint by its `slack`, which is
 // here a length. It is right to four digits.

@@ -106,7 +106,8 @@ INLINE void follow_trend(Constraint *c, double share) {
   push_bodies(c, impulse, constraint_lever(c, force));
 }
 
-KERNEL bool impulses_sweep(Constraint *const *constraints, size_t count, double tolerance) {
+KERNEL bool impulses_sweep(Constraint *const *constraints, size_t count, double tolerance,
+                           int more) {
   for (size_t i = 0; i < count; i++) {
     Constraint *c = constraints[i];
     prepare(c);
@@ -127,7 +128,7 @@ KERNEL bool impulses_sweep(Constraint *const *constraints, size_t count, double 
       sum += constraints[i]->mass * squares;
     }
     const bool is_polished = worst <= POLISHED * POLISHED * tolerance * tolerance;
-    if (is_polished || sweep >= (worst <= tolerance * tolerance ? USUAL_SWEEPS : MAX_SWEEPS))
+    if (is_polished || sweep >= (worst <= tolerance * tolerance ? USUAL_SWEEPS : MAX_SWEEPS + more))
       return is_polished;
     for (size_t i = 0; i < count; i++)
       follow_trend(constraints[i], sum < earlier ? sum / earlier : 0);

@@ -174,6 +174,7 @@ def test_an_oblique_impulse_ends_rolling_or_slides_throughout(gambol, sliding, e
 
 def test_an_impulse_carries_a_rolling_torque(gambol):
     parameters = STRIKE | {"law": "impulse", "rolling_friction": 0.1, "radius": 0.1}
+    parameters |= {"spinning_friction": 0}
     parameters |= {"initial_angular_velocity_x": [10, 1], "initial_angular_velocity_z": 3}
     result = solve(gambol, parameters, 1, ["angular_velocity_final"])
     lost = 0.1 * 0.1 * 1.5 / (0.4 * 0.1**2)

@@ -174,6 +174,14 @@ def test_a_contact_resists_spin(gambol, given):
     assert result.angular_velocity_z.values == approx(np.tile([10 - slowing, 0], (2, 1)), abs=1e-6)
 
 
+def test_an_impulse_resists_spin_as_it_does_rolling(gambol):
+    parameters = WEIGHTLESS | {"law": "impulse", "rolling_friction": 0.1, "radius": 0.1}
+    parameters |= {"initial_velocity_z": -1, "initial_angular_velocity": [6, 0, 8]}
+    result = solve(gambol, parameters, 1, ["angular_velocity_final"])
+    kept = 1 - 3.75 / 10
+    assert vector(result, "angular_velocity", "_final") == approx([6 * kept, 0, 8 * kept], abs=1e-6)
+
+
 def test_an_impulse_carries_a_spinning_torque_that_is_given(gambol):
     parameters = WEIGHTLESS | {"law": "impulse", "spinning_friction": 0.1, "radius": 0.1}
     parameters |= {"initial_velocity_z": -1, "initial_angular_velocity": [2, 0, 10]}
@@ -291,3 +299,17 @@ def test_refusals(gambol, parameters, scene, message):
     assert message in gambol.refusal(
         "run", gambol.write(study | ({"scene": scene} if scene else {}))
     )
+
+
+def test_a_box_may_be_put_on_a_chute_whose_file_is_rounded(gambol):
+    c, s = np.cos(0.5), np.sin(0.5)
+    corners = [(x * c, y, -x * s + 0.1) for x, y in [(-0.1, -1), (1, -1), (1, 1), (-0.1, 1)]]
+    lines = ["v {:.6f} {:.6f} {:.6f}\n".format(*corner) for corner in corners]
+    gambol.write("".join(lines) + "f 1 2 3 4\n", "chute.obj")
+    box = {"edges": [0.01] * 3, "initial_rotation_y": 0.5}
+    box["initial_position"] = [0.005 * s, 0, 0.1 + 0.005 * c]
+    chute = {"chute": {"mesh": "chute.obj"}}
+    result = solve_scene(
+        gambol, BOTH | friction(0.3), {"box": box}, chute, 0.2, ["velocity_x_final"]
+    )
+    assert result.velocity_x_final.values == approx(0.2 * G * (s - 0.3 * c) * c, rel=1e-3)

@@ -106,6 +106,62 @@ def test_a_light_box_carries_a_heavy_one_that_lands_on_it(gambol):
     assert result.floor_force_z_final == approx(10.01 * G, rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    "shape", [{"shape": "box"}, {"shape": "cylinder", "radius": 0.05, "length": 0.1}], ids=str
+)
+def test_a_heavy_body_rebounds_from_a_light_one_on_the_floor(gambol, shape):
+    bodies = {"light": {"mass": 0.01}, "heavy": {"mass": 10, "initial_gap": 0.15}}
+    parameters = shape | friction(0.3) | {"law": "impulse", "restitution": 0.5}
+    result = solve_scene(gambol, parameters, bodies, {"floor": {}}, 0.15, ["heavy_velocity_z_max"])
+    assert result.heavy_velocity_z_max == approx(0.5 * np.sqrt(2 * G * 0.05), rel=5e-3)
+
+
+def test_a_cradle_that_starts_touching_gains_no_energy(gambol):
+    bodies = {f"ball{i}": {"initial_position": [0.1 * i, 0, 0]} for i in range(9)}
+    bodies["ball0"]["initial_velocity_x"] = 1
+    parameters = WEIGHTLESS | {"law": "impulse", "restitution": 1, "mass": 2}
+    outputs = [f"{name}_velocity_x_final" for name in bodies]
+    result = solve_scene(gambol, parameters, bodies, {}, 0.1, [*outputs, "ball8_force_x_integral"])
+    assert [result[name].item() for name in outputs] == approx([0] * 8 + [1], abs=1e-9)
+    assert result.ball8_force_x_integral == approx(2)
+
+
+def test_a_table_that_starts_abruptly_strikes_a_ball(gambol):
+    table = {"center_z": {"formula": "3 * max(time - 0.1, 0)"}}
+    parameters = STEPS | {"law": "impulse", "restitution": [0, 0.5]}
+    result = solve_scene(gambol, parameters, {}, {"table": table}, 0.2, ["velocity_z_final"])
+    assert result.velocity_z_final.values == approx([3, 4.5 - 0.1 * G], rel=1e-6)
+
+
+@pytest.mark.parametrize("law, bound", [("impulse", 1e-9), ("power", 1e-3)])
+def test_a_gas_of_unequal_microspheres_keeps_its_energy_between_walls(gambol, law, bound):
+    rng = np.random.default_rng(1)
+    bodies = {
+        f"ball{i}": {
+            "radius": 1e-6 * rng.uniform(0.3, 1.2),
+            "initial_position": list(3e-6 * (np.add(place, [-1, -1, 0.5]))),
+            "initial_velocity": list(0.01 * rng.normal(size=3)),
+        }
+        for i, place in enumerate(np.ndindex(3, 3, 2))
+    }
+    box = walls(4.5e-6) | {"lid": {"center_z": 6e-6, "normal": [0, 0, -1]}}
+    parameters = WEIGHTLESS | {"law": law, "restitution": 1}
+    times = [0, *np.linspace(2e-3, 3e-3, 21)]  # At most of these, no contact stores energy.
+    result = solve_scene(gambol, parameters, bodies, box, times, ["kinetic_energy"], **UNCHECKED)
+    start, *later = result.kinetic_energy.values
+    assert np.median(later) == approx(start, rel=bound, abs=0)
+
+
+def test_the_stored_errors_cover_those_of_the_steps(gambol):
+    parameters = BOTH | {"radius": 0.01, "restitution": [0.3, 0.8, 0.95], "initial_gap": 0.1}
+    parameters |= {"stepping": ["events", "time"]}
+    outputs = ["position_z_final", "velocity_z_max"]
+    result = solve(gambol, parameters | {"stiffness": 1e7}, 0.6, outputs)
+    exact, stepped = (result.sel(stepping=s) for s in ("events", "time"))
+    for name in outputs:
+        assert (abs(stepped[name] - exact[name]) <= stepped[f"{name}_error"]).all()
+
+
 def test_the_check_doubts_the_path_of_one_ball_among_many(gambol):
     bodies = {
         "balls": {"count": 26, "initial_gap": 0.02},
@@ -113,9 +169,7 @@ def test_the_check_doubts_the_path_of_one_ball_among_many(gambol):
     }
     parameters = {"radius": 0.02, "law": "impulse", "restitution": 1}
     solver = {"solver": {"rtol": [1e-11, 1e-4]}}
-    result = solve_scene(
-        gambol, parameters, bodies, walls(0.07), 1, ["one_position"], **solver
-    )
+    result = solve_scene(gambol, parameters, bodies, walls(0.07), 1, ["one_position"], **solver)
     assert (result.status == STATUS["unconverged"]).all()
 
 
