@@ -1,7 +1,5 @@
 #include "models/elastostatic/mesh_file.h"
 
-#include "base/cache.h"
-#include "base/hash.h"
 #include "physics/mesh/volume.h"
 
 #define FLAT 1e-12 // twice a triangle's area, over the sum of its squared edges
@@ -33,14 +31,6 @@ int mesh_file_load(Bytes content, const char *path, Arena *arena, const void **d
   if (volume_check_seams(mesh, path, err))
     return -1;
   file->has_cavity = pieces.ncavities;
-  uint64_t hash = hash_bytes(HASH_START, mesh->vertices, mesh->nvertices * sizeof *mesh->vertices);
-  hash = hash_bytes(hash, mesh->triangles, mesh->ntriangles * sizeof *mesh->triangles);
-  hash = hash_bytes(hash, mesh->tetrahedra, mesh->ntetrahedra * sizeof *mesh->tetrahedra);
-  for (const MeshGroup *g = mesh->groups; g < mesh->groups + mesh->ngroups; g++) {
-    hash = hash_bytes(hash_text(hash, g->name), g->vertices, g->nvertices * sizeof *g->vertices);
-    hash = hash_bytes(hash, g->triangles, g->ntriangles * sizeof *g->triangles);
-    hash = key_with(key_with(hash, g->lists_triangles), (double)g->ninner_faces);
-  }
-  file->hash = hash;
+  file->hash = mesh_hash(mesh);
   return 0;
 }

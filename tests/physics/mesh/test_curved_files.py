@@ -70,6 +70,20 @@ def test_tetgen_has_its_own_order_of_midside_nodes(gambol):
     assert weigh(gambol, "a.node").reaction_force_z.item() == pytest.approx(1 / 6 + 0.1 / 3)
 
 
+def test_a_sweep_tells_apart_meshes_that_differ_only_in_their_curves(gambol):
+    """Cases share a body through the cache. A bulge of b along y and z adds a volume of b / 3."""
+    corners = np.vstack([np.zeros(3), np.eye(3)])
+    edges = [(2, 3), (0, 3), (0, 1), (1, 2), (1, 3), (0, 2)]
+    for name, bulge in [("straight", 0), ("curved", 0.1)]:
+        nodes = np.vstack([corners, [corners[list(edge)].mean(axis=0) for edge in edges]])
+        nodes[4] += [0, bulge, bulge]
+        rows = "".join(f"{i} {x} {y} {z}\n" for i, (x, y, z) in enumerate(nodes))
+        gambol.write("10 3 0 0\n" + rows, f"{name}.node")
+        gambol.write("1 10 0\n0 0 1 2 3 4 5 6 7 8 9\n", f"{name}.ele")
+    volumes = weigh(gambol, ["straight.node", "curved.node"]).reaction_force_z.values.ravel()
+    assert volumes == pytest.approx([1 / 6, 1 / 6 + 0.1 / 3])
+
+
 @pytest.mark.full
 def test_a_sharp_box_keeps_its_volume_in_the_check(gambol):
     result = weigh(gambol, str(ROOT / "tests/textbook/meshes/housing.msh"), verify=1)
