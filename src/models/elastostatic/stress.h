@@ -3,7 +3,7 @@
 #pragma once
 
 #include "models/elastostatic/fem.h"
-#include "physics/deformable/peaks.h"
+#include "models/elastostatic/peaks.h"
 
 typedef struct {
   size_t *starts; // [nvertices + 1], of each vertex's values

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "physics/deformable/blows.h"
-#include "physics/deformable/sym.h"
+#include "physics/linalg/sym.h"
 
 // Chooses the matrix A = of_stiffness K + of_damping C. Its blocks on the diagonal are added to
 // `blocks`, and -of_damping K shift[].x is added to `forces`. Without a `shift` the blocks bound an
@@ -64,7 +64,7 @@ typedef struct {
 
   Recall next_recall; // It takes the place of the collider's at the next commit.
   bool has_next_recall;
-  struct Gradients *gradients; // of the linear solver
+  struct ConjugateGradients *gradients; // of the linear solver
   struct March *march;
 } Motion;
 

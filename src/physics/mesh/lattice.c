@@ -9,10 +9,7 @@
 #include "physics/mesh/topology.h"
 
 enum { MAX_TETRAHEDRA = 4000000, LAYER = 3 };
-// The fields of a hollow sphere change faster across its wall than along.
-#define LAYERS_PER_CELL 3.0
 #define OUTER_SLOPE 0.85
-#define FINEST_FOCUS 1e-5 // of the body's size, well above that at which points are merged
 
 // Lattice coordinates, which halving keeps exact. Those in the wall of a sphere are a point on the
 // surface of the lattice, and a layer.
@@ -301,55 +298,6 @@ static int build(Lattice *l, Arena *arena, Mesh *mesh, Error *err) {
   return mesh->ninverted || mesh->ntetrahedra != l->ncells
              ? error_set(err, "the shape is too thin for its cells; raise the resolution")
              : 0;
-}
-
-int volume_check(const VolumeShape *s, const char **culprit, Error *err) {
-  *culprit = "inner_radius";
-  if (s->shape == VOLUME_HOLLOW_SPHERE && s->inner_radius >= s->radius)
-    return error_set(err, "inner_radius must be less than radius");
-  *culprit = "focus_radius";
-  const double finest =
-      FINEST_FOCUS * (s->shape == VOLUME_BOX ? norm(vec3_load(s->edges)) : s->radius);
-  if (s->focus_radius > 0 && s->focus_radius < finest)
-    return error_set(err, "focus_radius must be at least %.2g for a body of this size", finest);
-  return 0;
-}
-
-void lattice_set_radii(LatticePlan *plan, const double *radii, size_t count) {
-  const double per_cell = plan->shape == VOLUME_HOLLOW_SPHERE ? LAYERS_PER_CELL : 1;
-  plan->layers = 0;
-  for (size_t k = 0; k < count; k++) {
-    if (k)
-      plan->layers += (int)fmax(
-          2, round(per_cell * fmin(log(radii[k] / radii[k - 1]), 100) * plan->half * 4 / M_PI));
-    plan->cut.knots[0][k] = (LatticeKnot){plan->layers, radii[k]};
-  }
-  plan->cut.nknots[0] = count;
-  plan->placed = plan->cut;
-}
-
-LatticePlan lattice_plan(const VolumeShape *s, int resolution) {
-  const double half = ceil(resolution / 2.0),
-               longest = fmax(fmax(s->edges[0], s->edges[1]), s->edges[2]);
-  LatticePlan plan = {s->shape, (int)half, .nfoci = s->focus_radius > 0};
-  for (int k = 0; k < 3 && s->shape == VOLUME_BOX; k++) {
-    const double count = fmax(1, round(half * s->edges[k] / longest));
-    plan.cut.knots[k][0] = (LatticeKnot){-count, -s->edges[k] / 2};
-    plan.cut.knots[k][1] = (LatticeKnot){count, s->edges[k] / 2};
-    plan.cut.nknots[k] = 2;
-  }
-  if (s->shape == VOLUME_SPHERE)
-    lattice_set_radii(&plan, &s->radius, 1);
-  if (s->shape == VOLUME_HOLLOW_SPHERE)
-    lattice_set_radii(&plan, (const double[]){s->inner_radius, s->radius}, 2);
-  if (plan.nfoci) {
-    plan.foci[0] =
-        (LatticeFocus){.least = s->focus_radius, .most = INFINITY, .slope = 2.0 / resolution};
-    memcpy(plan.foci[0].from, s->focus, sizeof s->focus);
-    memcpy(plan.foci[0].to, s->focus, sizeof s->focus);
-  }
-  plan.placed = plan.cut;
-  return plan;
 }
 
 int lattice_create(const LatticePlan *plan, Arena *arena, Mesh *mesh, Error *err) {

@@ -2,6 +2,9 @@
 
 #include "physics/mesh/topology.h"
 
+// The least focus_radius, as a share of the body's size. It is well above the distance at which
+// points are merged.
+#define FINEST_FOCUS 1e-5
 #define SHUT 1e-6 // rad, between two triangles
 
 // Six times the volume that each closed surface bounds, at its first triangle.
@@ -14,14 +17,6 @@ static double *shell_volumes(const Mesh *mesh, const Orientation **shells, Arena
     volumes[first] += det(mesh_offsets(mesh, mesh->triangles[t], mesh_corner(mesh, first, 0)));
   }
   return volumes;
-}
-
-void volume_mark_cavities(const Mesh *mesh, bool *is_wall) {
-  SCOPED Arena scratch = {0};
-  const Orientation *shells;
-  const double *volumes = shell_volumes(mesh, &shells, &scratch);
-  for (size_t t = 0; t < mesh->ntriangles; t++)
-    is_wall[t] = volumes[shells[t].piece] < 0;
 }
 
 VolumePieces volume_pieces(const Mesh *mesh) {
@@ -62,6 +57,18 @@ static size_t find_seam(const Mesh *mesh) {
       if (norm(inwards(mesh, &edges.items[i]) - inwards(mesh, &edges.items[j])) < SHUT)
         return (size_t)edges.items[i].cell;
   return mesh->ntriangles;
+}
+
+int volume_check(const VolumeShape *s, const char **culprit, Error *err) {
+  *culprit = "inner_radius";
+  if (s->shape == VOLUME_HOLLOW_SPHERE && s->inner_radius >= s->radius)
+    return error_set(err, "inner_radius must be less than radius");
+  *culprit = "focus_radius";
+  const double finest =
+      FINEST_FOCUS * (s->shape == VOLUME_BOX ? norm(vec3_load(s->edges)) : s->radius);
+  if (s->focus_radius > 0 && s->focus_radius < finest)
+    return error_set(err, "focus_radius must be at least %.2g for a body of this size", finest);
+  return 0;
 }
 
 int volume_check_cells(const Mesh *mesh, const char *path, Error *err) {

@@ -52,7 +52,6 @@ typedef struct {
 } VolumePieces;
 
 VolumePieces volume_pieces(const Mesh *mesh); // of a closed mesh, with or without tetrahedra
-void volume_mark_cavities(const Mesh *mesh, bool *is_wall); // of each triangle
 
 // Fails if a triangle lies flat on a neighbour, as where parts touch but their cells do not match.
 int volume_check_seams(const Mesh *mesh, const char *path, Error *err);
@@ -60,15 +59,12 @@ int volume_check_seams(const Mesh *mesh, const char *path, Error *err);
 size_t volume_surface_vertices(const Mesh *mesh); // how many; they come first
 
 // The gradients of the four linear shape functions of a tetrahedron. Returns its volume.
-INLINE double volume_gradients_of(Mat3 edges, Vec3 gradients[4]) {
+INLINE double volume_gradients(const Mesh *mesh, size_t tetrahedron, Vec3 gradients[4]) {
+  const Mat3 edges = mesh_edges(mesh, mesh->tetrahedra[tetrahedron]);
   const double determinant = det(edges);
   const Mat3 dual = scaled(1 / determinant, cofactor(edges));
   gradients[0] = -(dual.row[0] + dual.row[1] + dual.row[2]);
   for (int k = 0; k < 3; k++)
     gradients[k + 1] = dual.row[k];
   return determinant / 6;
-}
-
-INLINE double volume_gradients(const Mesh *mesh, size_t tetrahedron, Vec3 gradients[4]) {
-  return volume_gradients_of(mesh_edges(mesh, mesh->tetrahedra[tetrahedron]), gradients);
 }

@@ -1,7 +1,7 @@
 // The greatest von Mises stress and the greatest principal stress among many.
 #pragma once
 
-#include "physics/deformable/sym.h"
+#include "physics/linalg/sym.h"
 #include "physics/material/j2.h"
 
 typedef struct {

@@ -33,6 +33,14 @@ INLINE SymMat3 sym_of(Mat3 A) {
                    vec3(A.row[0][1], A.row[1][2], A.row[2][0])};
 }
 
+INLINE SymMat3 sym_inverse(const SymMat3 *A) {
+  const Vec3 d = A->diagonal, o = A->off, d1 = vec3_cycle(d), o1 = vec3_cycle(o);
+  const Vec3 d2 = vec3_cycle(d1), o2 = vec3_cycle(o1);
+  const Vec3 diagonal = d1 * d2 - o1 * o1, off = o1 * o2 - o * d2;
+  const double s = 1 / (d[0] * diagonal[0] + o[0] * off[0] + o[2] * off[2]);
+  return (SymMat3){vec3(s, s, s) * diagonal, vec3(s, s, s) * off};
+}
+
 // Falling, from the roots of the cubic. Two that are equal keep only half their digits.
 INLINE Vec3 sym_eigenvalues(const SymMat3 *A) {
   const Vec3 o = A->off;
