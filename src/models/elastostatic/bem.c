@@ -159,19 +159,19 @@ static bool displace_within(const BemState *s, const double x[3], size_t node, V
 
 // Under Hertz's pressure the peak lies half a radius deep, and is broad. The gradient comes from
 // central differences.
-double bem_stress_beneath(const BemState *s, const NodeSector *side, double radius) {
+double bem_stress_beneath(const BemState *s, const NodeSector *sector, double radius) {
   static const double depths[] = {0.3, 0.5, 0.8};
   double greatest = 0;
   for (size_t d = 0; d < sizeof depths / sizeof *depths; d++) {
     const double depth = depths[d] * radius, step = depth / 16;
-    const Vec3 centre = body_vertex(s->body, side->node) - depth * side->normal;
+    const Vec3 centre = body_vertex(s->body, sector->node) - depth * sector->normal;
     Mat3 gradient = isotropic(0);
     for (size_t i = 0; i < 6; i++) {
       const Vec3 direction = (i < 3 ? 1.0 : -1.0) * dof_direction(i);
       double x[3];
       Vec3 u;
       vec3_store(centre + step * direction, x);
-      if (!displace_within(s, x, side->node, &u))
+      if (!displace_within(s, x, sector->node, &u))
         return greatest;
       gradient = add(gradient, outer(u, direction / (2 * step)));
     }

@@ -22,7 +22,7 @@ typedef struct {
 void bem_stresses(const BemState *state, Mat3 *stresses);
 // The energy of the differences from those means on the surface, as a share of the whole.
 double bem_roughness(const BemState *state, const Mat3 *means);
-// The greatest von Mises stress beneath a side, down to about the radius of a patch of contact.
-double bem_stress_beneath(const BemState *state, const NodeSector *side, double radius);
+// The greatest von Mises stress beneath a sector, down to about the radius of a patch of contact.
+double bem_stress_beneath(const BemState *state, const NodeSector *sector, double radius);
 // Half the work of the tractions and of the weight.
 double bem_energy(const BemState *state);

@@ -145,50 +145,50 @@ KERNEL static void measure_moments(ElasticBody *body) {
   }
 }
 
-// Numbers the sides of each node from 0, by the normal of the first face of each.
-KERNEL static void find_sides(ElasticBody *body) {
+// Numbers the sectors of each node from 0, by the normal of the first face of each.
+KERNEL static void find_sectors(ElasticBody *body) {
   SCOPED Arena scratch = {0};
   Vec3 **firsts = ARENA_NEW(&scratch, Vec3 *, body->nnodes);
-  size_t *counts = body->first_sides + 1;
+  size_t *counts = body->first_sectors + 1;
   for (ElasticFace *face = body->faces; face < body->faces + body->mesh.ntriangles; face++) {
     Vec3 x[TRI6_NODES];
     face_values(face, *body->mesh.vertices, x);
     for (int a = 0; a < TRI6_NODES; a++) {
       const int v = face->nodes[a];
       const Vec3 normal = tri6_normal(x, tri6_node(a)), n = normal / norm(normal);
-      while (face->sides[a] < counts[v] && dot(firsts[v][face->sides[a]], n) < SHARP_COSINE)
-        face->sides[a]++;
-      if (face->sides[a] == counts[v])
+      while (face->sectors[a] < counts[v] && dot(firsts[v][face->sectors[a]], n) < SHARP_COSINE)
+        face->sectors[a]++;
+      if (face->sectors[a] == counts[v])
         *ARENA_PUSH(&scratch, firsts[v], counts[v]) = n;
     }
   }
   for (size_t v = 0; v < body->nnodes; v++)
-    body->first_sides[v + 1] += body->first_sides[v];
+    body->first_sectors[v + 1] += body->first_sectors[v];
   for (ElasticFace *face = body->faces; face < body->faces + body->mesh.ntriangles; face++)
     for (int a = 0; a < TRI6_NODES; a++)
-      face->sides[a] += body->first_sides[face->nodes[a]];
+      face->sectors[a] += body->first_sectors[face->nodes[a]];
 }
 
-static void measure_sides(ElasticBody *body, Arena *arena) {
-  body->first_sides = ARENA_NEW(arena, size_t, body->nnodes + 1);
-  find_sides(body);
-  body->sides = ARENA_NEW(arena, NodeSector, body->first_sides[body->nnodes]);
+static void measure_sectors(ElasticBody *body, Arena *arena) {
+  body->first_sectors = ARENA_NEW(arena, size_t, body->nnodes + 1);
+  find_sectors(body);
+  body->sectors = ARENA_NEW(arena, NodeSector, body->first_sectors[body->nnodes]);
   body->node_areas = ARENA_NEW(arena, double, body->nnodes);
   for (size_t t = 0; t < body->surface.ntriangles; t++)
     for (int k = 0; k < 3; k++) {
-      NodeSector *side = &body->sides[facet_side(body, t, k)];
-      side->node = (size_t)body->surface.triangles[t][k];
-      side->area += body->facets[t].hat_areas[k];
-      side->normal += body->facets[t].vector_area;
+      NodeSector *sector = &body->sectors[facet_sector(body, t, k)];
+      sector->node = (size_t)body->surface.triangles[t][k];
+      sector->area += body->facets[t].hat_areas[k];
+      sector->normal += body->facets[t].vector_area;
       const Vec3 away =
-          row_sum(mesh_triangle(&body->surface, t)) / 3 - body_vertex(body, side->node);
-      side->offset += body->facets[t].hat_areas[k] / norm(away) * away;
-      body->node_areas[side->node] += body->facets[t].hat_areas[k];
+          row_sum(mesh_triangle(&body->surface, t)) / 3 - body_vertex(body, sector->node);
+      sector->offset += body->facets[t].hat_areas[k] / norm(away) * away;
+      body->node_areas[sector->node] += body->facets[t].hat_areas[k];
     }
-  for (NodeSector *side = body->sides; side < body->sides + body->first_sides[body->nnodes];
-       side++) {
-    side->normal /= norm(side->normal);
-    side->offset /= side->area;
+  for (NodeSector *sector = body->sectors;
+       sector < body->sectors + body->first_sectors[body->nnodes]; sector++) {
+    sector->normal /= norm(sector->normal);
+    sector->offset /= sector->area;
   }
 }
 
@@ -215,7 +215,7 @@ static void *build(const void *context, Arena *arena, double *bytes, Error *err)
   body->facets = ARENA_NEW(arena, ElasticFacet, body->surface.ntriangles);
   cache_spread(mesh->ntriangles, CELLS_PER_BLOCK, measure_faces, body);
   measure_moments(body);
-  measure_sides(body, arena);
+  measure_sectors(body, arena);
   *bytes = (double)arena_size(arena);
   return body;
 }
@@ -227,10 +227,10 @@ const ElasticBody *body_get(const ElasticParams *params, Error *err) {
   return cache_get(LEVEL_BODY, (CacheRecipe){recipe.key, .build = build, .context = &recipe}, err);
 }
 
-size_t side_against(const ElasticBody *body, size_t node, const Vec3 *direction) {
-  size_t best = body->first_sides[node];
-  for (size_t i = best + 1; i < body->first_sides[node + 1]; i++)
-    if (dot(body->sides[i].normal - body->sides[best].normal, *direction) < 0)
+size_t sector_against(const ElasticBody *body, size_t node, const Vec3 *direction) {
+  size_t best = body->first_sectors[node];
+  for (size_t i = best + 1; i < body->first_sectors[node + 1]; i++)
+    if (dot(body->sectors[i].normal - body->sectors[best].normal, *direction) < 0)
       best = i;
   return best;
 }

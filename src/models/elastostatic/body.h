@@ -9,15 +9,15 @@
 #include "physics/mesh/nearest.h"
 
 // Each depends on those before it.
-enum { LEVEL_BODY, LEVEL_OPERATOR, LEVEL_HOLDING, LEVEL_RESPONSES };
+enum { LEVEL_BODY, LEVEL_OPERATOR, LEVEL_RESTRAINTS, LEVEL_RESPONSES };
 
 enum { FACETS_PER_FACE = 4 };
-#define SHARP_COSINE 0.6 // of the least angle between two sides of a node
+#define SHARP_COSINE 0.6 // of the least angle between two sectors of a node
 
 // A six-node triangle of the surface.
 typedef struct {
   int nodes[TRI6_NODES];
-  size_t sides[TRI6_NODES];
+  size_t sectors[TRI6_NODES];
   size_t cell; // that it bounds, if there are cells
   double area;
   double areas[TRI6_NODES];      // the integrals of the shape functions
@@ -50,8 +50,8 @@ typedef struct {
   ElasticFace *faces;
   ElasticFacet *facets;
   double *node_areas; // the integrals of the hats
-  NodeSector *sides;
-  size_t *first_sides; // [nnodes + 1]
+  NodeSector *sectors;
+  size_t *first_sectors; // [nnodes + 1]
   MeshMoments moments;
   double size, bottom; // the greatest distance from the centroid; the least z
 
@@ -95,8 +95,8 @@ INLINE Mat3 facet_values(const ElasticBody *body, size_t facet, const double *va
 INLINE const ElasticFace *facet_face(const ElasticBody *body, size_t facet) {
   return &body->faces[facet / FACETS_PER_FACE];
 }
-INLINE size_t facet_side(const ElasticBody *body, size_t facet, int corner) {
-  return facet_face(body, facet)->sides[body->facets[facet].places[corner]];
+INLINE size_t facet_sector(const ElasticBody *body, size_t facet, int corner) {
+  return facet_face(body, facet)->sectors[body->facets[facet].places[corner]];
 }
 
 // Its rows are the barycentric coordinates of the facet's corners in the face.
@@ -115,5 +115,5 @@ INLINE Vec3 row_sum(Mat3 A) {
   return A.row[0] + A.row[1] + A.row[2];
 }
 
-// The side of a node that best faces against a direction.
-size_t side_against(const ElasticBody *body, size_t node, const Vec3 *direction);
+// The sector of a node that best faces against a direction.
+size_t sector_against(const ElasticBody *body, size_t node, const Vec3 *direction);

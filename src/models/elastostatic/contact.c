@@ -55,7 +55,7 @@ static Objection list_candidates(ActiveSet *c, double t, const double *u) {
   for (size_t i = 0; i < most; i++) {
     NodalContact touch = {.node = i % nnodes, .obstacle = i / nnodes};
     touch.gap = setup_gap(s, touch.obstacle, touch.node, t, &touch.normal);
-    touch.side = side_against(s->body, touch.node, &touch.normal);
+    touch.sector = sector_against(s->body, touch.node, &touch.normal);
     const double slack = touch.gap + dot(touch.normal, vec3_load(u + 3 * touch.node));
     if (norm((1 - held[touch.node]) * touch.normal) > HELD) {
       c->candidates[c->count] = touch;
@@ -82,7 +82,7 @@ static void add_response(Structure *st, const NodalContact *touch, double force,
                          double *response) {
   for (size_t k = 0; k < 3; k++)
     if (touch->normal[k] != 0)
-      dense_add(length, force * touch->normal[k], st->columns[3 * touch->side + k], response);
+      dense_add(length, force * touch->normal[k], st->columns[3 * touch->sector + k], response);
 }
 
 static bool fetch_columns(ActiveSet *c, size_t nactive, const size_t *active, Arena *scratch) {
@@ -90,8 +90,8 @@ static bool fetch_columns(ActiveSet *c, size_t nactive, const size_t *active, Ar
   for (size_t i = 0; i < nactive; i++)
     for (size_t k = 0; k < 3; k++)
       if (c->candidates[active[i]].normal[k] != 0)
-        numbers[count++] = 3 * c->candidates[active[i]].side + k;
-  return holding_fetch_columns(c->structure, count, numbers);
+        numbers[count++] = 3 * c->candidates[active[i]].sector + k;
+  return restraints_fetch_columns(c->structure, count, numbers);
 }
 
 KERNEL static const double *influence_of(ActiveSet *c, size_t j, double *u) {
@@ -254,7 +254,7 @@ Objection elastic_contact_solve(Structure *st, double t, double share, const Res
   for (size_t i = 0; !objection && i < c.count; i++)
     if (c.candidates[i].force > least) {
       contact->touches[contact->ntouches++] = c.candidates[i];
-      add_response(st, &c.candidates[i], c.candidates[i].force, st->holding->length, response);
+      add_response(st, &c.candidates[i], c.candidates[i].force, st->restraints->length, response);
     }
   for (size_t q = 0; q < s->nfree; q++)
     contact->motion = rigid_add(contact->motion, c.anchor.at[q] + c.motion.at[q], s->free[q]);

@@ -1,10 +1,10 @@
 // Frictionless contact of the nodes with rigid obstacles.
 #pragma once
 
-#include "models/elastostatic/holding.h"
+#include "models/elastostatic/restraints.h"
 
 typedef struct {
-  size_t node, side, obstacle;
+  size_t node, sector, obstacle;
   Vec3 normal;  // out of the obstacle
   double gap;   // before the body deforms
   double force; // along the normal

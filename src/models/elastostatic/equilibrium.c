@@ -4,7 +4,8 @@
 
 static Equilibrium unsolved(const Structure *st, StaticLoading *loading) {
   const ElasticSetup *s = &st->setup;
-  return (Equilibrium){NAN, loading, .response = ARENA_NEW(st->arena, double, st->holding->length),
+  return (Equilibrium){NAN, loading,
+                       .response = ARENA_NEW(st->arena, double, st->restraints->length),
                        .contact.touches = ARENA_NEW(st->arena, NodalContact,
                                                     s->body->nnodes * s->scene->obstacles.count)};
 }
@@ -14,7 +15,7 @@ static StaticLoading *loading_create(const Structure *st, Error *err) {
   const ElasticSetup *s = &st->setup;
   StaticLoading *l = ARENA_NEW(st->arena, StaticLoading, 1);
   l->amounts = ARENA_NEW(st->arena, double, s->namounts);
-  l->response = ARENA_NEW(st->arena, double, st->holding->length);
+  l->response = ARENA_NEW(st->arena, double, st->restraints->length);
   memcpy(l->amounts, s->amounts, s->namounts * sizeof *l->amounts);
   if (response_to_loads(st, l->amounts, l->response, err))
     return NULL;
@@ -44,7 +45,7 @@ void statics_create(Statics *c, const ElasticParams *params, Arena *arena) {
   StaticLoading *first, *second;
   st->arena = arena;
   if (setup_create(&st->setup, params, arena, &culprit, &err) ||
-      !(st->op = operator_get(s, &err)) || !(st->holding = holding_get(st, &err)) ||
+      !(st->op = operator_get(s, &err)) || !(st->restraints = restraints_get(st, &err)) ||
       !(first = loading_create(st, &err)) ||
       !(second = s->is_driven ? loading_create(st, &err) : first)) {
     c->objection = arena_printf(arena, "%s", err.text);
@@ -82,7 +83,7 @@ Equilibrium *statics_solve(Statics *c, double t, double *factor) {
   e->has_interior = e->has_stress = false;
   e->share = st->setup.is_driven ? 1 : t;
   e->objection = st->setup.is_driven ? loading_renew(st, e->loading, t) : NULL;
-  for (size_t i = 0; i < st->holding->length; i++)
+  for (size_t i = 0; i < st->restraints->length; i++)
     e->response[i] = e->share * e->loading->response[i];
   if (e->objection || !st->setup.scene->obstacles.count)
     return e;

@@ -3,13 +3,13 @@
 #include "models/elastostatic/bem.h"
 #include "models/elastostatic/pressure.h"
 #include "models/elastostatic/rounding.h"
-#include "models/elastostatic/skin.h"
+#include "models/elastostatic/surface_stress.h"
 
 const double *field_displacement(const Statics *c, Equilibrium *e) {
   const Structure *st = &c->structure;
   const ElasticSetup *s = &st->setup;
   const size_t n = 3 * s->body->nvertices;
-  if (st->holding->ndisplacements == n)
+  if (st->restraints->ndisplacements == n)
     return e->response;
   if (e->has_interior)
     return e->interior;
@@ -26,12 +26,12 @@ const double *field_displacement(const Statics *c, Equilibrium *e) {
     u[s->held[h]] = e->response[s->held[h]];
   if (st->op->interior)
     memcpy(u, e->response, s->body->ndofs * sizeof *u);
-  sparse_solve(&st->op->stiffness, st->op->interior ? st->op->interior : st->holding->factor, 1,
+  sparse_solve(&st->op->stiffness, st->op->interior ? st->op->interior : st->restraints->factor, 1,
                &u);
   if (!st->op->interior) { // This succeeded for each part of the load, so it does for their sum.
     double *reactions = ARENA_NEW(&scratch, double, s->nheld);
-    memcpy(reactions, e->response + st->holding->ndisplacements, s->nheld * sizeof *reactions);
-    rounding_repair(s, st->op, st->holding->factor, &load, u, reactions);
+    memcpy(reactions, e->response + st->restraints->ndisplacements, s->nheld * sizeof *reactions);
+    rounding_repair(s, st->op, st->restraints->factor, &load, u, reactions);
   }
   return u;
 }
@@ -40,29 +40,30 @@ const double *field_displacement(const Statics *c, Equilibrium *e) {
 static BemState bem_state(const Statics *c, const Equilibrium *e, Arena *arena) {
   const ElasticSetup *s = &c->structure.setup;
   const ElasticBody *body = s->body;
-  const Restraints *holding = c->structure.holding;
+  const Restraints *restraints = c->structure.restraints;
   double *on_hats = ARENA_NEW(arena, double, body->ndofs),
          *on_held = ARENA_NEW(arena, double, body->ndofs);
-  Vec3 *pressed = ARENA_NEW(arena, Vec3, body->first_sides[body->nnodes]);
+  Vec3 *pressed = ARENA_NEW(arena, Vec3, body->first_sectors[body->nnodes]);
   for (const NodalContact *touch = e->contact.touches;
        touch < e->contact.touches + e->contact.ntouches; touch++)
-    pressed[touch->side] += touch->force / body->sides[touch->side].area * touch->normal;
+    pressed[touch->sector] += touch->force / body->sectors[touch->sector].area * touch->normal;
   for (size_t h = 0; h < s->nheld; h++) {
     const size_t dof = s->held[h];
-    const double reaction = e->response[holding->ndisplacements + h];
-    if (holding->held_areas[dof] > 0)
-      on_held[dof] = reaction / holding->held_areas[dof];
+    const double reaction = e->response[restraints->ndisplacements + h];
+    if (restraints->held_areas[dof] > 0)
+      on_held[dof] = reaction / restraints->held_areas[dof];
     else
       on_hats[dof] = reaction / body->node_areas[dof / 3];
   }
   Mat3 *tractions = ARENA_NEW(arena, Mat3, body->surface.ntriangles);
   for (size_t t = 0; t < body->surface.ntriangles; t++) {
     const int *corners = body->surface.triangles[t];
-    const Vec3 held = vec3(is_wholly_held(holding, corners, 0), is_wholly_held(holding, corners, 1),
-                           is_wholly_held(holding, corners, 2));
+    const Vec3 held =
+        vec3(is_wholly_held(restraints, corners, 0), is_wholly_held(restraints, corners, 1),
+             is_wholly_held(restraints, corners, 2));
     for (int k = 0; k < 3; k++)
       tractions[t].row[k] = e->share * e->loading->load.tractions[t].row[k] +
-                            pressed[facet_side(body, t, k)] + held * vec_at(on_held, corners[k]) +
+                            pressed[facet_sector(body, t, k)] + held * vec_at(on_held, corners[k]) +
                             vec_at(on_hats, corners[k]);
   }
   return (BemState){body, s->params->poisson_ratio, without_rigid_motion(body, e->response, arena),
@@ -82,7 +83,7 @@ const NodalStress *field_stress(const Statics *c, Equilibrium *e) {
     bem_stresses(&state, e->stress.values);
   } else {
     stress_average(s, fem_stresses(s, field_displacement(c, e), &scratch), &e->stress);
-    skin_balance(s, e->loading->amounts, e->share, &e->contact, &e->stress);
+    surface_stress_impose(s, e->loading->amounts, e->share, &e->contact, &e->stress);
   }
   return &e->stress;
 }
@@ -97,11 +98,11 @@ static double stress_beneath(const Statics *c, const Equilibrium *e, size_t obst
   pressure_recover(s->body, &e->contact, chosen, &patch, &scratch);
   if (!(patch.peak > 0))
     return 0;
-  size_t side = 0;
-  while (patch.pressures[side] != patch.peak)
-    side++;
+  size_t sector = 0;
+  while (patch.pressures[sector] != patch.peak)
+    sector++;
   const BemState state = bem_state(c, e, &scratch);
-  return bem_stress_beneath(&state, &s->body->sides[side], sqrt(patch.area / M_PI));
+  return bem_stress_beneath(&state, &s->body->sectors[sector], sqrt(patch.area / M_PI));
 }
 
 KERNEL StressPeaks field_peaks(const Statics *c, Equilibrium *e) {
@@ -131,7 +132,7 @@ double field_energy(const Statics *c, Equilibrium *e) {
        touch < e->contact.touches + e->contact.ntouches; touch++)
     work += touch->force * dot(touch->normal, vec3_load(u + 3 * touch->node));
   for (size_t h = 0; h < s->nheld; h++)
-    work += e->response[c->structure.holding->ndisplacements + h] * u[s->held[h]];
+    work += e->response[c->structure.restraints->ndisplacements + h] * u[s->held[h]];
   return work / 2;
 }
 

@@ -124,16 +124,16 @@ void load_renew(const ElasticSetup *s, const double *amounts, ElasticLoad *load)
 
 ElasticLoad load_unit(const ElasticSetup *s, size_t number, Arena *arena) {
   const ElasticBody *body = s->body;
-  const NodeSector *side = &body->sides[number / 3];
+  const NodeSector *sector = &body->sectors[number / 3];
   ElasticLoad load = {.forces = ARENA_NEW(arena, double, 3 * body->nvertices)};
-  load.forces[3 * side->node + number % 3] = 1;
-  if (s->params->discretization != BEM || side->area == body->node_areas[side->node])
+  load.forces[3 * sector->node + number % 3] = 1;
+  if (s->params->discretization != BEM || sector->area == body->node_areas[sector->node])
     return load;
   load.tractions = ARENA_NEW(arena, Mat3, body->surface.ntriangles);
   for (size_t t = 0; t < body->surface.ntriangles; t++)
     for (int k = 0; k < 3; k++)
-      if (facet_side(body, t, k) == number / 3)
-        load.tractions[t].row[k] = dof_direction(number) / side->area;
+      if (facet_sector(body, t, k) == number / 3)
+        load.tractions[t].row[k] = dof_direction(number) / sector->area;
   return load;
 }
 

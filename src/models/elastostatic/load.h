@@ -17,7 +17,7 @@ typedef struct {
 ElasticLoad load_create(const ElasticSetup *setup, const double *amounts, Arena *arena);
 // Gives such a load other amounts.
 void load_renew(const ElasticSetup *setup, const double *amounts, ElasticLoad *load);
-// A unit force along a component on one side of a node. Its number is 3 side + component.
+// A unit force along a component on one sector of a node. Its number is 3 sector + component.
 ElasticLoad load_unit(const ElasticSetup *setup, size_t number, Arena *arena);
 
 typedef struct {

@@ -84,7 +84,7 @@ static Jump jump(void *self, double t, UNUSED double elapsed, UNUSED double *y) 
       s->params->volume.shape == VOLUME_MESH || s->params->volume.resolution)
     return (Jump){.objection = c->objection};
   Equilibrium *e = statics_solve(c, s->scene->meshing->last_time, &(double){0});
-  if (e->objection || !elastic_boundary_doubts(c, e))
+  if (e->objection || !elastic_boundary_warnings(c, e))
     return (Jump){0};
   return (Jump){"boundary elements suit neither a thin body that bends nor rubber round a cavity; "
                 "use discretization: fem",
@@ -122,9 +122,9 @@ static double monitor(void *self, double t, UNUSED const double *y, unsigned *wa
   follow_drives(c, t);
   if (!(t > 0 && fabs(t - c->last_time) <= 4 * DBL_EPSILON * t))
     return INFINITY;
-  *warnings |= elastic_doubts(c, t);
+  *warnings |= elastic_find_warnings(c, t);
   if (c->most_displacement > 0) {
-    *warnings |= elastic_doubts(c, c->most_displaced_time);
+    *warnings |= elastic_find_warnings(c, c->most_displaced_time);
     if (c->survey)
       survey_at(c, c->most_displaced_time);
   }

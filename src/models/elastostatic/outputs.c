@@ -117,7 +117,7 @@ static bool holds_dof(const ElasticRegion *region, size_t dof) {
 INLINE Vec3 reaction_of(const Statics *c, const Equilibrium *e, size_t h) {
   const ElasticSetup *s = &c->structure.setup;
   return s->modulus * dof_direction(s->held[h]) *
-         (e->response[c->structure.holding->ndisplacements + h] +
+         (e->response[c->structure.restraints->ndisplacements + h] +
           e->share * e->loading->load.reactions[h]);
 }
 
@@ -280,9 +280,10 @@ Objection elastic_observe_nodes(void *self, double t, UNUSED const double *y,
     values[FIELD_STRESS][v] =
         factor * s->modulus * j2_equivalent_stress(*stress_at(stress, (int)v, ANY_MATERIAL));
   }
-  for (size_t side = 0; patch.pressures && side < s->body->first_sides[s->body->nnodes]; side++) {
-    double *pressure = &values[FIELD_PRESSURE][s->body->sides[side].node];
-    *pressure = greater(*pressure, s->modulus * patch.pressures[side]);
+  for (size_t sector = 0; patch.pressures && sector < s->body->first_sectors[s->body->nnodes];
+       sector++) {
+    double *pressure = &values[FIELD_PRESSURE][s->body->sectors[sector].node];
+    *pressure = greater(*pressure, s->modulus * patch.pressures[sector]);
   }
   return NULL;
 }

@@ -6,7 +6,7 @@
 // so half of that change is taken back.
 #include "models/elastostatic/pressure.h"
 
-// For each side of a corner, over the faces that it has.
+// For each sector of a corner, over the faces that it has.
 typedef struct {
   double area, force; // weighted by its linear shape function
   double blunted;     // the same integral of the mean pressures
@@ -17,20 +17,20 @@ static double corner_area(const ElasticFace *face, int k) {
   return face->areas[k] + (face->areas[3 + k] + face->areas[3 + (k + 2) % 3]) / 2;
 }
 
-// A side shares its force evenly among its faces.
+// A sector shares its force evenly among its faces.
 static void sum_forces(const ElasticBody *body, const double *forces, CornerSums *sums,
                        Arena *arena) {
   const ElasticFace *end = body->faces + body->mesh.ntriangles;
-  int *nfaces = ARENA_NEW(arena, int, body->first_sides[body->nnodes]);
+  int *nfaces = ARENA_NEW(arena, int, body->first_sectors[body->nnodes]);
   for (const ElasticFace *face = body->faces; face < end; face++)
     for (int a = 0; a < TRI6_NODES; a++)
-      nfaces[face->sides[a]]++;
+      nfaces[face->sectors[a]]++;
   for (const ElasticFace *face = body->faces; face < end; face++)
     for (int k = 0; k < 3; k++) {
-      CornerSums *corner = &sums[face->sides[k]];
-      const size_t edges[2] = {face->sides[3 + k], face->sides[3 + (k + 2) % 3]};
+      CornerSums *corner = &sums[face->sectors[k]];
+      const size_t edges[2] = {face->sectors[3 + k], face->sectors[3 + (k + 2) % 3]};
       corner->area += corner_area(face, k);
-      corner->force += forces[face->sides[k]] / nfaces[face->sides[k]];
+      corner->force += forces[face->sectors[k]] / nfaces[face->sectors[k]];
       for (int i = 0; i < 2; i++) {
         corner->force += forces[edges[i]] / (2 * nfaces[edges[i]]);
         corner->votes += forces[edges[i]] > 0 ? 1 : -1;
@@ -39,9 +39,9 @@ static void sum_forces(const ElasticBody *body, const double *forces, CornerSums
   for (const ElasticFace *face = body->faces; face < end; face++) {
     double means[3];
     for (int k = 0; k < 3; k++)
-      means[k] = sums[face->sides[k]].force / sums[face->sides[k]].area;
+      means[k] = sums[face->sectors[k]].force / sums[face->sectors[k]].area;
     for (int k = 0; k < 3; k++)
-      sums[face->sides[k]].blunted +=
+      sums[face->sectors[k]].blunted +=
           corner_area(face, k) * (means[k] + means[0] + means[1] + means[2]) / 4;
   }
 }
@@ -57,27 +57,27 @@ void pressure_recover(const ElasticBody *body, const ContactSolution *contact,
   *patch = (ContactPatch){0};
   if (!contact->ntouches)
     return;
-  const size_t nsides = body->first_sides[body->nnodes];
-  double *forces = ARENA_NEW(arena, double, nsides);
-  CornerSums *sums = ARENA_NEW(arena, CornerSums, nsides);
+  const size_t nsectors = body->first_sectors[body->nnodes];
+  double *forces = ARENA_NEW(arena, double, nsectors);
+  CornerSums *sums = ARENA_NEW(arena, CornerSums, nsectors);
   for (const NodalContact *touch = contact->touches; touch < contact->touches + contact->ntouches;
        touch++)
     if (!obstacles || obstacles[touch->obstacle]) {
       patch->force += touch->force * touch->normal;
-      forces[touch->side] += touch->force;
+      forces[touch->sector] += touch->force;
     }
   sum_forces(body, forces, sums, arena);
-  patch->pressures = ARENA_NEW(arena, double, nsides);
+  patch->pressures = ARENA_NEW(arena, double, nsectors);
   for (const ElasticFace *face = body->faces; face < body->faces + body->mesh.ntriangles; face++)
     for (int a = 0; a < TRI6_NODES; a++) {
-      const size_t side = face->sides[a], from = face->sides[a % 3],
-                   to = face->sides[a < 3 ? a : (a + 1) % 3];
-      if (forces[side] > 0 || sums[side].votes > 0) {
-        patch->pressures[side] = (corner_pressure(&sums[from]) + corner_pressure(&sums[to])) / 2;
-        patch->peak = greater(patch->peak, patch->pressures[side]);
-        const double full = patch->pressures[side] * body->sides[side].area / 2;
-        const bool is_grazed = sums[side].votes <= 0 && forces[side] < full;
-        patch->area += (is_grazed ? forces[side] / full : 1) * tri6_area_share(a) * face->area;
+      const size_t sector = face->sectors[a], from = face->sectors[a % 3],
+                   to = face->sectors[a < 3 ? a : (a + 1) % 3];
+      if (forces[sector] > 0 || sums[sector].votes > 0) {
+        patch->pressures[sector] = (corner_pressure(&sums[from]) + corner_pressure(&sums[to])) / 2;
+        patch->peak = greater(patch->peak, patch->pressures[sector]);
+        const double full = patch->pressures[sector] * body->sectors[sector].area / 2;
+        const bool is_grazed = sums[sector].votes <= 0 && forces[sector] < full;
+        patch->area += (is_grazed ? forces[sector] / full : 1) * tri6_area_share(a) * face->area;
       }
     }
 }

@@ -6,7 +6,7 @@
 typedef struct {
   Vec3 force;
   double area, peak;
-  double *pressures; // on each side of each node; NULL if nothing touches
+  double *pressures; // on each sector of each node; NULL if nothing touches
 } ContactPatch;
 
 // Of the obstacles that are flagged, or of all for NULL.

@@ -38,13 +38,12 @@ static int select_region(const ElasticSetup *s, SceneItem item, ElasticRegion *r
     bool *cells = ARENA_NEW(arena, bool, body->ncells);
     if (select_nodes(body, &item, body->nvertices, region->nodes, err))
       return -1;
-    if (body->ncells && !region_select_tetrahedra(&item, &body->mesh, region->nodes, cells, err))
+    if (has_material && meshing_select_material(s->scene, &s->params->volume, &item, &body->mesh,
+                                                region->nodes, cells, err))
+      return -1;
+    if (has_material ||
+        (body->ncells && !region_select_tetrahedra(&item, &body->mesh, region->nodes, cells, err)))
       region->cells = cells;
-    else if (has_material)
-      return -1;
-    if (has_material && meshing_is_automatic(s->scene, &s->params->volume) &&
-        region_check_bounds(&item, &body->mesh, cells, err))
-      return -1;
   }
   if (acts && select_nodes(body, &item, body->nnodes, region->nodes, err))
     return -1;

@@ -26,7 +26,7 @@ static void *build(const void *structure, Arena *arena, double *bytes, Error *er
   for (size_t i = 0; i < s->namounts; i++)
     if (may_be_loaded(s, i))
       units->amounts[units->count++] = i;
-  *bytes = 8 * (double)(units->count * st->holding->length);
+  *bytes = 8 * (double)(units->count * st->restraints->length);
 
   SCOPED Arena scratch = {0};
   for (size_t first = 0; first < units->count; first += SPARSE_BATCH, arena_reset(&scratch)) {
@@ -36,9 +36,9 @@ static void *build(const void *structure, Arena *arena, double *bytes, Error *er
       double *unit = ARENA_NEW(&scratch, double, s->namounts);
       unit[units->amounts[first + count]] = 1;
       loads[count] = load_create(s, unit, &scratch);
-      units->responses[first + count] = ARENA_NEW(arena, double, st->holding->length);
+      units->responses[first + count] = ARENA_NEW(arena, double, st->restraints->length);
     }
-    if (!holding_respond(st, count, loads, units->responses + first)) {
+    if (!restraints_respond(st, count, loads, units->responses + first)) {
       error_write(err, "%s", rounding_objection);
       return NULL;
     }
@@ -48,7 +48,7 @@ static void *build(const void *structure, Arena *arena, double *bytes, Error *er
 
 static uint64_t key_of(const Structure *st) {
   const ElasticSetup *s = &st->setup;
-  uint64_t key = st->holding->key;
+  uint64_t key = st->restraints->key;
   for (const ElasticRegion *region = s->regions; region < s->regions + s->scene->regions.count;
        region++) {
     key = hash_bytes(key, region->holds, sizeof region->holds);
@@ -67,8 +67,8 @@ int response_to_loads(const Structure *st, const double *amounts, double *respon
       cache_get(LEVEL_RESPONSES, (CacheRecipe){key_of(st), .build = build, .context = st}, err);
   if (!units)
     return -1;
-  memset(response, 0, st->holding->length * sizeof *response);
+  memset(response, 0, st->restraints->length * sizeof *response);
   for (size_t k = 0; k < units->count; k++)
-    dense_add(st->holding->length, amounts[units->amounts[k]], units->responses[k], response);
+    dense_add(st->restraints->length, amounts[units->amounts[k]], units->responses[k], response);
   return 0;
 }

@@ -1,7 +1,7 @@
 // The response to a case's loads, as a sum of responses to unit amounts, which cases share.
 #pragma once
 
-#include "models/elastostatic/holding.h"
+#include "models/elastostatic/restraints.h"
 
 // At time 1, without contact. NULL on failure.
 int response_to_loads(const Structure *structure, const double *amounts, double *response,

@@ -163,7 +163,7 @@ KERNEL static bool misses_bending(const Statics *c, Equilibrium *e) {
          gradients / area > BENDING * 2 * field_energy(c, e) / volume + 1e-26;
 }
 
-unsigned elastic_boundary_doubts(const Statics *c, Equilibrium *e) {
+unsigned elastic_boundary_warnings(const Statics *c, Equilibrium *e) {
   const ElasticParams *p = c->structure.setup.params;
   if (p->discretization != BEM)
     return 0;
@@ -171,15 +171,15 @@ unsigned elastic_boundary_doubts(const Statics *c, Equilibrium *e) {
          (misses_bending(c, e) ? COARSE_MESH : 0);
 }
 
-unsigned elastic_doubts(Statics *c, double t) {
+unsigned elastic_find_warnings(Statics *c, double t) {
   double factor;
   Equilibrium *last = statics_solve(c, t, &factor);
   if (last->objection)
     return 0;
   elastic_measure(c, last, 0);
-  unsigned doubts =
-      (is_beyond(c, last, factor) ? LARGE_DISPLACEMENT : 0) | elastic_boundary_doubts(c, last);
+  unsigned warnings =
+      (is_beyond(c, last, factor) ? LARGE_DISPLACEMENT : 0) | elastic_boundary_warnings(c, last);
   for (size_t obstacle = 0; obstacle < c->structure.setup.scene->obstacles.count; obstacle++)
-    doubts |= judge_obstacle(c, obstacle, last);
-  return doubts;
+    warnings |= judge_obstacle(c, obstacle, last);
+  return warnings;
 }

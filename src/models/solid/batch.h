@@ -112,18 +112,18 @@ typedef struct {
 
 // Plastic flow keeps the volume, as rubber does, and four such constraints on an element would
 // make its pressure swing. So the rule for rubber applies, with the secant shear modulus.
-INLINE BulkModuli batch_bulk(const SolidMaterial *stuff, const TetBatch *batch,
+INLINE BulkModuli batch_bulk(const SolidMaterial *material, const TetBatch *batch,
                              const BatchHistory *committed) {
   const Lanes elastic = batch->point_bulk;
-  if (isinf(stuff->material.yield_stress))
-    return (BulkModuli){elastic, stuff->bulk - elastic};
+  if (isinf(material->law.yield_stress))
+    return (BulkModuli){elastic, material->bulk - elastic};
   Lanes strain = {0};
   for (int p = 0; p < TET10_POINTS; p++)
     strain += 0.25 * committed->points[p].plastic_strain;
-  const Lanes stress = hardening_flow_stress(&stuff->material, strain);
-  const Lanes point = lanes_min(elastic, tet10_pointwise_bulk(INFINITY, stuff->shear) * stress /
-                                             (stress + 3 * stuff->shear * strain));
-  return (BulkModuli){point, stuff->bulk - point};
+  const Lanes stress = hardening_flow_stress(&material->law, strain);
+  const Lanes point = lanes_min(elastic, tet10_pointwise_bulk(INFINITY, material->shear) * stress /
+                                             (stress + 3 * material->shear * strain));
+  return (BulkModuli){point, material->bulk - point};
 }
 
 INLINE void patch_clear(const Patch *patch, Lanes *slots) {

@@ -37,11 +37,11 @@ Cohesion *cohesion_create(Elements *e) {
   return c;
 }
 
-double cohesion_strength(const SolidMaterial *stuff, double volume) {
-  const Material *m = &stuff->material;
+double cohesion_strength(const SolidMaterial *material, double volume) {
+  const Material *m = &material->law;
   return fmin(m->tensile_strength,
               RESOLVED_STRENGTH *
-                  sqrt(m->young_modulus * stuff->fracture_energy / cbrt(6 * volume)));
+                  sqrt(m->young_modulus * material->fracture_energy / cbrt(6 * volume)));
 }
 
 // A crack along the faces of cells is a staircase. Only what it shows along its normal counts.
@@ -54,11 +54,11 @@ KERNEL void cohesion_add(Cohesion *c, int index, int side, const Vec3 *normal) {
   const double volume = (elements_volume(e, pair[0]) + elements_volume(e, pair[1])) / 2;
   double work = INFINITY, force = INFINITY, mass = INFINITY, rate = INFINITY;
   for (int k = 0; k < 2; k++) {
-    const SolidMaterial *stuff = elements_stuff(e, pair[k]);
+    const SolidMaterial *material = elements_material(e, pair[k]);
     const CellPlace at = elements_place(e, pair[k]);
-    work = fmin(work, area * stuff->fracture_energy);
-    force = fmin(force, area * cohesion_strength(stuff, volume));
-    mass = fmin(mass, tet10_mass_share(4) * stuff->density * elements_volume(e, pair[k]));
+    work = fmin(work, area * material->fracture_energy);
+    force = fmin(force, area * cohesion_strength(material, volume));
+    mass = fmin(mass, tet10_mass_share(4) * material->density * elements_volume(e, pair[k]));
     rate = fmin(rate, STIFFNESS_SHARE * e->batches.items[at.batch].rate[at.lane]);
   }
   if (work == 0) {

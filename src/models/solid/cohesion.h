@@ -12,7 +12,7 @@ typedef struct Cohesion Cohesion;
 Cohesion *cohesion_create(Elements *elements);
 
 // The greatest traction of a crack between cells of that volume, in Pa.
-double cohesion_strength(const SolidMaterial *stuff, double volume);
+double cohesion_strength(const SolidMaterial *material, double volume);
 
 // Bonds a face that a crack across the unit vector `normal` is about to cut.
 void cohesion_add(Cohesion *cohesion, int cell, int side, const Vec3 *normal);

@@ -16,7 +16,8 @@ static int cell_beyond(const Cells *cells, int index, int own, int side) {
 }
 
 static double toughness_between(const Elements *e, int cell, int other) {
-  return fmin(elements_stuff(e, cell)->fracture_energy, elements_stuff(e, other)->fracture_energy);
+  return fmin(elements_material(e, cell)->fracture_energy,
+              elements_material(e, other)->fracture_energy);
 }
 
 // The sine of the angle at which the cell's centre stands over the plane.
@@ -51,7 +52,7 @@ INLINE void smooth(const Elements *e, const CutPlane *plane, bool *sides) {
   const int *star = e->cells_of + span.first;
   double most = INFINITY;
   for (int i = 0; i < span.count; i++)
-    most = fmin(most, MOST_TOUGHNESS * elements_stuff(e, star[i])->fracture_energy);
+    most = fmin(most, MOST_TOUGHNESS * elements_material(e, star[i])->fracture_energy);
   bool has_changed = true;
   for (int sweep = 0; sweep < SMOOTHING_SWEEPS && has_changed; sweep++) {
     has_changed = false;
@@ -109,7 +110,7 @@ static int gather_piece(const Cells *cells, int node, const bool *sides, int *st
 static double mass_of(const Elements *e, IndexRange star) {
   double mass = 0;
   for (const int *c = e->cells_of + star.first; c < e->cells_of + star.first + star.count; c++)
-    mass += elements_stuff(e, *c)->density * elements_volume(e, *c);
+    mass += elements_material(e, *c)->density * elements_volume(e, *c);
   return mass;
 }
 

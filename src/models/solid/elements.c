@@ -17,15 +17,15 @@ typedef struct {
   Lanes mean_J, mean_stress; // The element's dilatation, and the true stress of bulk.mean.
 } BatchPoints;
 
-INLINE void flow_kinematically(const Elements *e, const SolidMaterial *stuff, size_t k,
+INLINE void flow_kinematically(const Elements *e, const SolidMaterial *material, size_t k,
                                BatchPoints *at) {
   for (int p = 0; p < TET10_POINTS; p++)
-    finite_kinematic_flow(&stuff->material, stuff->shear, &e->committed[k].points[p],
+    finite_kinematic_flow(&material->law, material->shear, &e->committed[k].points[p],
                           &e->committed_back[k].points[p], &at->F[p], &at->b[p],
                           &e->trial[k].points[p], &e->trial_back[k].points[p]);
 }
 
-INLINE void deform(const Elements *e, const SolidMaterial *stuff, size_t k, BatchPoints *at) {
+INLINE void deform(const Elements *e, const SolidMaterial *material, size_t k, BatchPoints *at) {
   const TetBatch *batch = &e->batches.items[k];
   const FiniteJ2 *before = e->committed[k].points;
   PointVectors tangents;
@@ -34,13 +34,13 @@ INLINE void deform(const Elements *e, const SolidMaterial *stuff, size_t k, Batc
     at->F[p] = point_deformation(batch, &tangents, p);
   for (int p = 0; p < TET10_POINTS; p++)
     at->b[p] = finite_j2_distortion(&before[p], &at->F[p]);
-  if (stuff->material.kinematic_hardening > 0)
-    flow_kinematically(e, stuff, k, at);
-  else if (!isinf(stuff->material.yield_stress))
+  if (material->law.kinematic_hardening > 0)
+    flow_kinematically(e, material, k, at);
+  else if (!isinf(material->law.yield_stress))
     for (int p = 0; p < TET10_POINTS; p++)
-      finite_j2_flow(&stuff->material, stuff->shear, &before[p], &at->F[p], &at->b[p],
+      finite_j2_flow(&material->law, material->shear, &before[p], &at->F[p], &at->b[p],
                      &e->trial[k].points[p]);
-  at->bulk = batch_bulk(stuff, batch, &e->committed[k]);
+  at->bulk = batch_bulk(material, batch, &e->committed[k]);
   at->mean_J = lanes_all(1);
   at->mean_stress = lanes_all(0);
   if (!lanes_any(at->bulk.mean > 0))
@@ -53,24 +53,25 @@ INLINE void deform(const Elements *e, const SolidMaterial *stuff, size_t k, Batc
   at->mean_stress = at->bulk.mean * finite_j2_tension(at->mean_J) / at->mean_J;
 }
 
-INLINE void find_stresses(const Elements *e, const SolidMaterial *stuff, size_t k,
+INLINE void find_stresses(const Elements *e, const SolidMaterial *material, size_t k,
                           BatchPoints *at) {
-  const Lanes G = lanes_all(stuff->shear), K = lanes_all(stuff->viscous_bulk);
+  const Lanes G = lanes_all(material->shear), K = lanes_all(material->viscous_bulk);
   for (int p = 0; p < TET10_POINTS; p++)
     at->stress[p] = tensors_shifted(tensors_scaled(G, at->b[p].deviator),
                                     at->bulk.point * finite_j2_tension(at->F[p].J));
-  if (stuff->damping_time == 0)
+  if (material->damping_time == 0)
     return;
   PointVectors velocities;
   batch_gather(&e->batches.items[k], &e->stage->motion.nodes.now->v, 2, &velocities);
   for (int p = 0; p < TET10_POINTS; p++)
-    at->stress[p] =
-        tensors_add(at->stress[p], point_hooke(stuff->damping_time * G, stuff->damping_time * K,
-                                               point_strain_of(&velocities, p, at->F[p].duals)));
+    at->stress[p] = tensors_add(at->stress[p],
+                                point_hooke(material->damping_time * G, material->damping_time * K,
+                                            point_strain_of(&velocities, p, at->F[p].duals)));
 }
 
 // Where the points may trade volume, only the element's dilatation is that of the material.
-INLINE void record(const Elements *e, const SolidMaterial *stuff, size_t k, const BatchPoints *at) {
+INLINE void record(const Elements *e, const SolidMaterial *material, size_t k,
+                   const BatchPoints *at) {
   const Lanes *volumes = e->batches.items[k].volumes;
   BatchStresses *own = &e->stresses[k];
   Lanes energy = at->bulk.mean * points_sum(volumes) * finite_j2_bulk_energy(at->mean_J);
@@ -78,7 +79,7 @@ INLINE void record(const Elements *e, const SolidMaterial *stuff, size_t k, cons
     const Lanes J = lanes_select(at->bulk.mean > 0, at->mean_J, at->F[p].J);
     own->stress[p] = tensors_shifted(tensors_scaled(1 / J, at->stress[p]), at->mean_stress);
     own->volumes[p] = J * volumes[p];
-    energy += volumes[p] * (stuff->shear * finite_j2_shear_energy(&at->b[p]) +
+    energy += volumes[p] * (material->shear * finite_j2_shear_energy(&at->b[p]) +
                             at->bulk.point * finite_j2_bulk_energy(at->F[p].J));
   }
   own->energy = energy;
@@ -109,27 +110,27 @@ KERNEL static void add_pressure(const Elements *e, int cell, int side) {
 
 // If `is_linear` is a constant, the compiler drops the other laws of hardening from the loop.
 INLINE void evaluate_batches(Elements *e, Patch *patch, bool is_linear, bool is_observed) {
-  SolidMaterial stuff = *patch->stuff;
+  SolidMaterial material = *patch->material;
   if (is_linear)
-    stuff.material.kinematic_hardening = stuff.material.saturation_stress = 0;
+    material.law.kinematic_hardening = material.law.saturation_stress = 0;
   Lanes rate = {0}, growth = {0};
   Mask is_sound = lanes_all(1) > 0;
   patch_clear(patch, e->forces.items);
   for (size_t k = patch->first_batch; k < patch->end_batch; k++) {
     TetBatch *batch = &e->batches.items[k];
     BatchPoints at;
-    deform(e, &stuff, k, &at);
-    find_stresses(e, &stuff, k, &at);
+    deform(e, &material, k, &at);
+    find_stresses(e, &material, k, &at);
     push_nodes(e, batch, &at);
     if (is_observed)
-      record(e, &stuff, k, &at);
+      record(e, &material, k, &at);
     Lanes stiffness = {0};
     for (int p = 0; p < TET10_POINTS; p++) {
       is_sound &= at.F[p].J > 0;
       stiffness =
-          lanes_max(stiffness, stability_point_stiffness(&stuff, batch, &at.F[p], &at.b[p]));
+          lanes_max(stiffness, stability_point_stiffness(&material, batch, &at.F[p], &at.b[p]));
     }
-    batch->rate = 1 / stuff.density * stiffness;
+    batch->rate = 1 / material.density * stiffness;
     rate = lanes_max(rate, batch->rate);
     growth = lanes_max(growth, batch->rate * batch->per_gauged_rate);
   }
@@ -147,7 +148,7 @@ KERNEL static void evaluate_nonlinear(Elements *e, Patch *patch, bool is_observe
 }
 
 static void evaluate_patch(Elements *e, Patch *patch, const void *observes) {
-  if (material_is_linear(&patch->stuff->material))
+  if (material_is_linear(&patch->material->law))
     evaluate_linear(e, patch, *(const bool *)observes);
   else
     evaluate_nonlinear(e, patch, *(const bool *)observes);

@@ -11,13 +11,18 @@
 
 // Of a body or a region. What is not given is infinite.
 typedef struct {
-  Material material;
+  Material law;
   double density, separation_threshold;
   double fracture_energy; // 0 with a separation threshold.
   double damping_time;    // The viscosity over the shear modulus.
   double shear;
   double bulk, viscous_bulk; // The second, times the damping time, is the viscosity in bulk.
 } SolidMaterial;
+
+// The density times the speed of waves in a bar, in kg/(m2 s).
+INLINE double solid_impedance(const SolidMaterial *material) {
+  return sqrt(material->density * material->law.young_modulus);
+}
 
 // Spare lanes repeat the last element, and have no volume.
 typedef struct {
@@ -47,7 +52,7 @@ typedef struct {
 } Rates;
 
 typedef struct {
-  const SolidMaterial *stuff;
+  const SolidMaterial *material;
   int body;
   size_t first_cell, ncells, first_batch, end_batch, first_slot, nslots;
 
@@ -96,7 +101,7 @@ typedef struct {
   double committed_time;   // If it was that of a commit. Else NaN.
 
   LIST(Lanes) spare[3]; // Per slot, for any sum over elements.
-  LIST(const SolidMaterial *) slot_stuff;
+  LIST(const SolidMaterial *) slot_materials;
   IndexRange *slot_spans, *stars; // Per node, its entries in the next two.
   int *slots_of, *cells_of;
   struct Cohesion *cohesion; // NULL if nothing can break.
@@ -107,9 +112,9 @@ typedef struct {
 } Elements;
 
 // Adds a body's tetrahedra, which are at rest in `mesh`, to the stage's cells, and their masses to
-// its nodes from `first` on. `stuff` has an entry per tetrahedron. Sets the cell of each.
+// its nodes from `first` on. `cell_materials` has an entry per tetrahedron. Sets the cell of each.
 void elements_add(Elements *elements, int body, int first, const Mesh *mesh,
-                  const SolidMaterial *const *stuff, int *cells);
+                  const SolidMaterial *const *cell_materials, int *cells);
 void elements_allocate(Elements *elements); // Once all are added.
 void elements_arrange(Elements *elements);  // Then, and after any split.
 // Sets `point_bulk` in a body's cells, which depends on the nodes that regions hold.
@@ -133,8 +138,8 @@ Interior elements_interior(Elements *elements);
 void elements_each(Elements *elements, void (*work)(Elements *, Patch *, const void *context),
                    const void *context);
 
-INLINE const SolidMaterial *elements_stuff(const Elements *e, int cell) {
-  return e->patches.items[e->patch_of[cell]].stuff;
+INLINE const SolidMaterial *elements_material(const Elements *e, int cell) {
+  return e->patches.items[e->patch_of[cell]].material;
 }
 
 typedef struct {

@@ -57,10 +57,10 @@ Fracture *fracture_create(Elements *e) {
   for (const Hold *h = n->followers.items; h != n->followers.items + n->followers.count; h++)
     f->is_tied[h->node] = f->is_tied[n->leader[h->node]] = true;
   for (int c = 0; c < (int)cells->all.count; c++) {
-    const SolidMaterial *stuff = elements_stuff(e, c);
-    f->has_strengths |= isfinite(stuff->material.tensile_strength);
-    f->has_thresholds |= isfinite(stuff->separation_threshold);
-    for (int k = 0; isfinite(stuff->fracture_energy) && k < 4; k++) {
+    const SolidMaterial *material = elements_material(e, c);
+    f->has_strengths |= isfinite(material->law.tensile_strength);
+    f->has_thresholds |= isfinite(material->separation_threshold);
+    for (int k = 0; isfinite(material->fracture_energy) && k < 4; k++) {
       const int node = cells->all.items[c].corners[k];
       f->may_split[node] = !f->is_tied[node] && !n->is_driven[node];
     }
@@ -113,8 +113,8 @@ INLINE double tension_of(Mat3 stress, double limit) {
 // The share of its limit that the tip of a crack or a notch uses. A notch must pass the test of a
 // front as well as that of energy, so one that is pressed shut starts no crack. The crack that
 // would start there is about Irwin's length.
-INLINE double weigh_tip(const Fracture *f, int node, const SolidMaterial *stuff, Mat3 stress) {
-  const double volume = mean_volume(f->elements, node), limit = cohesion_strength(stuff, volume);
+INLINE double weigh_tip(const Fracture *f, int node, const SolidMaterial *material, Mat3 stress) {
+  const double volume = mean_volume(f->elements, node), limit = cohesion_strength(material, volume);
   if (f->is_on_front[node])
     return tension_of(stress, limit) / limit;
   if (f->nodes->is_on_crack[node])
@@ -123,22 +123,22 @@ INLINE double weigh_tip(const Fracture *f, int node, const SolidMaterial *stuff,
   const double used = tension_of(stress, limit) / limit;
   if (used < ALARM)
     return used;
-  const Material *m = &stuff->material;
+  const Material *m = &material->law;
   const double length =
-      m->young_modulus * stuff->fracture_energy / (m->tensile_strength * m->tensile_strength);
+      m->young_modulus * material->fracture_energy / (m->tensile_strength * m->tensile_strength);
   const double rate = notches_release_rate(f->notches, node, length / cbrt(6 * volume));
-  return fmin(used, sqrt(rate / stuff->fracture_energy));
+  return fmin(used, sqrt(rate / material->fracture_energy));
 }
 
 // Raises the candidate's share to that of one of the node's materials.
-INLINE void weigh_stress(const Fracture *f, int node, const SolidMaterial *stuff, Candidate *c) {
+INLINE void weigh_stress(const Fracture *f, int node, const SolidMaterial *material, Candidate *c) {
   NodeStress at;
-  stresses_at(f->elements, node, stuff, &at);
-  const double strength = stuff->material.tensile_strength;
+  stresses_at(f->elements, node, material, &at);
+  const double strength = material->law.tensile_strength;
   const double tension = tension_of(at.stress, strength);
   const bool is_at_tip =
       f->is_on_front[node] || f->nodes->is_on_crack[node] || notches_have(f->notches, node);
-  const double of_tip = is_at_tip ? weigh_tip(f, node, stuff, at.stress) : 0;
+  const double of_tip = is_at_tip ? weigh_tip(f, node, material, at.stress) : 0;
   const double used = fmax(tension / strength, of_tip);
   if (!(used > c->used))
     return;
@@ -154,10 +154,10 @@ KERNEL static void weigh_node(const Fracture *f, int node) {
   const IndexRange span = e->slot_spans[node];
   const SolidMaterial *latest = NULL;
   for (int i = span.first; i < span.first + span.count; i++) {
-    const SolidMaterial *stuff = e->slot_stuff.items[e->slots_of[i]];
-    if (stuff != latest && isfinite(stuff->material.tensile_strength))
-      weigh_stress(f, node, stuff, &f->candidates[node]);
-    latest = stuff;
+    const SolidMaterial *material = e->slot_materials.items[e->slots_of[i]];
+    if (material != latest && isfinite(material->law.tensile_strength))
+      weigh_stress(f, node, material, &f->candidates[node]);
+    latest = material;
   }
 }
 
@@ -265,12 +265,12 @@ static void split_round(Fracture *f, double t, Particle *state) {
 // It replaces the automatic damping of contact, which is made for the slow speed and far too hard.
 static void damp_ringing(Elements *e, double duration) {
   for (const Patch *p = e->patches.items; p < e->patches.items + e->patches.count; p++) {
-    SolidMaterial *stuff = (SolidMaterial *)p->stuff; // It belongs to this case.
+    SolidMaterial *material = (SolidMaterial *)p->material; // It belongs to this case.
     const double transit =
-        e->stage->sizes[p->body] * sqrt(stuff->density / stuff->material.young_modulus);
-    if (isinf(stuff->fracture_energy) || duration < SLOW_RUN * transit)
+        e->stage->sizes[p->body] * sqrt(material->density / material->law.young_modulus);
+    if (isinf(material->fracture_energy) || duration < SLOW_RUN * transit)
       continue;
-    stuff->damping_time = fmax(stuff->damping_time, transit / 2);
+    material->damping_time = fmax(material->damping_time, transit / 2);
     e->stage->motion.collider.law.damping = given_or(e->stage->params->contact.damping, 0);
   }
 }

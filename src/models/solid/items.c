@@ -13,7 +13,7 @@ static void add_samples(const Elements *e, const Mesh *mesh, RegionSamples sampl
     }
     *LIST_PUSH(e->stage->cells.arena, item->samples) =
         (ItemSample){cell, cell_node_of(&e->stage->cells.all.items[cell], node),
-                     s->tetrahedron >= 0 || s->triangle >= 0 ? elements_stuff(e, cell) : NULL,
+                     s->tetrahedron >= 0 || s->triangle >= 0 ? elements_material(e, cell) : NULL,
                      s->weight / samples.total};
   }
 }
@@ -78,7 +78,7 @@ INLINE ItemSums sum_cells(const Elements *e, Indices cells, ItemMeans *means) {
   for (const int *c = cells.items; c < cells.items + cells.count; c++) {
     const CellPlace at = elements_place(e, *c);
     const BatchStresses *own = &e->stresses[at.batch];
-    const Material *m = &elements_stuff(e, *c)->material;
+    const Material *m = &elements_material(e, *c)->law;
     means->elastic_energy += own->energy[at.lane];
     for (int p = 0; p < TET10_POINTS; p++) {
       const double volume = e->batches.items[at.batch].volumes[p][at.lane];
@@ -99,7 +99,7 @@ INLINE ItemSums sum_samples(const Elements *e, const SolidItem *item) {
   for (const ItemSample *s = item->samples.items; s < item->samples.items + item->samples.count;
        s++) {
     NodeStress own;
-    stresses_at(e, node_of(e, s), s->stuff, &own);
+    stresses_at(e, node_of(e, s), s->material, &own);
     sums.stress = add(sums.stress, scaled(s->weight, own.stress));
     sums.plastic_strain += s->weight * own.plastic_strain;
   }
@@ -118,7 +118,7 @@ KERNEL void item_find_means(const Elements *e, const SolidItem *item, ItemMeans 
 SolidPeaks item_find_peaks(const Elements *e, const SolidItem *item) {
   SolidPeaks peaks = NO_SOLID_PEAKS;
   for (size_t i = 0; i < item->samples.count; i++)
-    stresses_raise_peaks(e, node_of(e, &item->samples.items[i]), item->samples.items[i].stuff,
+    stresses_raise_peaks(e, node_of(e, &item->samples.items[i]), item->samples.items[i].material,
                          &peaks);
   if (!item->cells.count)
     return peaks;
@@ -126,11 +126,11 @@ SolidPeaks item_find_peaks(const Elements *e, const SolidItem *item) {
   const SolidMaterial **seen =
       ARENA_NEW(&scratch, const SolidMaterial *, e->stage->motion.nodes.count);
   for (const int *c = item->cells.items; c < item->cells.items + item->cells.count; c++) {
-    const SolidMaterial *stuff = elements_stuff(e, *c);
+    const SolidMaterial *material = elements_material(e, *c);
     const int *nodes = e->stage->cells.all.items[*c].nodes;
     for (const int *node = nodes; node < nodes + TET10_NODES; node++)
-      if (seen[*node] != stuff)
-        stresses_raise_peaks(e, *node, seen[*node] = stuff, &peaks);
+      if (seen[*node] != material)
+        stresses_raise_peaks(e, *node, seen[*node] = material, &peaks);
   }
   return peaks;
 }

@@ -5,8 +5,8 @@
 
 // A term of a mean. It names its node by a cell, so that it follows that through cracks.
 typedef struct {
-  int cell, node;             // The second counts within the cell.
-  const SolidMaterial *stuff; // NULL: whichever has the greatest stress there.
+  int cell, node;                // The second counts within the cell.
+  const SolidMaterial *material; // NULL: whichever has the greatest stress there.
   double weight;
 } ItemSample;
 

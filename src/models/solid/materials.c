@@ -76,11 +76,11 @@ static const char *unmet_need(const SolidKeys *own, const SolidKeys *keys) {
   return NULL;
 }
 
-static SolidMaterial stuff_of(const SolidKeys *keys) {
-  const Material material = materials_law(keys);
-  const double shear = j2_shear_modulus(&material), bulk = j2_bulk_modulus(&material);
+static SolidMaterial material_of(const SolidKeys *keys) {
+  const Material law = materials_law(keys);
+  const double shear = j2_shear_modulus(&law), bulk = j2_bulk_modulus(&law);
   return (SolidMaterial){
-      material,
+      law,
       keys->density,
       given_or(keys->separation_threshold, INFINITY),
       isnan(keys->separation_threshold) ? given_or(keys->fracture_energy, INFINITY) : 0,
@@ -92,7 +92,7 @@ static SolidMaterial stuff_of(const SolidKeys *keys) {
 
 // Each region divides the kinds of cell that there are so far. So the later of two regions applies.
 int materials_assign(const Scene *scene, size_t body, const Mesh *placed, double size, Arena *arena,
-                     const SolidMaterial **stuff, const char **culprit, Error *err) {
+                     const SolidMaterial **cell_materials, const char **culprit, Error *err) {
   SCOPED Arena scratch = {0};
   const SolidParams *params = scene->bodies.items[body].values;
   SolidKeys *kinds = NULL;
@@ -108,9 +108,7 @@ int materials_assign(const Scene *scene, size_t body, const Mesh *placed, double
     size_t *successors = ARENA_NEW(&scratch, size_t, nkinds);
     *culprit = item->key;
     if (region_select(item, placed, nodes, err) ||
-        region_select_tetrahedra(item, placed, nodes, cells, err) ||
-        (meshing_is_automatic(scene, &params->volume) &&
-         region_check_bounds(item, placed, cells, err)))
+        meshing_select_material(scene, &params->volume, item, placed, nodes, cells, err))
       return -1;
     for (size_t t = 0; t < placed->ntetrahedra; t++) {
       if (cells[t] && !successors[kind_of[t]]) {
@@ -126,9 +124,9 @@ int materials_assign(const Scene *scene, size_t body, const Mesh *placed, double
   SolidMaterial *materials = ARENA_NEW(arena, SolidMaterial, nkinds);
   for (size_t k = 0; k < nkinds; k++) {
     materials_complete(&kinds[k], size);
-    materials[k] = stuff_of(&kinds[k]);
+    materials[k] = material_of(&kinds[k]);
   }
   for (size_t t = 0; t < placed->ntetrahedra; t++)
-    stuff[t] = &materials[kind_of[t]];
+    cell_materials[t] = &materials[kind_of[t]];
   return 0;
 }

@@ -13,4 +13,4 @@ Material materials_law(const SolidKeys *keys);
 // Sets an entry per tetrahedron of the body's mesh, which must stand where it starts. Cells of the
 // same material get the same pointer, into the arena.
 int materials_assign(const Scene *scene, size_t body, const Mesh *placed, double size, Arena *arena,
-                     const SolidMaterial **stuff, const char **culprit, Error *err);
+                     const SolidMaterial **cell_materials, const char **culprit, Error *err);

@@ -124,12 +124,12 @@ void notches_renew(Notches *n) {
 
 // The work of plastic flow counts, as it does in the J of a test on a metal.
 INLINE double energy_density(const Elements *e, int cell, int p, Mat3 stress) {
-  const SolidMaterial *stuff = elements_stuff(e, cell);
+  const SolidMaterial *material = elements_material(e, cell);
   const CellPlace at = elements_place(e, cell);
   const double mean = trace(stress) / 3;
   const double elastic =
-      ddot(dev(stress), dev(stress)) / (4 * stuff->shear) + mean * mean / (2 * stuff->bulk);
-  return elastic + elements_plastic_work(e, &stuff->material, at.batch, p)[at.lane];
+      ddot(dev(stress), dev(stress)) / (4 * material->shear) + mean * mean / (2 * material->bulk);
+  return elastic + elements_plastic_work(e, &material->law, at.batch, p)[at.lane];
 }
 
 // The gradient of a barycentric coordinate, from the duals of the edges at corner 0.

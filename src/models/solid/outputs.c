@@ -90,8 +90,8 @@ KERNEL static void observe_elements(const Elements *e, SolidSignals *out) {
         const BatchStresses *own = &e->stresses[k];
         sum = tensors_add(sum, tensors_scaled(own->volumes[p], own->stress[p]));
         volume += own->volumes[p];
-        work += e->batches.items[k].volumes[p] *
-                elements_plastic_work(e, &patch->stuff->material, k, p);
+        work +=
+            e->batches.items[k].volumes[p] * elements_plastic_work(e, &patch->material->law, k, p);
       }
   Mat3 stress = {0};
   for (int i = 0; i < LANES; i++)

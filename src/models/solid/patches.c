@@ -29,7 +29,7 @@ KERNEL static void add_batches(Elements *e, Patch *patch) {
   patch->first_batch = e->batches.count;
   for (size_t offset = 0; offset < patch->ncells; offset += LANES) {
     TetBatch *batch = LIST_PUSH(n->arena, e->batches);
-    *batch = (TetBatch){.point_bulk = lanes_all(patch->stuff->viscous_bulk)};
+    *batch = (TetBatch){.point_bulk = lanes_all(patch->material->viscous_bulk)};
     for (size_t i = 0; i < (size_t)LANES * TET10_NODES; i++)
       batch->nodes[i / LANES][i % LANES] = lane_nodes(e, patch, offset + i % LANES)[i / LANES];
     PointVectors tangents;
@@ -40,19 +40,19 @@ KERNEL static void add_batches(Elements *e, Patch *patch) {
       batch->volumes[p] = lanes_select(is_used, TET10_WEIGHT * determinant, lanes_all(0));
       batch->per_determinants[p] = 1 / determinant;
     }
-    const Lanes mass = patch->stuff->density * points_sum(batch->volumes);
+    const Lanes mass = patch->material->density * points_sum(batch->volumes);
     for (int a = 0; a < TET10_NODES; a++)
       for (int lane = 0; lane < LANES; lane++) {
         const int node = batch->nodes[a][lane];
         n->mass[node] += tet10_mass_share(a) * mass[lane];
-        n->impedance[node] = sqrt(patch->stuff->density * patch->stuff->material.young_modulus);
+        n->impedance[node] = solid_impedance(patch->material);
       }
   }
   patch->end_batch = e->batches.count;
 }
 
 void elements_add(Elements *e, int body, int first, const Mesh *mesh,
-                  const SolidMaterial *const *stuff, int *cells) {
+                  const SolidMaterial *const *cell_materials, int *cells) {
   Cells *all = &e->stage->cells;
   const size_t total = mesh->ntetrahedra;
   SCOPED Arena scratch = {0};
@@ -68,12 +68,12 @@ void elements_add(Elements *e, int body, int first, const Mesh *mesh,
       continue;
     size_t count = 0;
     for (size_t t = seed; t < total; t++)
-      if (stuff[t] == stuff[seed])
+      if (cell_materials[t] == cell_materials[seed])
         order[count++] = (int)t;
     bisect(centers, order, count);
     for (size_t start = 0; start < count; start += PATCH_CELLS) {
       Patch *patch = LIST_PUSH(all->arena, e->patches);
-      *patch = (Patch){stuff[seed], body, all->all.count,
+      *patch = (Patch){cell_materials[seed], body, all->all.count,
                        .ncells = count - start < PATCH_CELLS ? count - start : PATCH_CELLS};
       for (const int *t = order + start; t < order + start + patch->ncells; t++) {
         int nodes[TET10_NODES];
@@ -126,8 +126,8 @@ void elements_allocate(Elements *e) {
   bool yields = false, is_kinematic = false;
   e->patch_of = ARENA_NEW(n->arena, int, ncells);
   for (const Patch *p = e->patches.items; p < e->patches.items + e->patches.count; p++) {
-    yields |= !isinf(p->stuff->material.yield_stress);
-    is_kinematic |= p->stuff->material.kinematic_hardening > 0;
+    yields |= !isinf(p->material->law.yield_stress);
+    is_kinematic |= p->material->law.kinematic_hardening > 0;
     for (size_t i = 0; i < p->ncells; i++)
       e->patch_of[p->first_cell + i] = (int)(p - e->patches.items);
   }
@@ -153,10 +153,10 @@ void elements_share_bulk(Elements *e, int first, const Mesh *mesh, const int *ce
     is_clamped[v - first] = n->leader[v] != v || norm(n->freedom[v]) == 0;
   const double *limits = flatness_point_bulks(mesh, is_clamped, &scratch);
   for (size_t t = 0; t < mesh->ntetrahedra; t++) {
-    const SolidMaterial *stuff = elements_stuff(e, cells[t]);
+    const SolidMaterial *material = elements_material(e, cells[t]);
     const CellPlace at = elements_place(e, cells[t]);
     TetBatch *batch = &e->batches.items[at.batch];
-    batch->point_bulk[at.lane] = fmin(stuff->bulk, limits[t] * stuff->shear);
+    batch->point_bulk[at.lane] = fmin(material->bulk, limits[t] * material->shear);
   }
 }
 
@@ -165,7 +165,7 @@ void elements_arrange(Elements *e) {
   SCOPED Arena scratch = {0};
   size_t *latest = ARENA_NEW(&scratch, size_t, n->count); // The slot of each node, from 1.
   int *owners = ARENA_NEW(&scratch, int, TET10_NODES * e->stage->cells.all.count);
-  size_t nslots = e->slot_stuff.count = 0;
+  size_t nslots = e->slot_materials.count = 0;
   memset(e->slot_spans, 0, n->count * sizeof *e->slot_spans);
   for (Patch *p = e->patches.items; p < e->patches.items + e->patches.count; p++) {
     p->first_slot = nslots;
@@ -176,7 +176,7 @@ void elements_arrange(Elements *e) {
         if (latest[nodes[a]] <= p->first_slot) {
           owners[nslots] = nodes[a];
           // NOLINTNEXTLINE(bugprone-sizeof-expression): the list holds pointers.
-          *LIST_PUSH(n->arena, e->slot_stuff) = p->stuff;
+          *LIST_PUSH(n->arena, e->slot_materials) = p->material;
           latest[nodes[a]] = ++nslots;
           e->slot_spans[nodes[a]].count++;
         }

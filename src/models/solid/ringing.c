@@ -31,15 +31,11 @@ typedef struct Ringing {
   double *roughness; // Per patch.
 } Ringing;
 
-static double impedance_of(const SolidMaterial *stuff) {
-  return sqrt(stuff->density * stuff->material.young_modulus);
-}
-
 // A cell whose nodes are all held cannot ring.
 static double filter_time(const Elements *e, int index) {
   const Nodes *n = &e->stage->motion.nodes;
   const Cell *cell = &e->stage->cells.all.items[index];
-  const SolidMaterial *stuff = elements_stuff(e, index);
+  const SolidMaterial *material = elements_material(e, index);
   double longest = 0;
   bool is_free = false;
   for (int a = 0; a < TET10_NODES; a++) {
@@ -47,7 +43,7 @@ static double filter_time(const Elements *e, int index) {
     const int from = cell->nodes[tet10_end(a, 0)], to = cell->nodes[tet10_end(a, 1)];
     longest = fmax(longest, norm(n->start[to] - n->start[from]));
   }
-  return is_free ? FILTER_TIME * longest * stuff->density / impedance_of(stuff) : 0;
+  return is_free ? FILTER_TIME * longest * material->density / solid_impedance(material) : 0;
 }
 
 Ringing *ringing_create(const Elements *e, double speed) {
@@ -90,7 +86,8 @@ KERNEL static void commit_patch(Elements *e, Patch *patch, const void *time) {
       most = lanes_max(tensors_ddot(rough, rough), most);
     }
   }
-  r->roughness[patch - e->patches.items] = sqrt(lanes_greatest(most)) / impedance_of(patch->stuff);
+  r->roughness[patch - e->patches.items] =
+      sqrt(lanes_greatest(most)) / solid_impedance(patch->material);
 }
 
 void ringing_commit(Elements *e, double t) {
@@ -108,7 +105,7 @@ void ringing_commit(Elements *e, double t) {
 KERNEL void ringing_read(const Elements *e, const Patch *patch, size_t k, double t,
                          BatchStresses *stresses) {
   const Ringing *r = e->ringing;
-  const double limit = r->limit * impedance_of(patch->stuff);
+  const double limit = r->limit * solid_impedance(patch->material);
   const Lanes memory = memory_of(r, k, t), one = lanes_all(1);
   for (int p = 0; p < TET10_POINTS; p++) {
     const Tensors now = e->stresses[k].stress[p];

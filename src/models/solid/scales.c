@@ -14,11 +14,12 @@ TypicalScales scales_choose(const Elements *e) {
   }
   const double edge = cbrt(6 * volume / (double)e->stage->cells.all.count);
   for (size_t p = 0; p < e->patches.count; p++) {
-    const SolidMaterial *stuff = e->patches.items[p].stuff;
-    const Material *m = &stuff->material;
-    const double strength = fmin(m->tensile_strength, stuff->separation_threshold / (edge * edge));
+    const SolidMaterial *material = e->patches.items[p].material;
+    const Material *m = &material->law;
+    const double strength =
+        fmin(m->tensile_strength, material->separation_threshold / (edge * edge));
     modulus = fmax(modulus, m->young_modulus);
-    wave_speed = fmax(wave_speed, sqrt(m->young_modulus / stuff->density));
+    wave_speed = fmax(wave_speed, sqrt(m->young_modulus / material->density));
     limit = fmin(limit, fmin(m->yield_stress, strength) / m->young_modulus);
   }
   double speed =

@@ -61,7 +61,7 @@ KERNEL double separation_weigh(const Elements *e, int node, Vec3 *normal) {
   const int *star = e->cells_of + span.first;
   double threshold = INFINITY;
   for (int i = 0; i < span.count; i++)
-    threshold = fmin(threshold, elements_stuff(e, star[i])->separation_threshold);
+    threshold = fmin(threshold, elements_material(e, star[i])->separation_threshold);
   const double bound = elements_sum(e, e->spare[0].items, (size_t)node)[0] / threshold;
   if (bound < ALARM)
     return bound;

@@ -66,7 +66,7 @@ static Rates element_rates(const Elements *e) {
   Rates most = {0};
   for (const Patch *p = e->patches.items; p < e->patches.items + e->patches.count; p++)
     most = (Rates){fmax(most.stiffness, p->rate),
-                   fmax(most.damping, p->stuff->damping_time * p->rate)};
+                   fmax(most.damping, p->material->damping_time * p->rate)};
   return most;
 }
 

@@ -14,16 +14,17 @@
 #define MEAN_EIGENVALUE 13.5
 
 // Over the density, the greatest of these at an element's points bounds its K / M.
-INLINE Lanes stability_point_stiffness(const SolidMaterial *stuff, const TetBatch *batch,
+INLINE Lanes stability_point_stiffness(const SolidMaterial *material, const TetBatch *batch,
                                        const Deformation *F, const Distortion *b) {
   // Lame's modulus counts only if it is positive. The bound must also serve for the viscosity.
-  const Lanes least = lanes_max(lanes_all(2.0 / 3 * stuff->shear), lanes_all(stuff->viscous_bulk));
+  const Lanes least =
+      lanes_max(lanes_all(2.0 / 3 * material->shear), lanes_all(material->viscous_bulk));
   const Lanes point = lanes_max(batch->point_bulk, least);
   const Lanes bulk =
-      POINT_EIGENVALUE * point + MEAN_EIGENVALUE * lanes_max(stuff->bulk - point, lanes_all(0));
+      POINT_EIGENVALUE * point + MEAN_EIGENVALUE * lanes_max(material->bulk - point, lanes_all(0));
   const Vecs fourth = vecs_add(vecs_add(F->duals.x, F->duals.y), F->duals.z);
   return (mats_ddot(F->duals, F->duals) + vecs_dot(fourth, fourth)) *
-         (bulk * finite_j2_stiffening(F->J) + POINT_EIGENVALUE * 4 / 3 * stuff->shear * b->mean);
+         (bulk * finite_j2_stiffening(F->J) + POINT_EIGENVALUE * 4 / 3 * material->shear * b->mean);
 }
 
 void stability_start(Elements *elements);  // With the elements evaluated at the start.

@@ -8,7 +8,7 @@
 
 // `time` is NULL for the stresses as they are.
 KERNEL static void extrapolate_patch(Elements *e, Patch *patch, const void *time) {
-  const bool yields = !isinf(patch->stuff->material.yield_stress);
+  const bool yields = !isinf(patch->material->law.yield_stress);
   const Lanes zero = {0};
   for (int i = 0; i < 2 + yields; i++)
     patch_clear(patch, e->spare[i].items);
@@ -21,7 +21,7 @@ KERNEL static void extrapolate_patch(Elements *e, Patch *patch, const void *time
       ringing_read(e, patch, k, *(const double *)time, &smoothed);
     Tensors halves[4];
     Lanes strains[4] = {0}, backs[4] = {0}, greatest = zero;
-    for (int p = 0; patch->stuff->material.kinematic_hardening > 0 && p < TET10_POINTS; p++) {
+    for (int p = 0; patch->material->law.kinematic_hardening > 0 && p < TET10_POINTS; p++) {
       const Lanes back = weight * tensors_von_mises(e->trial_back[k].points[p].stress);
       for (int c = 0; c < 4; c++)
         backs[c] += 0.5 * tet10_extrapolation(c, p) * back;
@@ -60,12 +60,12 @@ typedef struct {
 
 // Extrapolation must not carry a stress beyond the yield surface. Viscosity may, but then it does
 // so at the points too.
-INLINE NodeMean mean_in(const Elements *e, int node, const SolidMaterial *stuff) {
+INLINE NodeMean mean_in(const Elements *e, int node, const SolidMaterial *material) {
   const IndexRange span = e->slot_spans[node];
-  const bool yields = !isinf(stuff->material.yield_stress);
+  const bool yields = !isinf(material->law.yield_stress);
   Lanes diagonal = {0}, off = {0}, limits = {0};
   for (const int *s = e->slots_of + span.first; s < e->slots_of + span.first + span.count; s++)
-    if (e->slot_stuff.items[*s] == stuff) {
+    if (e->slot_materials.items[*s] == material) {
       diagonal += e->spare[0].items[*s];
       off += e->spare[1].items[*s];
       if (yields)
@@ -76,7 +76,7 @@ INLINE NodeMean mean_in(const Elements *e, int node, const SolidMaterial *stuff)
   const Vec3 d = diagonal - mean;
   const double von_mises = share * sqrt(1.5 * dot(d, d) + 3 * dot(off, off));
   if (yields) {
-    const Material *m = &stuff->material;
+    const Material *m = &material->law;
     const double back =
         limits[1] > 0 ? fmin(share * limits[1], m->kinematic_hardening / m->kinematic_recovery) : 0;
     const double limit = fmax(material_flow_stress(m, strain) + back, share * limits[0]);
@@ -88,18 +88,18 @@ INLINE NodeMean mean_in(const Elements *e, int node, const SolidMaterial *stuff)
 }
 
 // Slots of one material are next to each other. This gives NULL for all but the first of them.
-INLINE const SolidMaterial *new_stuff(const Elements *e, int node, int i) {
+INLINE const SolidMaterial *new_material(const Elements *e, int node, int i) {
   const int *slot = e->slots_of + e->slot_spans[node].first + i;
-  const SolidMaterial *stuff = e->slot_stuff.items[*slot];
-  return i && stuff == e->slot_stuff.items[slot[-1]] ? NULL : stuff;
+  const SolidMaterial *material = e->slot_materials.items[*slot];
+  return i && material == e->slot_materials.items[slot[-1]] ? NULL : material;
 }
 
-KERNEL void stresses_at(const Elements *e, int node, const SolidMaterial *stuff,
+KERNEL void stresses_at(const Elements *e, int node, const SolidMaterial *material,
                         NodeStress *value) {
   double greatest = -1;
   for (int i = 0; i < e->slot_spans[node].count; i++) {
-    const SolidMaterial *own = new_stuff(e, node, i);
-    if (!own || (stuff && own != stuff))
+    const SolidMaterial *own = new_material(e, node, i);
+    if (!own || (material && own != material))
       continue;
     const NodeMean mean = mean_in(e, node, own);
     if (!(mean.von_mises <= greatest))
@@ -109,11 +109,11 @@ KERNEL void stresses_at(const Elements *e, int node, const SolidMaterial *stuff,
 }
 
 // No principal stress exceeds the mean by more than two thirds of the von Mises stress.
-KERNEL void stresses_raise_peaks(const Elements *e, int node, const SolidMaterial *stuff,
+KERNEL void stresses_raise_peaks(const Elements *e, int node, const SolidMaterial *material,
                                  SolidPeaks *peaks) {
   for (int i = 0; i < e->slot_spans[node].count; i++) {
-    const SolidMaterial *own = new_stuff(e, node, i);
-    if (!own || (stuff && own != stuff))
+    const SolidMaterial *own = new_material(e, node, i);
+    if (!own || (material && own != material))
       continue;
     const NodeMean mean = mean_in(e, node, own);
     const Vec3 d = mean.stress.diagonal;

@@ -15,7 +15,8 @@ void stresses_extrapolate(Elements *elements);
 // The same for the outputs at time t, which leave out the ringing of the mesh (ringing.h).
 void stresses_read(Elements *elements, double t);
 // In one material; or for NULL, in that with the greatest von Mises stress.
-void stresses_at(const Elements *elements, int node, const SolidMaterial *stuff, NodeStress *value);
+void stresses_at(const Elements *elements, int node, const SolidMaterial *material,
+                 NodeStress *value);
 
 typedef struct {
   double von_mises, principal, plastic_strain;
@@ -23,7 +24,7 @@ typedef struct {
 
 #define NO_SOLID_PEAKS ((SolidPeaks){0, -INFINITY, 0})
 // Takes in a node, in one material or for NULL in all.
-void stresses_raise_peaks(const Elements *elements, int node, const SolidMaterial *stuff,
+void stresses_raise_peaks(const Elements *elements, int node, const SolidMaterial *material,
                           SolidPeaks *peaks);
 
 // Of the linear field through the points of four elements.

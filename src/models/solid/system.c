@@ -35,11 +35,11 @@ KERNEL static void find_centroid(const Mesh *mesh, Vec3 *centroid) {
 }
 
 static void survey_body(SolidSystem *s, size_t body, const Mesh *mesh,
-                        const SolidMaterial *const *stuff) {
+                        const SolidMaterial *const *cell_materials) {
   SCOPED Arena scratch = {0};
   double *moduli = ARENA_NEW(&scratch, double, mesh->ntetrahedra);
   for (size_t t = 0; t < mesh->ntetrahedra; t++)
-    moduli[t] = stuff[t]->material.young_modulus;
+    moduli[t] = cell_materials[t]->law.young_modulus;
   s->surveys[body] =
       meshing_survey(&s->stage.params->scene, body, mesh, moduli, s->stage.motion.nodes.arena);
 }
@@ -62,14 +62,16 @@ static int add_body(SolidSystem *s, size_t body, size_t first, const Assembly *p
     find_centroid(mesh, &center);
   stage_place(&s->stage, (int)body, first, &center, mesh);
   SCOPED Arena scratch = {0};
-  const SolidMaterial **stuff = ARENA_NEW(&scratch, const SolidMaterial *, mesh->ntetrahedra);
-  if (materials_assign(scene, body, mesh, s->stage.sizes[body], n->arena, stuff, culprit, err))
+  const SolidMaterial **cell_materials =
+      ARENA_NEW(&scratch, const SolidMaterial *, mesh->ntetrahedra);
+  if (materials_assign(scene, body, mesh, s->stage.sizes[body], n->arena, cell_materials, culprit,
+                       err))
     return -1;
   materials_complete(&((SolidParams *)s->stage.bodies[body])->material, s->stage.sizes[body]);
   parts->cells[body] = ARENA_NEW(parts->arena, int, mesh->ntetrahedra);
-  elements_add(&s->elements, (int)body, (int)first, mesh, stuff, parts->cells[body]);
+  elements_add(&s->elements, (int)body, (int)first, mesh, cell_materials, parts->cells[body]);
   if (s->surveys)
-    survey_body(s, body, mesh, stuff);
+    survey_body(s, body, mesh, cell_materials);
   *culprit = scene->bodies.items[body].key;
   for (size_t i = first; i < first + mesh->nvertices; i++)
     if (!isnormal(n->mass[i]) || n->mass[i] < 0)

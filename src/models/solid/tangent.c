@@ -36,10 +36,10 @@ INLINE Tensors back_stress_at(const Elements *e, const Material *m, size_t k, in
 // The return takes a share of the shear modulus across the direction of flow, and more along it.
 // The recovery of the back stress X also turns that direction. That term is not symmetric, and is
 // left out.
-INLINE void soften(const SolidMaterial *stuff, Lanes before, Lanes reached, Tensors deviator,
+INLINE void soften(const SolidMaterial *material, Lanes before, Lanes reached, Tensors deviator,
                    Tensors X, PointSlopes *s) {
-  const Material *m = &stuff->material;
-  const double G = stuff->shear, C = m->kinematic_hardening, gamma = m->kinematic_recovery;
+  const Material *m = &material->law;
+  const double G = material->shear, C = m->kinematic_hardening, gamma = m->kinematic_recovery;
   const Lanes gain = reached - before, drop = 3 * G * gain, zero = {0};
   const Lanes radius = hardening_flow_stress(m, reached);
   const Tensors direction = tensors_mix(zero + 1, deviator, zero - 1 / G, X);
@@ -53,25 +53,25 @@ INLINE void soften(const SolidMaterial *stuff, Lanes before, Lanes reached, Tens
 }
 
 KERNEL static void find_patch_slopes(Elements *e, Patch *patch, const void *history) {
-  const SolidMaterial *stuff = patch->stuff;
+  const SolidMaterial *material = patch->material;
   for (size_t k = patch->first_batch; k < patch->end_batch; k++) {
     const TetBatch *batch = &e->batches.items[k];
     const FiniteJ2 *reached = ((const BatchHistory *)history)[k].points;
     PointSlopes *s = e->tangent->slopes[k];
     PointVectors tangents;
     batch_gather(batch, &e->stage->motion.nodes.now->x, 2, &tangents);
-    const BulkModuli bulk = batch_bulk(stuff, batch, &e->committed[k]);
+    const BulkModuli bulk = batch_bulk(material, batch, &e->committed[k]);
     Lanes volume = {0};
     for (int p = 0; p < TET10_POINTS; p++) {
       const Deformation F = point_deformation(batch, &tangents, p);
       const Distortion b = finite_j2_distortion(&reached[p], &F);
       s[p].duals = F.duals;
-      s[p].shear = batch->volumes[p] * stuff->shear * b.mean;
+      s[p].shear = batch->volumes[p] * material->shear * b.mean;
       s[p].bulk = batch->volumes[p] * bulk.point * finite_j2_stiffening(F.J);
       volume += s[p].weight = batch->volumes[p] * F.J;
-      if (!isinf(stuff->material.yield_stress))
-        soften(stuff, e->committed[k].points[p].plastic_strain, reached[p].plastic_strain,
-               b.deviator, back_stress_at(e, &stuff->material, k, p, &F), &s[p]);
+      if (!isinf(material->law.yield_stress))
+        soften(material, e->committed[k].points[p].plastic_strain, reached[p].plastic_strain,
+               b.deviator, back_stress_at(e, &material->law, k, p, &F), &s[p]);
     }
     const Lanes rest = points_sum(batch->volumes);
     const Lanes root = lanes_sqrt(bulk.mean * finite_j2_stiffening(volume / rest) * rest);
@@ -93,14 +93,14 @@ typedef struct {
   Lanes shear, bulk;
 } Moduli;
 
-INLINE Moduli chosen_moduli(const SolidMaterial *stuff, const Product *chosen, const PointSlopes *s,
-                            Lanes volume) {
-  const double viscous = chosen->of_damping * stuff->damping_time;
-  return (Moduli){chosen->of_stiffness * s->shear + viscous * stuff->shear * volume,
-                  chosen->of_stiffness * s->bulk + viscous * stuff->viscous_bulk * volume};
+INLINE Moduli chosen_moduli(const SolidMaterial *material, const Product *chosen,
+                            const PointSlopes *s, Lanes volume) {
+  const double viscous = chosen->of_damping * material->damping_time;
+  return (Moduli){chosen->of_stiffness * s->shear + viscous * material->shear * volume,
+                  chosen->of_stiffness * s->bulk + viscous * material->viscous_bulk * volume};
 }
 
-INLINE void apply_to_batch(const Elements *e, const SolidMaterial *stuff, size_t k,
+INLINE void apply_to_batch(const Elements *e, const SolidMaterial *material, size_t k,
                            const Product *chosen, PointVectors *vectors, NodeVectors *forces) {
   const PointSlopes *s = e->tangent->slopes[k];
   Tensors strains[TET10_POINTS];
@@ -110,10 +110,10 @@ INLINE void apply_to_batch(const Elements *e, const SolidMaterial *stuff, size_t
     swelling += s[p].weight * tensors_trace(strains[p]);
   }
   for (int p = 0; p < TET10_POINTS; p++) {
-    const Moduli moduli = chosen_moduli(stuff, chosen, &s[p], e->batches.items[k].volumes[p]);
+    const Moduli moduli = chosen_moduli(material, chosen, &s[p], e->batches.items[k].volumes[p]);
     Tensors load = tensors_shifted(point_hooke(moduli.shear, moduli.bulk, strains[p]),
                                    chosen->of_stiffness * swelling * s[p].weight);
-    if (!isinf(stuff->material.yield_stress))
+    if (!isinf(material->law.yield_stress))
       load = tensors_add(
           load,
           tensors_scaled(-chosen->of_stiffness * tensors_ddot(s[p].flow, strains[p]), s[p].flow));
@@ -123,14 +123,14 @@ INLINE void apply_to_batch(const Elements *e, const SolidMaterial *stuff, size_t
 }
 
 KERNEL static void apply_to_patch(Elements *e, Patch *patch, const void *product) {
-  const SolidMaterial stuff = *patch->stuff;
+  const SolidMaterial material = *patch->material;
   const Product chosen = *(const Product *)product;
   patch_clear(patch, chosen.slots);
   for (size_t k = patch->first_batch; k < patch->end_batch; k++) {
     PointVectors vectors;
     NodeVectors forces;
     batch_gather(&e->batches.items[k], chosen.x, chosen.stride, &vectors);
-    apply_to_batch(e, &stuff, k, &chosen, &vectors, &forces);
+    apply_to_batch(e, &material, k, &chosen, &vectors, &forces);
     batch_scatter(&e->batches.items[k], &forces, chosen.slots);
   }
 }
@@ -147,18 +147,18 @@ INLINE Tensors square_of(Vecs a) {
 }
 
 // The block of node a with itself.
-INLINE Tensors own_block(const Elements *e, const SolidMaterial *stuff, size_t k, int a) {
+INLINE Tensors own_block(const Elements *e, const SolidMaterial *material, size_t k, int a) {
   const Product *chosen = &e->tangent->chosen;
   const Lanes of_stiffness = lanes_all(chosen->of_stiffness), one = lanes_all(1);
   Tensors block = {0};
   Vecs mean = {0};
   for (int p = 0; p < TET10_POINTS; p++) {
     const PointSlopes *s = &e->tangent->slopes[k][p];
-    const Moduli moduli = chosen_moduli(stuff, chosen, s, e->batches.items[k].volumes[p]);
+    const Moduli moduli = chosen_moduli(material, chosen, s, e->batches.items[k].volumes[p]);
     const Vecs g = mats_apply(mats_transpose(s->duals), vecs_all(tet10_slopes(a, tet10_point(p))));
     block = tensors_mix(one, block, moduli.bulk + 1.0 / 3 * moduli.shear, square_of(g));
     block = tensors_shifted(block, moduli.shear * vecs_dot(g, g));
-    if (!isinf(stuff->material.yield_stress))
+    if (!isinf(material->law.yield_stress))
       block =
           tensors_mix(one, block, -of_stiffness, square_of(mats_apply(tensors_full(s->flow), g)));
     mean = vecs_mix(one, mean, s->weight, g);
@@ -171,8 +171,8 @@ KERNEL static void sum_patch_blocks(Elements *e, Patch *patch, UNUSED const void
   patch_clear(patch, e->spare[1].items);
   for (size_t k = patch->first_batch; k < patch->end_batch; k++)
     for (int a = 0; a < TET10_NODES; a++)
-      batch_add_tensor(e, &e->batches.items[k], a, own_block(e, patch->stuff, k, a), lanes_all(0),
-                       lanes_all(0));
+      batch_add_tensor(e, &e->batches.items[k], a, own_block(e, patch->material, k, a),
+                       lanes_all(0), lanes_all(0));
 }
 
 void tangent_prepare_blocks(void *elements, const Linearisation *chosen) {
@@ -220,13 +220,12 @@ typedef struct {
 } PointTimes;
 
 // Here s is the deviator of the stress less the back stress X, and r is its elastic rate.
-INLINE PointTimes times_at(const SolidMaterial *stuff, const FiniteJ2 *state, const Deformation *F,
-                           Tensors X, Tensors strain_rate) {
-  const Lanes G = lanes_all(stuff->shear), zero = {0};
+INLINE PointTimes times_at(const SolidMaterial *material, const FiniteJ2 *state,
+                           const Deformation *F, Tensors X, Tensors strain_rate) {
+  const Lanes G = lanes_all(material->shear), zero = {0};
   const Tensors s = tensors_sub(tensors_scaled(G, finite_j2_distortion(state, F).deviator), X);
   const Tensors r = tensors_scaled(2 * G, tensors_dev(strain_rate));
-  const Lanes radius =
-      sqrt(2.0 / 3) * hardening_flow_stress(&stuff->material, state->plastic_strain);
+  const Lanes radius = sqrt(2.0 / 3) * hardening_flow_stress(&material->law, state->plastic_strain);
   const Lanes ss = tensors_ddot(s, s), sr = tensors_ddot(s, r), rr = tensors_ddot(r, r);
   const Lanes sideways = lanes_sqrt(lanes_max(rr - lanes_select(ss > 0, sr * sr / ss, zero), zero));
   return (PointTimes){(radius - lanes_sqrt(ss)) / (2 * lanes_sqrt(rr)), radius / sideways};
@@ -238,7 +237,7 @@ KERNEL double tangent_longest_step(const Elements *e, double angle) {
   Lanes longest = lanes_all(INFINITY), volume = zero, rates = zero;
   for (const Patch *patch = e->patches.items; patch < e->patches.items + e->patches.count;
        patch++) {
-    if (isinf(patch->stuff->material.yield_stress))
+    if (isinf(patch->material->law.yield_stress))
       continue;
     for (size_t k = patch->first_batch; k < patch->end_batch; k++) {
       PointVectors tangents, velocities;
@@ -246,8 +245,8 @@ KERNEL double tangent_longest_step(const Elements *e, double angle) {
       batch_gather(&e->batches.items[k], &now->v, 2, &velocities);
       for (int p = 0; p < TET10_POINTS; p++) {
         const Deformation F = point_deformation(&e->batches.items[k], &tangents, p);
-        const Tensors X = back_stress_at(e, &patch->stuff->material, k, p, &F);
-        const PointTimes times = times_at(patch->stuff, &e->trial[k].points[p], &F, X,
+        const Tensors X = back_stress_at(e, &patch->material->law, k, p, &F);
+        const PointTimes times = times_at(patch->material, &e->trial[k].points[p], &F, X,
                                           point_strain_of(&velocities, p, F.duals));
         const Lanes local = LOCAL_TURNS * angle * times.turning;
         longest = lanes_min(lanes_max(times.elastic, local), longest);
@@ -272,7 +271,7 @@ KERNEL static void list_batch(const Elements *e, const Patch *patch, size_t k, B
       PointVectors vectors;
       columns[j].of[j][b] = lanes_all(1);
       batch_differentiate(&columns[j], &vectors);
-      apply_to_batch(e, patch->stuff, k, &e->tangent->chosen, &vectors, &columns[j]);
+      apply_to_batch(e, patch->material, k, &e->tangent->chosen, &vectors, &columns[j]);
     }
     for (int lane = 0; lane < LANES && batch->volumes[0][lane] > 0; lane++)
       for (int a = 0; a < TET10_NODES; a++) {

@@ -73,7 +73,7 @@ static void arrange_share(void *network, const Share *share) {
     batch->to[lane] = (int)share_slot(share, batch->b[lane]);
     c->rest[lane] = spring->rest;
     c->stiffness[lane] = spring->stiffness;
-    c->damping[lane] = spring->stiffness * net->stuff[spring->body].damping_time;
+    c->damping[lane] = spring->stiffness * net->materials[spring->body].damping_time;
     c->springs[lane] = (int)s;
   }
 }
@@ -88,7 +88,7 @@ void network_arrange(Network *net) {
 // are chosen so that the two are exact for a strain that changes steadily, however long the step.
 UniaxialResponse spring_respond(const Network *net, const Spring *spring, double strain, double t,
                                 Uniaxial *plastic) {
-  const Material *m = &net->stuff[spring->body].material;
+  const Material *m = &net->materials[spring->body].law;
   const double relaxation = m->creep_viscosity / (1 + m->hardening);
   double second = 0;
   *plastic = spring->plastic;
@@ -107,7 +107,7 @@ static void commit(void *network, double t) {
 #pragma omp parallel for if (count && net->nodes->nshares > 1)
   for (size_t s = 0; s < count; s++) {
     Spring *spring = &net->springs.items[s];
-    const double strain = norm(spring_span(spring, net->nodes->now)) / spring->rest - 1;
+    const double strain = spring_strain(spring, net->nodes->now);
     Uniaxial plastic;
     spring_respond(net, spring, strain, t, &plastic);
     spring->plastic = plastic;
@@ -285,7 +285,7 @@ KERNEL static void list_ties(void *network, double of_stiffness, double of_dampi
     const double rest = s->rest * (1 + s->plastic.plastic_strain);
     const double length = norm(spring_span(s, net->nodes->now));
     const double across = length > rest ? of_stiffness * s->stiffness * (1 - rest / length) : 0;
-    const double whole = of_stiffness + of_damping * net->stuff[s->body].damping_time;
+    const double whole = of_stiffness + of_damping * net->materials[s->body].damping_time;
     clumps_tie(clumps, s->a, s->b, whole * s->stiffness - across, across);
   }
 }

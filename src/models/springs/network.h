@@ -19,13 +19,13 @@ typedef struct {
 
 // Of a body. The material's modulus is 1, so its stresses are elastic strains.
 typedef struct {
-  Material material;
+  Material law;
   double damping_time;
 } SpringMaterial;
 
 typedef struct {
   Nodes *nodes;
-  const SpringMaterial *stuff; // per body
+  const SpringMaterial *materials; // per body
   LIST(Spring) springs;
   bool yields;
   double committed_time;
@@ -48,4 +48,8 @@ static inline bool spring_is_active(const Spring *spring) {
 
 INLINE Vec3 spring_span(const Spring *spring, const Particle *nodes) {
   return nodes[spring->b].x - nodes[spring->a].x;
+}
+
+INLINE double spring_strain(const Spring *spring, const Particle *nodes) {
+  return norm(spring_span(spring, nodes)) / spring->rest - 1;
 }

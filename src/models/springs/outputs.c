@@ -21,17 +21,13 @@ const Signal springs_signals[] = {
 
 const Signal springs_item_signals[] = {ITEM_READINGS, {0}};
 
-static double strain_of(const Spring *spring, const Nodes *n) {
-  return norm(spring_span(spring, n->now)) / spring->rest - 1;
-}
-
 static void observe_springs(const Network *net, double t, SpringsSignals *out) {
   for (size_t i = 0; i < net->springs.count; i++) {
     const Spring *spring = &net->springs.items[i];
     if (!spring_is_active(spring))
       continue;
     Uniaxial plastic;
-    const double strain = strain_of(spring, net->nodes);
+    const double strain = spring_strain(spring, net->nodes->now);
     const double stretch = spring->rest * spring_respond(net, spring, strain, t, &plastic).stress;
     out->elastic_energy += 0.5 * spring->stiffness * stretch * stretch;
     out->peak_strain = fmax(out->peak_strain, fabs(strain));
@@ -69,7 +65,7 @@ Objection springs_observe_nodes(void *self, double t, const double *y, double *c
   memset(values[0], 0, n->count * sizeof **values);
   for (size_t i = 0; i < s->network.springs.count; i++) {
     const Spring *spring = &s->network.springs.items[i];
-    const double strain = spring_is_active(spring) ? strain_of(spring, n) : 0;
+    const double strain = spring_is_active(spring) ? spring_strain(spring, n->now) : 0;
     values[0][spring->a] = fmax(values[0][spring->a], strain);
     values[0][spring->b] = fmax(values[0][spring->b], strain);
   }
@@ -86,7 +82,7 @@ void springs_list_matrix(void *self, MatrixKind kind, EntryVisitor *visit, void 
     const Vec3 direction = spring_span(spring, n->now) / spring->rest;
     const double coefficient =
         spring->stiffness *
-        (kind == MATRIX_DAMPING ? s->network.stuff[spring->body].damping_time : 1);
+        (kind == MATRIX_DAMPING ? s->network.materials[spring->body].damping_time : 1);
     const size_t ends[] = {3 * (size_t)spring->a, 3 * (size_t)spring->b};
     for (size_t row = 0; row < 6; row++)
       for (size_t column = 0; column < 6; column++)

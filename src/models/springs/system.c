@@ -8,14 +8,14 @@ enum { MANY_NODES = 500 };
 static void make_room(SpringSystem *s, const SpringsParams *p, Arena *arena) {
   Nodes *n = &s->stage.motion.nodes;
   stage_open(&s->stage, &p->common, sizeof *p, arena);
-  SpringMaterial *stuff = ARENA_NEW(arena, SpringMaterial, n->nbodies);
-  s->network = (Network){.nodes = n, .stuff = stuff};
+  SpringMaterial *materials = ARENA_NEW(arena, SpringMaterial, n->nbodies);
+  s->network = (Network){.nodes = n, .materials = materials};
   for (size_t b = 0; b < n->nbodies; b++) {
     const SpringsParams *body = body_of(s, b);
     const size_t count = (size_t)body_count_nodes(body);
     const bool splits = body_can_break(body) && body->fracture == FRACTURE_SPLIT;
     stage_reserve(&s->stage, b, count, splits ? SPARE_NODES * count : 0, body_size(body));
-    stuff[b] =
+    materials[b] =
         (SpringMaterial){{1, .yield_stress = given_or(body->yield_strain, INFINITY),
                           .hardening = body->hardening_ratio, .creep_viscosity = body->creep_time},
                          body->damping_time};

@@ -1,5 +1,6 @@
 #include "physics/deformable/cells.h"
 
+#include "physics/element/tri6.h"
 #include "physics/mesh/topology.h"
 
 // Anticlockwise from outside, by the size of the cell.
@@ -12,10 +13,9 @@ Face cell_face(const Cell *cell, int side) {
 }
 
 Face cell_facet(const Cells *cells, const Cell *cell, int side, int facet) {
-  static const int facets[4][3] = {{0, 3, 5}, {1, 4, 3}, {2, 5, 4}, {3, 4, 5}};
   Face face = cell_face(cell, side);
   for (int k = 0; cells->has_midsides && k < 3; k++)
-    face.corners[k] = cell->nodes[tet10_face_node(side, facets[facet][k])];
+    face.corners[k] = cell->nodes[tet10_face_node(side, tri6_facet_node(facet, k))];
   return face;
 }
 

@@ -78,6 +78,13 @@ INLINE double tri6_areas(const Vec3 x[TRI6_NODES], double areas[TRI6_NODES]) {
   return whole;
 }
 
+// A corner of one of the four flat triangles into which the face is cut. The first three start at
+// the face's corners, and the last lies between them.
+INLINE int tri6_facet_node(int facet, int corner) {
+  static const int nodes[4][3] = {{0, 3, 5}, {1, 4, 3}, {2, 5, 4}, {3, 4, 5}};
+  return nodes[facet][corner];
+}
+
 // The share of the face that lies nearest to a node, when it is cut into four flat triangles.
 // Unlike the integral of a shape function, it is never 0.
 INLINE double tri6_area_share(int node) {

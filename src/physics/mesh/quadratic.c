@@ -183,14 +183,13 @@ Mesh quadratic_mesh(const Mesh *linear, Arena *arena) {
 }
 
 Mesh quadratic_surface(const Mesh *mesh, Arena *arena) {
-  static const int quarters[4][3] = {{0, 3, 5}, {1, 4, 3}, {2, 5, 4}, {3, 4, 5}};
   Mesh surface = {.ntriangles = 4 * mesh->ntriangles, .vertices = mesh->vertices};
   surface.triangles = arena_alloc(arena, surface.ntriangles, sizeof *surface.triangles);
   for (size_t t = 0; t < surface.ntriangles; t++) {
     int nodes[TRI6_NODES];
     quadratic_triangle_nodes(mesh, t / 4, nodes);
     for (int k = 0; k < 3; k++) {
-      const int node = surface.triangles[t][k] = nodes[quarters[t % 4][k]];
+      const int node = surface.triangles[t][k] = nodes[tri6_facet_node((int)(t % 4), k)];
       surface.nvertices = (size_t)node < surface.nvertices ? surface.nvertices : (size_t)node + 1;
     }
   }

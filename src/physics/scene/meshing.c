@@ -79,6 +79,18 @@ int mesh_plan_build(const MeshPlan *plan, Arena *arena, Mesh *mesh, Error *err) 
   return 0;
 }
 
+// Whether the study has left the cells to the program, and they are not those of the check.
+static bool is_automatic(const Scene *scene, const VolumeShape *shape) {
+  return shape->shape != VOLUME_MESH && !shape->resolution && !scene->meshing->nrefinements;
+}
+
+int meshing_select_material(const Scene *scene, const VolumeShape *shape, const SceneItem *region,
+                            const Mesh *mesh, const bool *vertices, bool *cells, Error *err) {
+  if (region_select_tetrahedra(region, mesh, vertices, cells, err))
+    return -1;
+  return is_automatic(scene, shape) ? region_check_bounds(region, mesh, cells, err) : 0;
+}
+
 BodySurvey *meshing_survey(const Scene *scene, size_t body, const Mesh *placed,
                            const double *moduli, Arena *arena) {
   Meshing *meshing = scene->meshing;

@@ -43,10 +43,10 @@ MeshPlan mesh_plan(const Scene *scene, size_t body, const SceneOutliner *outline
 // The mesh is in the body's own frame, and shares no memory with the plan.
 int mesh_plan_build(const MeshPlan *plan, Arena *arena, Mesh *mesh, Error *err);
 
-// Whether the study has left the cells to the program, and they are not those of the check.
-static inline bool meshing_is_automatic(const Scene *scene, const VolumeShape *shape) {
-  return shape->shape != VOLUME_MESH && !shape->resolution && !scene->meshing->nrefinements;
-}
+// Flags the cells of a region that has its own material, given its vertices. Fails if there are
+// none, or if the region's bounds cut through cells that the program chose.
+int meshing_select_material(const Scene *scene, const VolumeShape *shape, const SceneItem *region,
+                            const Mesh *mesh, const bool *vertices, bool *cells, Error *err);
 
 static inline bool meshing_is_surveyed(const Scene *scene) {
   return scene->meshing->arena;

@@ -35,27 +35,27 @@ typedef struct {
 typedef struct {
   ElasticSetup setup;
   const Operator *op;
-  Restraints *holding;
+  Restraints *restraints;
   const double **columns; // those that it has used
   Arena *arena;
 } Structure;
 
-Restraints *holding_get(const Structure *structure, Error *err);
+Restraints *restraints_get(const Structure *structure, Error *err);
 // Fills in responses, which must come zeroed. Their surface has no mean motion along the free ones.
 // False if rounding swamps one.
-bool holding_respond(const Structure *structure, size_t count, const ElasticLoad *loads,
-                     double *const *responses);
-// Adds to the structure's columns. Number 3 side + component is the response to a unit force there.
-// False likewise.
-bool holding_fetch_columns(Structure *structure, size_t count, const size_t *numbers);
+bool restraints_respond(const Structure *structure, size_t count, const ElasticLoad *loads,
+                        double *const *responses);
+// Adds to the structure's columns. Number 3 sector + component is the response to a unit force
+// there. False likewise.
+bool restraints_fetch_columns(Structure *structure, size_t count, const size_t *numbers);
 
 static inline const double **columns_create(const ElasticBody *body, Arena *arena) {
-  return ARENA_NEW(arena, const double *, 3 * body->first_sides[body->nnodes]);
+  return ARENA_NEW(arena, const double *, 3 * body->first_sectors[body->nnodes]);
 }
 
-static inline bool is_wholly_held(const Restraints *holding, const int corners[3],
+static inline bool is_wholly_held(const Restraints *restraints, const int corners[3],
                                   size_t component) {
-  const double *areas = holding->held_areas + component;
+  const double *areas = restraints->held_areas + component;
   return areas[3 * (size_t)corners[0]] > 0 && areas[3 * (size_t)corners[1]] > 0 &&
          areas[3 * (size_t)corners[2]] > 0;
 }

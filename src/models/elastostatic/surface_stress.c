@@ -1,6 +1,6 @@
 // Cells give the strain along the surface better than that across it. So where the normal stress is
 // known, it is imposed by a change of the strain across the surface alone.
-#include "models/elastostatic/skin.h"
+#include "models/elastostatic/surface_stress.h"
 
 // A support along an axis leaves the normal stress known if the normal has less than this of it.
 #define GRAZING 1e-3
@@ -28,17 +28,18 @@ static double normal_stress(const ElasticSetup *s, const double *amounts, size_t
   return sum;
 }
 
-// Not at an inward edge, where the stress has no limit; nor where more than three sides meet.
-static bool is_convex(const NodeSector *sides, size_t count) {
+// Not at an inward edge, where the stress has no limit; nor where more than three sectors meet.
+static bool is_convex(const NodeSector *sectors, size_t count) {
   bool convex = count <= 3;
   for (size_t i = 0; i < count; i++)
     for (size_t j = 0; j < i; j++)
-      convex &= dot(sides[i].normal - sides[j].normal, sides[i].offset - sides[j].offset) > 0 &&
-                dot(sides[i].normal, sides[j].normal) > -SHARP_COSINE;
+      convex &=
+          dot(sectors[i].normal - sectors[j].normal, sectors[i].offset - sectors[j].offset) > 0 &&
+          dot(sectors[i].normal, sectors[j].normal) > -SHARP_COSINE;
   return convex;
 }
 
-// On a plane of symmetry, the side and its mirror image have a normal that lies in that plane.
+// On a plane of symmetry, the sector and its mirror image have a normal that lies in that plane.
 INLINE Vec3 mirrored_normal(Vec3 normal, Vec3 held) {
   const Vec3 within = (1 - held) * normal;
   if (2 * dot(within, within) - 1 > SHARP_COSINE)
@@ -46,7 +47,7 @@ INLINE Vec3 mirrored_normal(Vec3 normal, Vec3 held) {
   return normal;
 }
 
-// Adds the strains e_i n_i n_i that give each side its normal stress, if that is known.
+// Adds the strains e_i n_i n_i that give each sector its normal stress, if that is known.
 INLINE void impose(Elasticity m, const Vec3 *normals, const double *wanted, size_t count,
                    Mat3 *stress) {
   Mat3 A = isotropic(1), changes[3];
@@ -64,12 +65,12 @@ INLINE void impose(Elasticity m, const Vec3 *normals, const double *wanted, size
     *stress = add(*stress, scaled(strains[j], changes[j]));
 }
 
-KERNEL void skin_balance(const ElasticSetup *s, const double *amounts, double share,
-                         const ContactSolution *contact, const NodalStress *stress) {
+KERNEL void surface_stress_impose(const ElasticSetup *s, const double *amounts, double share,
+                                  const ContactSolution *contact, const NodalStress *stress) {
   const ElasticBody *body = s->body;
   SCOPED Arena scratch = {0};
   bool *touches = ARENA_NEW(&scratch, bool, body->nnodes);
-  double *wanted = ARENA_NEW(&scratch, double, body->first_sides[body->nnodes]);
+  double *wanted = ARENA_NEW(&scratch, double, body->first_sectors[body->nnodes]);
   const Vec3 *held = held_directions(s, &scratch);
   for (size_t i = 0; i < contact->ntouches; i++)
     touches[contact->touches[i].node] = true;
@@ -77,18 +78,18 @@ KERNEL void skin_balance(const ElasticSetup *s, const double *amounts, double sh
     const double own = share * normal_stress(s, amounts, f, touches);
     for (size_t facet = FACETS_PER_FACE * f; facet < FACETS_PER_FACE * (f + 1); facet++)
       for (int k = 0; k < 3; k++) {
-        const size_t side = facet_side(body, facet, k);
-        wanted[side] += body->facets[facet].hat_areas[k] / body->sides[side].area * own;
+        const size_t sector = facet_sector(body, facet, k);
+        wanted[sector] += body->facets[facet].hat_areas[k] / body->sectors[sector].area * own;
       }
   }
   for (size_t v = 0; v < body->nnodes; v++) {
-    const size_t first = body->first_sides[v], count = body->first_sides[v + 1] - first,
+    const size_t first = body->first_sectors[v], count = body->first_sectors[v + 1] - first,
                  at = stress->starts[v];
-    if (stress->starts[v + 1] > at + 1 || !is_convex(body->sides + first, count))
+    if (stress->starts[v + 1] > at + 1 || !is_convex(body->sectors + first, count))
       continue;
     Vec3 normals[3];
     for (size_t i = 0; i < count; i++)
-      normals[i] = mirrored_normal(body->sides[first + i].normal, held[v]);
+      normals[i] = mirrored_normal(body->sectors[first + i].normal, held[v]);
     impose(s->materials[stress->materials[at]], normals, wanted + first, count,
            &stress->values[at]);
   }
