@@ -1,9 +1,11 @@
+// Assembles the boundary elements, and recovers stresses and energy from their solution.
 #include "models/elastostatic/bem.h"
 
 #include "base/cache.h"
 #include "models/elastostatic/kelvin.h"
 
-enum { NODES_PER_BLOCK = 32 }; // whose rows a thread fills, so that it writes runs of each column
+// A thread fills the rows of so many nodes at once, so that it writes runs of each column.
+enum { NODES_PER_BLOCK = 32 };
 
 typedef struct {
   const ElasticBody *body;
@@ -63,7 +65,7 @@ typedef struct {
   const ElasticBody *body;
   double nu;
   const ElasticLoad *load;
-  size_t count, *loaded; // facets
+  size_t count, *loaded; // The facets that bear a load.
   double *sums;
 } SurfaceLoading;
 
@@ -103,7 +105,8 @@ INLINE Mat3 surface_stress(const BemState *s, const ElasticFace *face, Vec3 L, V
   const Mat3 gradient =
       mul_tn(mat3(tri6_tangent(u, L, 1), tri6_tangent(u, L, 2), vec3(0, 0, 0)),
              transpose(inverse(mat3(tri6_tangent(x, L, 1), tri6_tangent(x, L, 2), n))));
-  const Mat3 shear = scaled(1 / (1 + s->nu), sym(mul(flat, gradient))); // 2 G times that strain
+  // This is 2 G times the strain in the plane.
+  const Mat3 shear = scaled(1 / (1 + s->nu), sym(mul(flat, gradient)));
   const double normal = dot(traction, n);
   const Mat3 within = add(shear, scaled(s->nu / (1 - s->nu) * (trace(shear) + normal), flat));
   return add(within, add(outer(traction - normal * n, n), outer(n, traction)));

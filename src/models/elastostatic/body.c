@@ -1,3 +1,4 @@
+// Builds the body's mesh, and measures its cells, faces and nodes once for all cases.
 #include "models/elastostatic/body.h"
 
 #include "base/cache.h"
@@ -78,7 +79,7 @@ static void list_cells(ElasticBody *body, Arena *arena) {
   body->stars = incidence_list(body->nvertices, *body->cells, TET10_NODES * body->ncells, arena);
 }
 
-// The cell on one of its edges that has the opposite corner too.
+// The cell behind a face is the one that has both its first midside node and the opposite corner.
 static size_t cell_behind(const ElasticBody *body, const ElasticFace *face) {
   const size_t *span = body->stars.starts + face->nodes[3];
   for (size_t i = span[0]; i < span[1]; i++) {

@@ -8,58 +8,62 @@
 #include "physics/linalg/sparse.h"
 #include "physics/mesh/nearest.h"
 
-// Each depends on those before it.
+// The levels of the cache. Each depends on those before it.
 enum { LEVEL_BODY, LEVEL_OPERATOR, LEVEL_RESTRAINTS, LEVEL_RESPONSES };
 
 enum { FACETS_PER_FACE = 4 };
-#define SHARP_COSINE 0.6 // of the least angle between two sectors of a node
+// An edge is sharp if the cosine between the normals of its faces is below this.
+#define SHARP_COSINE 0.6
 
 // A six-node triangle of the surface.
 typedef struct {
   int nodes[TRI6_NODES];
   size_t sectors[TRI6_NODES];
-  size_t cell; // that it bounds, if there are cells
+  size_t cell; // The cell that it bounds, if there are cells.
   double area;
-  double areas[TRI6_NODES];      // the integrals of the shape functions
-  Vec3 vector_areas[TRI6_NODES]; // those times the normal
+  double areas[TRI6_NODES];      // The integrals of the shape functions.
+  Vec3 vector_areas[TRI6_NODES]; // The same integrals, times the normal.
 } ElasticFace;
 
-// A quarter of a face, between three of its nodes. Boundary elements take tractions to be linear on
-// facets, and the function that is 1 at one node alone is called its hat.
+// A facet is a quarter of a face, between three of its nodes. Boundary elements take tractions to
+// be linear on each facet. The hat function of a node is linear there too: it is 1 at that node and
+// 0 at all others.
 typedef struct {
-  int places[3]; // of its corners, among the nodes of the face
+  int places[3]; // Which of the face's six nodes its corners are.
   Vec3 hat_areas;
   Vec3 vector_area;
 } ElasticFacet;
 
-// The part of a node's hat that lies on one side of any sharp edges. Contact presses on one of
-// them.
+// Sharp edges divide the surface round a node into sectors, each with its own normal. Contact
+// presses on one of them.
 typedef struct {
   size_t node;
-  double area; // the integral of the hat
+  double area; // The integral of the hat function over it.
   Vec3 normal;
-  Vec3 offset; // the mean direction from the node to its facets
+  Vec3 offset; // The mean direction from the node to its facets.
 } NodeSector;
 
-// A "node" is a vertex of the surface, and a "dof" 3 node + component.
+// In this model, a "node" is a vertex of the surface. A "dof" is a degree of freedom of a node, and
+// has the number 3 node + component.
 typedef struct {
   uint64_t key;
-  Mesh mesh;    // with its midside nodes
+  Mesh mesh;    // It has its midside nodes.
   Mesh surface; // Its triangles are the facets.
   size_t nnodes, ndofs;
   ElasticFace *faces;
   ElasticFacet *facets;
-  double *node_areas; // the integrals of the hats
+  double *node_areas; // The integral of each hat function.
   NodeSector *sectors;
-  size_t *first_sectors; // [nnodes + 1]
+  size_t *first_sectors; // Where each node's sectors start, and then where they end.
   MeshMoments moments;
-  double size, bottom; // the greatest distance from the centroid; the least z
+  // The greatest distance of a node from the centroid, and the least z.
+  double size, bottom;
 
   // Boundary elements have no cells, and no vertices but the nodes.
   size_t ncells, nvertices;
   int (*cells)[TET10_NODES];
-  double (*shape_volumes)[TET10_NODES]; // the integrals of the shape functions
-  Incidence stars;                      // of the vertices in `cells`
+  double (*shape_volumes)[TET10_NODES]; // The integrals of the shape functions.
+  Incidence stars;                      // Where each vertex stands in `cells`.
 } ElasticBody;
 
 bool body_has_cavity(const ElasticParams *params);
@@ -82,7 +86,8 @@ INLINE void vec_add_at(double *values, int vertex, Vec3 addend) {
   vec3_store(vec_at(values, vertex) + addend, values + 3 * (size_t)vertex);
 }
 
-// Of a field with three values for each vertex, such as `*mesh.vertices`.
+// Gathers the values at a face's nodes from a field that has three for each vertex, such as
+// `*mesh.vertices`.
 INLINE void face_values(const ElasticFace *face, const double *values, Vec3 out[TRI6_NODES]) {
   for (int a = 0; a < TRI6_NODES; a++)
     out[a] = vec_at(values, face->nodes[a]);

@@ -1,3 +1,5 @@
+// Solves frictionless contact by an active-set method.
+//
 // Each node and obstacle has a slack, gap + n.u, and a force. Neither is negative, and one is zero.
 // Which nodes touch is found by trials, each of which solves only the small system of their
 // flexibilities. At first all that are wrong change at once. If that stalls, the method of Lawson
@@ -13,10 +15,13 @@
 #include <float.h>
 #include <stdlib.h>
 
+// A trial may always add FEWEST_ADDED contacts. After PATIENCE trials without progress, the method
+// of Lawson and Hanson takes over.
 enum { FEWEST_ADDED = 8, PATIENCE = 12, MAX_TRIALS = 2000, MAX_ANCHORINGS = 12 };
-#define TOLERANCE 1e-11 // of the greatest displacement or force
-#define WEAK 1e-6       // of the body's own stiffness
-#define HELD 1e-8       // the part of a normal that supports leave free
+#define TOLERANCE 1e-11 // It is relative to the greatest displacement or force.
+#define WEAK 1e-6       // The stiffness of the weak springs, as a share of the body's own.
+// A node cannot yield to an obstacle if supports leave less than this of the normal free.
+#define HELD 1e-8
 
 static const char no_set[] = "no set of touching nodes was found; do two obstacles coincide?";
 
@@ -26,14 +31,17 @@ typedef struct {
   Arena *arena;
   size_t count;
   NodalContact *candidates;
-  double *unloaded, *slacks; // without contact, and in the latest trial
-  double **influences;       // on the slacks, of a force at each candidate that has been tried
+  // The slacks without contact, and those of the latest trial.
+  double *unloaded, *slacks;
+  // For each candidate that has been tried, how a unit force there changes all slacks.
+  double **influences;
   bool *is_active;
-  double reach; // the greatest displacement under the loads alone
+  double reach; // The greatest displacement under the loads alone.
 
   // The components of these are along the free motions.
-  double *mobilities;              // [free motion][candidate]
-  RigidMode loads, anchor, motion; // the motion counts from the anchor, to keep its digits
+  double *mobilities; // [free motion][candidate]
+  // The motion is measured from the anchor, so that it keeps its digits.
+  RigidMode loads, anchor, motion;
   double spring;
 } ActiveSet;
 
@@ -159,13 +167,13 @@ static double displacement_scale(const ActiveSet *c) {
   return c->reach + length_of(c->motion) + 1e-4 * length_of(c->anchor); // only its rounding counts
 }
 
-// What counts as none.
+// A force below this counts as zero.
 static double least_force(const ActiveSet *c) {
   return 1e-3 * TOLERANCE * (total_force(c) + c->setup->body->size * displacement_scale(c));
 }
 
-// Holds the nodes that overlap: the deepest, and at most as many as are held already, since each
-// costs a column. Returns how many overlap.
+// Adds the penetrating nodes to the active set, the deepest first. It at most doubles the set,
+// since each new node costs a solve. Returns how many penetrate.
 static size_t hold_overlaps(ActiveSet *c, Arena *scratch) {
   const double depth = -TOLERANCE * (displacement_scale(c) + total_force(c) / c->setup->body->size);
   KeyedIndex *overlaps = ARENA_NEW(scratch, KeyedIndex, c->count);
@@ -181,9 +189,9 @@ static size_t hold_overlaps(ActiveSet *c, Arena *scratch) {
   return noverlaps;
 }
 
-// Moves forces that nowhere pull towards those of the trial, as far as they stay so, and frees the
-// nodes whose force has then vanished. From forces of zero, those are all that the trial pulls.
-// Returns how many it pulls.
+// The inner step of Lawson and Hanson. It moves `forces`, none of which is tensile, towards those
+// of the trial until one vanishes, and releases that node. If `forces` are all zero, it releases
+// every node that is in tension. Returns how many the trial has in tension.
 static size_t free_pulled(ActiveSet *c, double *forces) {
   const double pull = -least_force(c);
   double share = 1;
@@ -230,7 +238,8 @@ static Objection settle(ActiveSet *c, double load_scale) {
       return objection;
     c->anchor = rigid_add(c->anchor, 1, c->motion);
     dense_multiply_add(c->count, c->setup->nfree, c->mobilities, c->motion.at, c->unloaded);
-    c->spring *= carried > before / 100 ? 1e-3 : 1; // across a gap, or on a slender body
+    // Convergence is slow across a gap or on a slender body, so the springs are weakened there.
+    c->spring *= carried > before / 100 ? 1e-3 : 1;
     before = carried;
   }
   return "the body is not held: the loads take it off the obstacles";

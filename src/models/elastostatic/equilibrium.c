@@ -1,3 +1,4 @@
+// Finds the equilibrium at a load factor: the response to the loads, plus that to contact.
 #include "models/elastostatic/equilibrium.h"
 
 #include "models/elastostatic/responses.h"

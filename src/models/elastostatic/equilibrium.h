@@ -26,9 +26,9 @@ typedef struct {
 } StaticLoading;
 
 typedef struct {
-  double t; // NaN until it is solved
+  double t; // It is NaN until this is solved.
   StaticLoading *loading;
-  double share; // Of that loading, which it bears: the time, or 1 if loads are driven.
+  double share; // The factor on that loading: the time, or 1 if loads are driven.
   Objection objection;
   double *response;
   ContactSolution contact;
@@ -37,7 +37,7 @@ typedef struct {
   bool has_interior, has_stress;
   double *interior;
   NodalStress stress;
-  unsigned known; // the needs that the signals meet
+  unsigned known; // The NEEDS_ bits for which the signals are up to date.
   ElasticSignals signals;
 } Equilibrium;
 
@@ -48,13 +48,15 @@ typedef struct {
 
 typedef struct {
   Structure structure;
-  Objection objection; // to the whole case
-  double last_time;    // 0 until it is known
-  double passing_time; // of the fastest sphere over the smallest cell
+  Objection objection; // Why the whole case cannot be solved, or NULL.
+  double last_time;    // It is 0 until it is known.
+  // The time in which the fastest sphere passes the smallest facet.
+  double passing_time;
   Equilibrium last, other;
-  PeakContact *hardest;                          // per obstacle
-  double most_displacement, most_displaced_time; // Of the steps so far, if loads are driven.
-  BodySurvey *survey;                            // If the mesh is being checked.
+  PeakContact *hardest; // There is one for each obstacle.
+  // The greatest displacement so far and its time, if anything is driven.
+  double most_displacement, most_displaced_time;
+  BodySurvey *survey; // It is NULL unless the mesh is being checked.
   Frame frame;
 } Statics;
 
@@ -64,7 +66,8 @@ void statics_create(Statics *statics, const ElasticParams *params, Arena *arena)
 // is given. `factor` is that multiple, or else 1. Valid until the next call.
 Equilibrium *statics_solve(Statics *statics, double t, double *factor);
 
-// Of a vertex, from the equilibrium's response or its interior.
+// The whole displacement of a vertex. `u` is the equilibrium's response, or its interior
+// displacements.
 INLINE Vec3 displacement_of(const Statics *statics, const Equilibrium *e, const double *u,
                             size_t vertex) {
   const ElasticSetup *s = &statics->structure.setup;

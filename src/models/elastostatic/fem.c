@@ -1,3 +1,5 @@
+// The stiffness matrix, forces and stresses of the ten-node tetrahedra.
+//
 // With the part Kp of the bulk modulus K that acts at the points, and the cell's mean dilatation m:
 //
 //   stress = 2 G dev(strain) + (Kp tr(strain) + (K - Kp) m) I

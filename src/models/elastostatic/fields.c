@@ -1,3 +1,5 @@
+// Derives the interior displacements, the stresses and the energy from an equilibrium, by finite or
+// boundary elements.
 #include "models/elastostatic/fields.h"
 
 #include "models/elastostatic/bem.h"

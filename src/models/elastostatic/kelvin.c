@@ -1,11 +1,15 @@
+// Integrates Kelvin's fundamental solution over a facet, with rules that suit the distance of the
+// source point.
 #include "models/elastostatic/kelvin.h"
 
 #include "base/lane_algebra.h"
 #include "physics/quadrature/gauss.h"
 
-// Distances from a piece's centroid, over that of its farthest corner.
-#define FAR 10.0 // beyond this 4 points serve
-#define NEAR 2.2 // within this it is halved; between, it takes 16 points
+// The quadrature depends on the distance of the source from a piece's centroid, in units of the
+// piece's own radius.
+#define FAR 10.0 // Beyond this, 4 points serve.
+// Within this, the piece is halved. Between the two, it takes 16 points.
+#define NEAR 2.2
 enum { MAX_HALVINGS = 60, SINGULAR_POINTS = 24 };
 
 // With d = y - x, and the normal n. The six are xx, yy, zz, xy, yz, zx.
@@ -61,7 +65,7 @@ INLINE void add_points(Sums *s, const Lanes hats[3], Lanes weight) {
   mats_store(mats_add(mats_load(direction), mats_outer(area, vecs_scaled(inverse, d))), direction);
 }
 
-// Of the facet.
+// A part of the facet.
 typedef struct {
   Mat3 corners;   // Its rows are barycentric coordinates.
   Mat3 positions; // of those corners, from x

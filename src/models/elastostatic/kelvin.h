@@ -8,10 +8,11 @@
 #include "models/elastostatic/body.h"
 
 typedef struct {
-  Mat3 U[3]; // times the hat of each corner
-  Mat3
-      T[TRI6_NODES]; // times each shape function of the face. For that of x itself it means nothing
-  Mat3 weight;       // this facet's part in the integral of U over the volume
+  Mat3 U[3]; // The integrals of U times the hat function of each corner.
+  // The integrals of T times each shape function of the face. That for the node at x has no
+  // meaning.
+  Mat3 T[TRI6_NODES];
+  Mat3 weight; // This facet's part in the integral of U over the volume.
 } Influence;
 
 // x must be a corner itself, or else lie off the facet.

@@ -1,3 +1,4 @@
+// Turns pressures, forces, weights and prescribed displacements into nodal forces and tractions.
 #include "models/elastostatic/load.h"
 
 #include "physics/scene/samples.h"

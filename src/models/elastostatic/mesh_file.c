@@ -1,8 +1,10 @@
+// Reads and checks the mesh file of the body.
 #include "models/elastostatic/mesh_file.h"
 
 #include "physics/mesh/volume.h"
 
-#define FLAT 1e-12 // twice a triangle's area, over the sum of its squared edges
+// A triangle has no area if twice its area is below this share of the squares of two edges.
+#define FLAT 1e-12
 
 static int check_mesh(const Mesh *mesh, const char *path, Error *err) {
   if (volume_check_cells(mesh, path, err))

@@ -1,3 +1,5 @@
+// The callbacks by which the engine runs the elastostatic model.
+//
 // Time is the load factor, unless a drive gives a load. There is no state: each look at the signals
 // solves at its load.
 #include "models/elastostatic/fields.h"

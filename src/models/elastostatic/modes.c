@@ -1,3 +1,4 @@
+// Adds and removes rigid motions of the body.
 #include "models/elastostatic/modes.h"
 
 void add_rigid_motion(const ElasticBody *body, const RigidMode *motion, size_t ndofs, double *u) {

@@ -1,3 +1,4 @@
+// Builds the stiffness or flexibility of the free body, for each discretization.
 #include "models/elastostatic/operator.h"
 
 #include "base/cache.h"
@@ -7,7 +8,7 @@
 #include "models/elastostatic/fem.h"
 #include "models/elastostatic/rounding.h"
 
-#define DENSE_SHARE 0.8 // of the memory
+#define DENSE_SHARE 0.8 // The dense matrices may take this share of the memory.
 
 static double dense_bytes(const ElasticSetup *s) {
   const double n = (double)s->body->ndofs;

@@ -1,3 +1,4 @@
+// Describes the body and its regions to the mesher, which fits the cells to them.
 #include "models/elastostatic/outline.h"
 
 #include "base/lanes.h"

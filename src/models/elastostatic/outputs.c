@@ -1,3 +1,4 @@
+// The tables of outputs, and their values for the body, its regions and its obstacles.
 #include "models/elastostatic/outputs.h"
 
 #include "base/rows.h"

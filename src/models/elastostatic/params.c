@@ -1,3 +1,4 @@
+// The tables of parameters and keys, and the checks that need no mesh.
 #include "models/elastostatic/params.h"
 
 #include "base/rows.h"

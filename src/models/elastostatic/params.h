@@ -1,3 +1,4 @@
+// The parameters of the elastostatic model, and the keys of its regions and obstacles.
 #pragma once
 
 #include "physics/mesh/volume.h"

@@ -1,3 +1,5 @@
+// Recovers the pressure and the area of contact from the forces on the nodes.
+//
 // A node's force does not tell its pressure: an even pressure puts none on the corners of a
 // six-node face. But a corner's linear shape function is its own quadratic one plus half of each of
 // its two neighbours'. So the forces do give the mean pressure under that function, exactly.

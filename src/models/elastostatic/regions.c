@@ -1,3 +1,4 @@
+// Selects the parts of each region, and gives each cell its material.
 #include "models/elastostatic/regions.h"
 
 #include "physics/scene/meshing.h"

@@ -1,3 +1,4 @@
+// Solves once for a unit value of each load, so that a case is only a sum of those responses.
 #include "models/elastostatic/responses.h"
 
 #include "base/cache.h"

@@ -3,6 +3,6 @@
 
 #include "models/elastostatic/restraints.h"
 
-// At time 1, without contact. NULL on failure.
+// Fills in the response to these amounts, without contact.
 int response_to_loads(const Structure *structure, const double *amounts, double *response,
                       Error *err);

@@ -1,3 +1,4 @@
+// Solves the body's equations with its supports, for loads and for the unit forces of contact.
 #include "models/elastostatic/restraints.h"
 
 #include "base/cache.h"
@@ -7,8 +8,10 @@
 
 #include <stdatomic.h>
 
-#define COLUMNS_SHARE 0.05   // of the memory; columns beyond it are made again for each case
-enum { SMALL_MESH = 30000 }; // unknowns
+// Cached columns may take this share of the memory. Those beyond it are made again for each case.
+#define COLUMNS_SHARE 0.05
+// Up to so many unknowns, a response keeps the interior even with obstacles.
+enum { SMALL_MESH = 30000 };
 
 static bool *held_flags(const ElasticSetup *s, size_t count, Arena *arena) {
   bool *is_held = ARENA_NEW(arena, bool, 3 * s->body->nvertices);
@@ -107,7 +110,8 @@ static bool factor_capacitance(const Structure *st, Restraints *restraints, Aren
   return dense_factor(&restraints->capacitance, size, matrix, arena);
 }
 
-// Of a skin that moves with these displacements, along the free motions.
+// The momentum along each free motion, if the mass were spread evenly over the surface and `u` were
+// its velocity.
 static void momentum(const ElasticSetup *s, const double *u, double *parts) {
   RigidMode sum = {0};
   for (size_t v = 0; v < s->body->nnodes; v++)

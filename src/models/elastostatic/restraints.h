@@ -13,25 +13,26 @@
 // A "response" holds the displacements, and then the reactions on the held dofs.
 typedef struct {
   uint64_t key;
-  size_t ndisplacements; // fem may have those of the interior too
-  size_t length;         // of a response
+  size_t ndisplacements; // Under fem, this may count those of the interior too.
+  size_t length;         // The number of values in a response.
 
   SparseFactor *factor;
-  double *influences; // on the dofs, of each reaction
+  double *influences; // The displacements of the dofs under each unit reaction.
   DenseLu capacitance;
   // Bem: a reaction is spread over those facets of its hat that are wholly held. This is the
   // integral of the hat over them, by dof. If it is 0, the whole hat serves.
   double *held_areas;
 
-  DenseLu inertia; // of the free motions, for a uniform skin
+  // The mass matrix of the free motions, were the mass spread evenly over the surface.
+  DenseLu inertia;
 
-  pthread_mutex_t mutex; // guards the rest
+  pthread_mutex_t mutex; // It guards the members below.
   const double **columns;
-  size_t room; // for more of them
+  size_t room; // How many more columns may be cached.
   Arena *arena;
 } Restraints;
 
-// Of one case.
+// The equations of one case, with its supports.
 typedef struct {
   ElasticSetup setup;
   const Operator *op;
@@ -45,8 +46,8 @@ Restraints *restraints_get(const Structure *structure, Error *err);
 // False if rounding swamps one.
 bool restraints_respond(const Structure *structure, size_t count, const ElasticLoad *loads,
                         double *const *responses);
-// Adds to the structure's columns. Number 3 sector + component is the response to a unit force
-// there. False likewise.
+// Makes these columns of the flexibility available in the structure. Column 3 sector + component is
+// the response to a unit force there. Returns false if rounding swamps one.
 bool restraints_fetch_columns(Structure *structure, size_t count, const size_t *numbers);
 
 static inline const double **columns_create(const ElasticBody *body, Arena *arena) {

@@ -1,3 +1,5 @@
+// Detects and repairs the harm that rounding does to the solution for a slender body.
+//
 // The energy of a displacement u is uncertain by about eps SUM K_ii u_i^2. Where that counts, u is
 // refined iteratively. The residuals come from the cells' strains, which no rigid motion enters.
 #include "models/elastostatic/rounding.h"
@@ -6,8 +8,9 @@
 
 #include <float.h>
 
-#define HARMLESS 1e-6 // a relative error
-#define SLOWEST 0.7   // ratio of one correction to that before
+#define HARMLESS 1e-6 // A relative error below this needs no repair.
+// Refinement gives up if a correction is more than this share of the one before.
+#define SLOWEST 0.7
 
 const char rounding_objection[] =
     "rounding swamps the stiffness: the body is too slender, or its moduli differ too much";

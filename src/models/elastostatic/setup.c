@@ -1,3 +1,5 @@
+// Works out which degrees of freedom a case holds, which rigid motions stay free, and how large its
+// loads are.
 #include "models/elastostatic/setup.h"
 
 #include "models/elastostatic/load.h"
@@ -5,11 +7,13 @@
 #include "physics/mesh/flatness.h"
 #include "physics/scene/meshing.h"
 
-// Of the size: nodes that are closer than this to a line hold no rotation about it.
+// Nodes that are closer to a line than this share of the body's size hold no rotation about it.
 #define LEAST_LEVER 1e-5
-#define BALANCED 1e-11 // of the loads
-#define AGREEING 1e-9
-enum { AGREEING_TIMES = 31 }; // At which drives are compared. A prime is seldom in step with them.
+// Loads are in balance if their resultant is below this share of them.
+#define BALANCED 1e-11
+#define AGREEING 1e-9 // Two displacements agree if they differ by less than this share.
+// Drives are compared at so many times. A prime is seldom in step with them.
+enum { AGREEING_TIMES = 31 };
 
 INLINE Vec3 start_of(const ElasticSetup *s, size_t node) {
   return body_vertex(s->body, node) + s->shift;
@@ -166,7 +170,7 @@ static ModeBasis span_of(ModeBasis span, const RigidMode *rows, size_t count) {
   return span;
 }
 
-// Along the axes, where it can be.
+// Completes the basis, with motions along the axes where it can.
 static ModeBasis completed(ModeBasis span) {
   RigidMode axes[RIGID_MODES] = {0};
   for (int k = 0; k < RIGID_MODES; k++)

@@ -5,7 +5,8 @@
 #include "models/elastostatic/law.h"
 #include "models/elastostatic/modes.h"
 
-// Everything is linear in the "amounts": the body's weight per volume, and these for each region.
+// The solution is linear in the load amplitudes, which are called "amounts". The first three are
+// the body's weight per volume. Each region then has a block with these offsets.
 enum {
   AMOUNT_DISPLACEMENT,
   AMOUNT_GRADIENT = 3,
@@ -18,7 +19,8 @@ enum { FIRST_REGION_AMOUNT = 3 };
 
 typedef struct {
   const ElasticRegionKeys *keys;
-  bool *nodes; // Of all vertices. Inner ones count only if it is not held, loaded or measured.
+  // A flag for each vertex. Inner ones count only if the region is not held, loaded or measured.
+  bool *nodes;
   bool *faces;
   bool *cells; // NULL if it has none
   double area;
@@ -29,26 +31,30 @@ typedef struct {
   const ElasticParams *params; // of the body
   const Scene *scene;
   const ElasticBody *body;
-  Vec3 shift; // from the body's own coordinates to the scene's
+  Vec3 shift; // It leads from the body's own coordinates to the scene's.
   ElasticRegion *regions;
 
   double modulus; // The least Young's modulus. Stresses and forces are divided by it throughout.
   size_t nmaterials;
-  Elasticity *materials; // which all differ
-  int *cell_materials;   // NULL if no region has its own
-  int *cell_weights;     // where each cell's weight stands among the amounts; NULL likewise
-  double *point_bulks;   // Those of flatness.h; NULL if every cell bears its whole bulk modulus.
+  Elasticity *materials; // No two of them are equal.
+  int *cell_materials;   // It is NULL if no region has its own material.
+  // Where each cell's weight stands among the amounts. It is NULL if no region has its own
+  // material.
+  int *cell_weights;
+  // The limits of flatness.h, or NULL if every cell bears its whole bulk modulus.
+  double *point_bulks;
 
   // If the regions leave rigid motions free, as many more dofs are pinned. Those come last, and
   // carry no force once contact balances the loads.
   size_t nheld, nfree;
   size_t *held;
-  size_t *owners;              // the region that prescribes each, but for the pins
-  RigidMode free[RIGID_MODES]; // orthonormal
+  size_t *owners;              // The region that prescribes each held dof, except the pinned ones.
+  RigidMode free[RIGID_MODES]; // An orthonormal basis of the free motions.
 
   size_t namounts;
-  double *amounts; // At time 1. If some follow drives, each of those is at its peak.
-  bool is_driven;  // Whether some do, so that the amounts are not in proportion to time.
+  double *amounts; // The amounts at time 1. Any that follows a drive is at its peak.
+  // Whether any load follows a drive, so that the amounts are not in proportion to time.
+  bool is_driven;
 } ElasticSetup;
 
 // Fails on a scene that cannot be solved.
@@ -82,5 +88,6 @@ static inline const Vec3 *held_directions(const ElasticSetup *setup, Arena *aren
   return held;
 }
 
-// Of the undeformed node from an obstacle at time t, and the direction out of the obstacle.
+// The gap between the undeformed node and an obstacle at time t. `normal` gets the direction out of
+// the obstacle.
 double setup_gap(const ElasticSetup *setup, size_t obstacle, size_t node, double t, Vec3 *normal);

@@ -1,3 +1,4 @@
+// Averages the stresses of the cells at the vertices, and estimates the error from their scatter.
 #include "models/elastostatic/stress.h"
 
 #include "base/cache.h"

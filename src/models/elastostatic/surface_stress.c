@@ -1,3 +1,5 @@
+// Corrects the nodal stresses on the surface so that they agree with the loads there.
+//
 // Cells give the strain along the surface better than that across it. So where the normal stress is
 // known, it is imposed by a change of the strain across the surface alone.
 #include "models/elastostatic/surface_stress.h"

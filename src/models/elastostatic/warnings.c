@@ -1,3 +1,4 @@
+// Warns where a solution is beyond linear elasticity, or beyond what its mesh resolves.
 #include "models/elastostatic/warnings.h"
 
 #include "models/elastostatic/fields.h"
@@ -8,13 +9,24 @@ const char *const elastic_warnings[] = {"nearly_incompressible", "coarse_contact
                                         "large_displacement", "coarse_mesh", NULL};
 enum { INCOMPRESSIBLE = 1, COARSE_CONTACT = 2, LARGE_DISPLACEMENT = 4, COARSE_MESH = 8 };
 
-#define MAX_GRADIENT 0.3   // of the displacement along the surface: a strain, or a turn in rad
-#define MAX_DEPTH 0.1      // of a sphere's radius
-#define MAX_GAP_ERROR 0.02 // of the depth, from sliding round a sphere
-#define MAX_ROTATION 0.05  // rad, of a body that obstacles hold
-#define BENDING 10.0    // The mean square of the displacement's gradient, over that of the strain.
-#define WIDEST_FACE 1.1 // Of boundary elements that bend, in thicknesses.
-#define MAX_CAVITY_RATIO 0.45 // The error of those round a cavity grows as 1 / (1 - 2 nu).
+// The greatest gradient of the displacement along the surface, which is a strain or a rotation in
+// rad.
+#define MAX_GRADIENT 0.3
+#define MAX_DEPTH 0.1 // The deepest indentation by a sphere, as a share of its radius.
+// The greatest error of a gap from sliding round a sphere, as a share of the indentation.
+#define MAX_GAP_ERROR 0.02
+// The greatest rotation of a body that obstacles hold, in rad.
+#define MAX_ROTATION 0.05
+// A body bends if the mean square of its displacement's gradient is so many times that of its
+// strain.
+#define BENDING 10.0
+// Boundary elements that bend may be so many thicknesses of the body wide.
+#define WIDEST_FACE 1.1
+// Above this Poisson's ratio, boundary elements are poor round a cavity. Their error grows as 1 /
+// (1 - 2 nu).
+#define MAX_CAVITY_RATIO 0.45
+// A patch of fewer nodes is coarse. The path of a driven sphere is taken in DRIVEN_LEGS straight
+// legs.
 enum { FEWEST_TOUCHES = 12, DRIVEN_LEGS = 61 };
 
 static const ObstacleKeys *keys_of(const ElasticSetup *s, size_t obstacle) {

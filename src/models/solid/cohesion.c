@@ -1,3 +1,4 @@
+// The cohesive bonds across new cracks: their law, their forces and the work that they take.
 #include "models/solid/cohesion.h"
 
 #include "physics/mesh/topology.h"
@@ -11,23 +12,25 @@
 // The stiffness of a bond over the mass of its node, as a share of the K / M of its cells. A cell
 // has two bonds at each midside node, and each may add twice this.
 #define STIFFNESS_SHARE (1.0 / 16)
-#define OPEN_DAMAGE 0.05  // The share of its work from which a bond counts as open.
-#define LEAST_FACING 0.01 // Of its area, that a face counts with.
+#define OPEN_DAMAGE 0.05 // The share of its work from which a bond counts as open.
+// A face counts with at least this share of its area, however it is inclined to the crack.
+#define LEAST_FACING 0.01
 
 typedef struct {
   int cells[2], places[2]; // Each end is a node of a cell, whatever number that has.
   int nodes[2];
-  double area, work; // Once it is broken.
-  double stiffness;  // At first, N/m.
+  // The crack area and the work that it stands for once it is broken.
+  double area, work;
+  double stiffness;  // The initial stiffness, in N/m.
   double peak, last; // The openings at which the force is greatest, and at which it is gone.
-  double widest;     // The committed opening; at least `peak`.
+  double widest;     // The widest opening that has been committed. It is at least `peak`.
 } Bond;
 
 struct Cohesion {
   Elements *elements;
   const Nodes *nodes;
   LIST(Bond) bonds;
-  CrackTotals broken; // Of the bonds that are gone.
+  CrackTotals broken; // The totals of the bonds that have broken.
   double rate;
 };
 

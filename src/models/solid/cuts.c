@@ -1,10 +1,13 @@
+// Chooses the faces along which a crack passes through a node, and splits the node there.
 #include "models/solid/cuts.h"
 
 #include "models/solid/cohesion.h"
 
 enum { SMOOTHING_SWEEPS = 4 };
-#define MOST_LEAN 0.5      // The sine of the angle by which a cell may lie on the wrong side.
-#define MOST_TOUGHNESS 100 // Times that of the node's weakest cell; a finite cost can be compared.
+#define MOST_LEAN 0.5 // The sine of the angle by which a cell may lie on the wrong side.
+// A face counts as at most so many times as tough as the node's weakest cell, so that costs stay
+// finite.
+#define MOST_TOUGHNESS 100
 
 // The cell beyond a whole face that has the cell's node `own`; or -1.
 static int cell_beyond(const Cells *cells, int index, int own, int side) {

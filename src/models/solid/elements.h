@@ -9,11 +9,11 @@
 #include "physics/element/tet10.h"
 #include "physics/material/finite_kinematic.h"
 
-// Of a body or a region. What is not given is infinite.
+// The material of a body or a region. A limit that is not given is infinite.
 typedef struct {
   Material law;
   double density, separation_threshold;
-  double fracture_energy; // 0 with a separation threshold.
+  double fracture_energy; // It is 0 if there is a separation threshold.
   double damping_time;    // The viscosity over the shear modulus.
   double shear;
   double bulk, viscous_bulk; // The second, times the damping time, is the viscosity in bulk.
@@ -29,7 +29,8 @@ typedef struct {
   int nodes[TET10_NODES][LANES], slots[TET10_NODES][LANES];
   Lanes volumes[TET10_POINTS], per_determinants[TET10_POINTS]; // At rest.
   Lanes point_bulk; // The part of K that acts at each point. The rest acts on the whole element.
-  Lanes rate, per_gauged_rate; // See Rates: at the latest evaluation, and when last gauged.
+  // The bound on K / M at the latest evaluation, and its inverse at the latest Lanczos estimate.
+  Lanes rate, per_gauged_rate;
 } TetBatch;
 
 typedef struct {
@@ -57,8 +58,9 @@ typedef struct {
   size_t first_cell, ncells, first_batch, end_batch, first_slot, nslots;
 
   // At the latest evaluation.
-  double rate;   // The greatest bound on K / M of an element by itself.
-  double growth; // The greatest factor by which such a bound has grown since it was gauged.
+  double rate; // The greatest bound on K / M of an element by itself.
+  // The greatest factor by which such a bound has grown since the latest Lanczos estimate.
+  double growth;
   bool is_inverted;
 } Patch;
 
@@ -75,9 +77,9 @@ typedef struct {
 
 // What stability.c knows of the fastest mode.
 typedef struct {
-  Rates gauged;        // Of the whole mesh.
-  double element_rate; // The greatest of an element at that time.
-  size_t age;          // In steps.
+  Rates gauged;        // The latest Lanczos estimate, for the whole mesh.
+  double element_rate; // The greatest bound of a single element at that time.
+  size_t age;          // The steps since then.
   Rates held;          // The explicit step follows these.
 } Stability;
 
@@ -85,9 +87,10 @@ typedef struct {
   MeshStage *stage;
   LIST(Patch) patches;
   LIST(TetBatch) batches;
-  int *patch_of;              // Per cell.
-  Lanes *pressures;           // Per cell, on the face opposite each corner. NULL if there are none.
-  LIST(FacePressure) presses; // What those are the sums of.
+  int *patch_of;    // Per cell.
+  Lanes *pressures; // Per cell, on the face opposite each corner. NULL if there are none.
+  // The pressures of the regions, which add up to `pressures`.
+  LIST(FacePressure) presses;
   bool has_driven_pressures;
 
   // Per batch. The two are one array unless something yields.
@@ -98,11 +101,13 @@ typedef struct {
   LIST(Lanes) forces;      // Per slot.
   BatchStresses *stresses; // Per batch, if `observed` holds the state.
   LIST(Particle) observed; // The nodes, if that evaluation was by elements_observe. Else empty.
-  double committed_time;   // If it was that of a commit. Else NaN.
+  // The time of that evaluation if it was made by a commit, and else NaN.
+  double committed_time;
 
   LIST(Lanes) spare[3]; // Per slot, for any sum over elements.
   LIST(const SolidMaterial *) slot_materials;
-  IndexRange *slot_spans, *stars; // Per node, its entries in the next two.
+  // For each node, its entries in `slots_of` and in `cells_of`.
+  IndexRange *slot_spans, *stars;
   int *slots_of, *cells_of;
   struct Cohesion *cohesion; // NULL if nothing can break.
   struct Ringing *ringing;   // NULL unless stresses are read at nodes, and something can strike.
@@ -115,8 +120,8 @@ typedef struct {
 // its nodes from `first` on. `cell_materials` has an entry per tetrahedron. Sets the cell of each.
 void elements_add(Elements *elements, int body, int first, const Mesh *mesh,
                   const SolidMaterial *const *cell_materials, int *cells);
-void elements_allocate(Elements *elements); // Once all are added.
-void elements_arrange(Elements *elements);  // Then, and after any split.
+void elements_allocate(Elements *elements); // Call it once all bodies are added.
+void elements_arrange(Elements *elements);  // Call it after that, and after any split.
 // Sets `point_bulk` in a body's cells, which depends on the nodes that regions hold.
 void elements_share_bulk(Elements *elements, int first, const Mesh *mesh, const int *cells);
 

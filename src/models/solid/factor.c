@@ -1,3 +1,5 @@
+// Assembles and factors Newton's matrix, as a preconditioner.
+//
 // Followers are merged into their leaders. The pattern of the matrix, and with it the order of
 // elimination, is found again only after a crack. The bonds of cracks are left out.
 #include "models/solid/factor.h"

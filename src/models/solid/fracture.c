@@ -1,3 +1,4 @@
+// Tests each corner node against its criterion of fracture, and splits those that fail.
 #include "models/solid/fracture.h"
 
 #include "models/solid/cohesion.h"
@@ -8,17 +9,19 @@
 
 #include <stdlib.h>
 
-enum { STEPS_PER_LOOK = 8 }; // A crack needs more explicit steps than that to cross a cell.
-#define DUE (1 - 1e-9)       // Nodes this near their limits are split without a further event.
-#define ALARM 0.5            // Below this share of a limit, a bound on the stress will do.
-#define SLOW_RUN 1000.0      // Times that a wave crosses the body.
+// Nodes are tested after so many explicit steps. A crack needs more to cross a cell.
+enum { STEPS_PER_LOOK = 8 };
+#define DUE (1 - 1e-9) // Nodes this near their limits are split without a further event.
+#define ALARM 0.5      // Below this share of a limit, a bound on the stress will do.
+// A run is slow if a wave can cross the body so many times in it.
+#define SLOW_RUN 1000.0
 // A crack may end at nodes that have split already, with no bond left to mark its front. They split
 // again at this many times the strength of a bond, which Griffith's load exceeds at a tip.
 #define BLUNT_TIP 2.0
 
 typedef struct {
   CutPlane plane;
-  double used;      // The share of its limit.
+  double used;      // The share of its limit that the node has reached.
   bool is_too_weak; // It is beyond the strength of the material, so any cut will do.
 } Candidate;
 
@@ -31,7 +34,7 @@ struct Fracture {
   // Per node.
   Candidate *candidates;
   bool *is_tied, *is_on_front;
-  bool *may_split; // By the node that it stems from.
+  bool *may_split; // It is indexed by the original node that a node stems from.
   size_t *rested;  // The round in which a neighbour was split.
 
   bool *sides; // Per cell, of the cut that is being planned.

@@ -1,3 +1,4 @@
+// Takes means and peaks over the cells or nodes of a body or a region.
 #include "models/solid/items.h"
 
 #include "physics/scene/samples.h"

@@ -1,3 +1,4 @@
+// Combines the material keys of a body and its regions, and gives each cell its material.
 #include "models/solid/materials.h"
 
 #include "physics/scene/meshing.h"

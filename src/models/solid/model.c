@@ -1,3 +1,4 @@
+// The callbacks by which the engine runs the solid model.
 #include "models/solid/fracture.h"
 #include "models/solid/outputs.h"
 #include "models/solid/tangent.h"
@@ -5,7 +6,8 @@
 extern const char solid_example_yaml[]; // the build embeds example.yaml
 
 enum { STEPS_PER_SURVEY = 32 };
-#define TURN_PER_STEP 0.01 // of a stress on its yield surface, at the default rtol
+// In one step, a stress may turn by this angle on its yield surface, in rad at the default rtol.
+#define TURN_PER_STEP 0.01
 
 enum { WARN_NARROW_START = 1 << 7 };
 

@@ -1,3 +1,5 @@
+// Finds the sharp notches of a mesh, and their energy release rates.
+//
 // Rice's J as an integral over a domain (Shih, Moran and Nakamura, 1986). With the energy density
 // W, the first Piola-Kirchhoff stress P, and a weight q that is linear in each cell,
 //
@@ -13,8 +15,12 @@
 
 #include "physics/material/finite_j2.h"
 
-#define SHARP_ANGLE (230 * M_PI / 180) // Within the material. Blunter edges are a surface's facets.
-#define LEAST_LENGTH 0.5 // Of a node's own part of the notch, for one that curves back on itself.
+// An edge is a notch if the material spans more than this angle round it. Blunter edges are taken
+// for the facets of a smooth surface.
+#define SHARP_ANGLE (230 * M_PI / 180)
+// Where a notch curves back on itself, its length counts as at least this share of the node's own
+// part.
+#define LEAST_LENGTH 0.5
 
 // The integrals for the q of a single corner.
 typedef struct {

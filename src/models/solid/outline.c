@@ -1,3 +1,4 @@
+// Describes the bodies and regions to the mesher, which fits the cells to them.
 #include "models/solid/outline.h"
 
 #include "models/solid/materials.h"

@@ -1,3 +1,4 @@
+// The tables of outputs, and their values for the scene, its items and its nodes.
 #include "models/solid/outputs.h"
 
 #include "base/rows.h"
@@ -15,7 +16,8 @@ enum {
   NEEDS_CRACKS = NEEDS_SURVEY << 7,
   NEEDS_NODE_STRESS = NEEDS_SURVEY << 8 // Stresses at nodes cost some work in every step.
 };
-#define NEAR_END 1e-6 // of a step
+// A time within this share of a step from its end counts as that end.
+#define NEAR_END 1e-6
 
 #define OF_ELEMENTS(need) ((need) | NEEDS_STEP_ENDS)
 #define ROW_STRUCT SolidSignals

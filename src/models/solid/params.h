@@ -1,3 +1,4 @@
+// The parameters of the solid model, and the keys of its regions.
 #pragma once
 
 #include "physics/deformable/keys.h"

@@ -1,3 +1,5 @@
+// Filters the ringing of the mesh out of the stresses that are output.
+//
 // The mean is that of two low-pass filters of first order in a row, T mean' = input - mean, by
 // backward Euler. Its weights are positive, so it neither overshoots nor leaves the yield surface.
 //

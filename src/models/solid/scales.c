@@ -1,6 +1,8 @@
+// Estimates the typical speed and stretch of a case, by which its tolerances are scaled.
 #include "models/solid/scales.h"
 
-#define LEAST_STRETCH 1e-7 // of the smallest body; a finer tolerance would drown in rounding
+// The least stretch, as a share of the smallest body. A finer tolerance would drown in rounding.
+#define LEAST_STRETCH 1e-7
 
 // Speeds and strains go together, by the speed of waves.
 TypicalScales scales_choose(const Elements *e) {

@@ -1,3 +1,5 @@
+// Evaluates the separation tensor at a corner node.
+//
 // With the forces f+ and f- that the tensile and the compressive stresses of its elements put on a
 // node, and m(f) = f f^T / |f|, its separation tensor is
 //
@@ -9,7 +11,7 @@
 #include "models/solid/batch.h"
 #include "models/solid/stresses.h"
 
-#define ALARM 0.9 // Of the threshold.
+#define ALARM 0.9 // Below this share of the threshold, a cheap bound will do.
 
 // The part of A that has the eigenvalue `own`, given the other two (Sylvester's formula).
 INLINE Mat3 eigenpart(Mat3 A, double own, double second, double third) {

@@ -1,3 +1,4 @@
+// Bounds the highest frequency of the mesh, and so the stable explicit step.
 #include "models/solid/stability.h"
 
 #include "base/hash.h"

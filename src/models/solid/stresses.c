@@ -1,3 +1,5 @@
+// Extrapolates stresses and plastic strains from the integration points to the nodes.
+//
 // The spare slots hold the sums of the stress's diagonal with the number of elements, of its other
 // entries with the plastic strain, and of the elements' greatest von Mises stress at a point with
 // the von Mises stress of the back stress.

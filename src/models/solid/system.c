@@ -1,3 +1,4 @@
+// Puts a case together: it meshes and places the bodies, and sets up their elements.
 #include "models/solid/system.h"
 
 #include "models/solid/fracture.h"
@@ -8,7 +9,7 @@
 #include "models/solid/scales.h"
 #include "physics/mesh/quadratic.h"
 
-enum { NODE_WORK = 3 }; // in nodes of springs
+enum { NODE_WORK = 3 }; // A node costs about as much as so many nodes of springs.
 
 static const SolidParams *body_of(const SolidSystem *s, size_t body) {
   return (const SolidParams *)s->stage.bodies[body];

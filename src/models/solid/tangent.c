@@ -1,3 +1,5 @@
+// The tangent stiffness and damping of the elements, for Newton's method and for export.
+//
 // The matrices are those of small strains on the present shape, with the mean stiffening of large
 // ones. They are never negative. What they leave out slows Newton's method a little, and does not
 // change where it ends.

@@ -1,13 +1,16 @@
+// Builds the masses, springs and cells of one body, from a built-in grid or from a mesh.
 #include "models/springs/body.h"
 
 #include "physics/mesh/topology.h"
 
 #include <stdlib.h>
 
-#define SHEAR_SHARE 0.1    // of a sheet's spring_stiffness, by default
-#define BENDING_SHARE 0.01 // likewise
+// By default, a sheet's shear_stiffness is this share of its spring_stiffness.
+#define SHEAR_SHARE 0.1
+#define BENDING_SHARE 0.01 // The same for its bending_stiffness.
 #define GOLDEN 0.6180339887498949
-#define NEGLIGIBLE 1e-12 // of the body's size or mass
+// A length or mass below this share of the body's counts as zero.
+#define NEGLIGIBLE 1e-12
 
 typedef struct {
   SpringsParams *p;

@@ -1,11 +1,14 @@
+// Finds the springs that have reached their limits, and removes them or splits their nodes.
 #include "models/springs/fracture.h"
 
 #include "physics/deformable/split.h"
 
-#define AT_ONCE 1e-12 // springs this near their limits break together, as symmetry demands
-#define REPRIEVE 0.25 // a spring whose node has split may stretch this much more while it recoils
+// Springs this near their limits break together, as symmetry demands.
+#define AT_ONCE 1e-12
+// A spring whose node has split may stretch by this share more while it recoils.
+#define REPRIEVE 0.25
 
-// Of the squared length. It is negative beyond either limit.
+// How far the squared length is from the nearer limit. It is negative beyond either.
 INLINE double slack(const Spring *spring, const Particle *now) {
   const Vec3 span = spring_span(spring, now);
   const double square = dot(span, span), to_longest = spring->longest - square;

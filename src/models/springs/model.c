@@ -1,3 +1,4 @@
+// The callbacks by which the engine runs the springs model.
 #include "models/springs/fracture.h"
 #include "models/springs/outputs.h"
 

@@ -1,3 +1,4 @@
+// The forces and matrices of the springs, which are evaluated four at a time.
 #include "models/springs/network.h"
 
 #include "physics/deformable/clumps.h"
@@ -6,8 +7,11 @@
 #include <stdlib.h>
 
 enum { SORTED_RUN = 64 };
-#define MISSED_FLOW 30.0 // tolerances of position; at the default, 0.3% of the stretch at yield
-#define NO_LENGTH 1e-280 // keeps a collapsed spring, or an empty lane, from dividing by zero
+// A step may miss a plastic stretch of so many tolerances of position. By default that is 0.3% of
+// the stretch at yield.
+#define MISSED_FLOW 30.0
+// It keeps a collapsed spring, or an empty lane, from dividing by zero.
+#define NO_LENGTH 1e-280
 
 // The matrices need no more digits than these, and take half the cache.
 typedef float Floats __attribute__((vector_size(LANES * sizeof(float))));

@@ -7,17 +7,17 @@
 #include "physics/material/uniaxial.h"
 
 typedef struct {
-  int a, b; // nodes
+  int a, b; // Its two nodes.
   int body;
-  bool is_edge;             // of cells; else it is a brace across them
-  bool is_broken;           // then it has no force
-  double rest, stiffness;   // m, N/m
-  double longest, shortest; // the squared lengths at which it breaks
-  Uniaxial plastic;         // at the start of the step
-  double strain;            // likewise; kept only if the body yields
+  bool is_edge;             // Whether it is an edge of cells. Otherwise it is a brace across them.
+  bool is_broken;           // A broken spring has no force.
+  double rest, stiffness;   // In m and N/m.
+  double longest, shortest; // The squared lengths at which it breaks.
+  Uniaxial plastic;         // The plastic state at the start of the step.
+  double strain;            // The strain at that time. It is kept only if the body yields.
 } Spring;
 
-// Of a body. The material's modulus is 1, so its stresses are elastic strains.
+// The material of a body's springs. Its modulus is 1, so its stresses are elastic strains.
 typedef struct {
   Material law;
   double damping_time;

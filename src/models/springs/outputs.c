@@ -1,3 +1,4 @@
+// The tables of outputs, and their values for the scene, its items and its nodes.
 #include "models/springs/outputs.h"
 
 #include "base/rows.h"

@@ -1,3 +1,4 @@
+// The parameters of the springs model.
 #pragma once
 
 #include "physics/deformable/keys.h"

@@ -1,9 +1,10 @@
+// Puts a case together, and estimates the scales from which its tolerances follow.
 #include "models/springs/system.h"
 
 #include "models/springs/body.h"
 
-enum { SPARE_NODES = 5 }; // per node of a body that splits
-enum { MANY_NODES = 500 };
+enum { SPARE_NODES = 5 };  // A body that splits has room for so many new nodes per node.
+enum { MANY_NODES = 500 }; // A scene with fewer nodes gets tighter tolerances.
 
 static void make_room(SpringSystem *s, const SpringsParams *p, Arena *arena) {
   Nodes *n = &s->stage.motion.nodes;

@@ -5,13 +5,15 @@
 #include "base/hash.h"
 #include "physics/deformable/lips.h"
 
-enum { CHUNK_SIZE = 128, EDGE_CHUNK_SIZE = 48 }; // nodes; each starts about three edges
-#define SKIN_SHARE 0.25                          // of the mean edge
+// The nodes in a chunk. Chunks of edges have fewer, since each node starts about three edges.
+enum { CHUNK_SIZE = 128, EDGE_CHUNK_SIZE = 48 };
+#define SKIN_SHARE 0.25 // The skin is this share of the mean edge.
 
-// Per slot.
+// What is needed to renew the pairs after a split. Each array has an entry per slot.
 typedef struct Renewal {
-  int *place;          // of the nodes that there were at first, in an order that follows space
-  uint64_t *signature; // of the faces round it
+  // The place of each original node, in an order that keeps neighbours together.
+  int *place;
+  uint64_t *signature; // A hash of the faces round the node.
   bool *has_changed, *is_stale, *had_ball;
 } Renewal;
 

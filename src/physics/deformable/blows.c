@@ -1,6 +1,9 @@
+// Keeps an account of the contact force on each node and obstacle, and spreads its sudden part over
+// time.
 #include "physics/deformable/blows.h"
 
-#define LEAST_FACING 0.1 // of a node's area: a wedge still has some impedance
+// At least this share of a node's area counts, since even a wedge has some impedance.
+#define LEAST_FACING 0.1
 
 INLINE ForceAccount *account_of(Blows *b, int owner) {
   if (!b->place[owner]) {

@@ -11,26 +11,32 @@
 
 // The contact forces on a node, or those of an obstacle on all bodies.
 typedef struct {
-  int owner;                 // a node; or the capacity of nodes plus an obstacle's place
-  bool is_outer;             // In the latest step it has met something other than its own body.
-  Vec3 borne, earlier_borne; // in the latest step, and in the one before
-  Vec3 blow;                 // the mean over the latest step
-  Vec3 owed;                 // what earlier blows had yet to put out at its start, N s
-  Vec3 force;                // as blows_read leaves it
+  int owner;     // A node's number, or the capacity of nodes plus an obstacle's index.
+  bool is_outer; // In the latest step it has met something other than its own body.
+  // The force that is passed on to the body, in the latest step and in the one before.
+  Vec3 borne, earlier_borne;
+  // The force that changes the node's own momentum, as a mean over the latest step.
+  Vec3 blow;
+  // The impulse of earlier blows that had not been output at the start of that step, in N s.
+  Vec3 owed;
+  Vec3 force; // The force for the outputs, which blows_read sets.
 } ForceAccount;
 
 // Zero at first, but for what the caller sets.
 typedef struct {
   Collider *collider;
-  double spread; // the time of release over m / Z; 0 to put out blows as they come
-  bool bounces;  // Nodes do.
-  double paid;   // N s: an account that owes less is closed
+  // The time over which a blow is output, in units of m / Z. With 0, blows are output as they come.
+  double spread;
+  bool bounces; // Whether the nodes bounce.
+  double paid;  // An account that owes less than this is closed, in N s.
 
-  LIST(ForceAccount) accounts; // those that are not zero
-  int *place;                  // per owner: in that list, from 1
-  Vec3 *sums;                  // per slot, and zero between calls
-  double from, earlier, step;  // the latest step, and the length of the one before
-  double rate, backlog;        // of the release, 1/s; the sum of the sizes of what is owed, N s
+  LIST(ForceAccount) accounts; // The accounts that are not zero.
+  int *place;                  // For each owner, its place in that list, counted from 1.
+  Vec3 *sums;                  // Scratch space for each slot, which is zero between calls.
+  // The start of the latest step, the length of the one before, and its own length.
+  double from, earlier, step;
+  // The rate at which blows are output, in 1/s, and the sum of the sizes of what is owed, in N s.
+  double rate, backlog;
 } Blows;
 
 // Enters a step from the accepted state to `nodes->now`, with the collider's touches. Their forces

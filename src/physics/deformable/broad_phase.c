@@ -6,13 +6,15 @@
 
 #include <stdlib.h>
 
-#define MAX_SKINS 8.0 // in a step; a wild trial state would pair everything with everything
+// A node may move so many skins in a step. Beyond that, a wild trial state would pair everything
+// with everything.
+#define MAX_SKINS 8.0
 
-// Of some movers.
+// Bounds on the motion of some of the movers.
 typedef struct MoverBounds {
-  double stride;    // squared
-  double way;       // the longest from where one was last seen
-  bool has_strayed; // out of its ball
+  double stride;    // The greatest squared distance from the accepted state.
+  double way;       // The greatest distance from where one was last seen.
+  bool has_strayed; // Whether one has left its ball.
 } MoverBounds;
 
 INLINE BoundingBox box_of(const Collider *c, const int *nodes, int count, double margin) {

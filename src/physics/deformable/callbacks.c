@@ -4,8 +4,10 @@
 #include "physics/deformable/driven_loads.h"
 #include "physics/deformable/obstacles.h"
 
-#define RESOLVED_MOTION 200.0 // tolerances: a motion that BDF follows to a few percent
-#define LEAST_SHARE 1e-6      // of the usual tolerances; rounding outweighs a smaller one
+// BDF follows a motion of so many tolerances to within a few percent.
+#define RESOLVED_MOTION 200.0
+// The tolerances shrink to this share at most, since rounding outweighs smaller ones.
+#define LEAST_SHARE 1e-6
 
 void stage_start(void *self, double *y) {
   const Nodes *n = &((MeshStage *)self)->motion.nodes;

@@ -1,3 +1,4 @@
+// Connects the cells of the bodies, and keeps track of their surface as they break.
 #include "physics/deformable/cells.h"
 
 #include "physics/element/tri6.h"

@@ -72,7 +72,7 @@ static bool is_overdamped(FastestMode mode) {
   return mode.damping > 2 * sqrt(mode.stiffness);
 }
 
-// Of the slowest stretch, roughly, in rad/s.
+// A rough angular frequency of the slowest mode of stretching, in rad/s.
 static double slowest_frequency(const MeshStage *s, const StartEstimate *start) {
   double size = 0;
   for (size_t b = 0; b < s->motion.nodes.nbodies; b++)

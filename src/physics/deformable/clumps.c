@@ -1,8 +1,12 @@
+// Divides bodies into clumps, and factors and solves the coarse system of their rigid motions.
 #include "physics/deformable/clumps.h"
 
 enum { MODES = 6, HELD = -1 };
-#define DENSITY 0.75   // clumps per root of a body's nodes; the factor then costs a few iterations
-#define SINGULAR 1e-11 // of a diagonal entry: a line of nodes has no inertia about itself
+// A body of n nodes gets this times sqrt(n) clumps. The factor then costs only a few iterations.
+#define DENSITY 0.75
+// A pivot below this share of its diagonal entry counts as zero, as for a line of nodes that turns
+// about itself.
+#define SINGULAR 1e-11
 
 // The matrix of a jump in rigid motion between two clumps; or, with itself, of a clump's own
 // motion. All of a body turn about one point.

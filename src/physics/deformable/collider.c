@@ -9,7 +9,8 @@
 // below this squared sine (Li and others, Incremental Potential Contact, 2020). The lips of a
 // crack cross at far smaller angles, so theirs fades only once their ends are within reach too.
 #define PARALLEL 1e-3
-#define BETWEEN_VERTICES 0.5 // of the reach: that of a face whose vertices meet a sphere themselves
+// A face meets a sphere at this share of the reach, if its vertices meet the sphere themselves.
+#define BETWEEN_VERTICES 0.5
 
 static const char collides[] = "something would pass through something else";
 

@@ -1,9 +1,10 @@
-// Finds what touches among the surfaces and obstacles of a scene, and proves that nothing passes
-// through anything within a step.
+// Collision detection. It finds what touches among the surfaces and obstacles of a scene, and
+// proves that nothing passes through anything within a step.
 //
-// A search lists every pair that could touch while each node stays in a ball of its own. Each pair
-// then keeps a lower bound on its gap, which the travel of its nodes wears down, and is measured
-// only when that runs out. Neither changes what is found, nor its order.
+// The broad phase gives each node a bounding ball, and lists every pair that could touch while the
+// nodes stay in their balls. Each pair then keeps a lower bound on its gap, which falls as its
+// nodes travel. The narrow phase measures the pair only once that bound has run out. Neither
+// shortcut changes what is found, nor its order.
 #pragma once
 
 #include "base/model.h"
@@ -12,12 +13,13 @@
 #include "physics/deformable/surface.h"
 #include "physics/scene/scene.h"
 
-// It passes through its point at its time, with its velocity.
+// A plane obstacle. It passes through `point` at `time`, and moves with `velocity`.
 typedef struct {
   Vec3 point, normal, velocity;
-  int obstacle; // its place in the scene, from 1
+  int obstacle; // Its place in the scene, counted from 1.
   double time;
-  const ObstacleKeys *driven; // NULL if its velocity is steady. Else see plane_at.
+  // It is NULL if the velocity is steady. Otherwise use plane_at.
+  const ObstacleKeys *driven;
 } Plane;
 
 // Two things that touch or cross: two nodes of each, which are the same for a vertex; or else a
@@ -29,7 +31,8 @@ typedef struct {
 
 typedef struct {
   int nodes[4];
-  double credit; // less the travel of the four nodes, a lower bound on the gap
+  // This, less the travel of the four nodes, is a lower bound on the gap.
+  double credit;
 } Pair;
 
 // A fixed run of nodes or lips, with the pairs in which they come first.
@@ -37,15 +40,15 @@ typedef struct {
   PairKind kind;
   size_t first, end;
   LIST(Pair) pairs;
-  LIST(double) due; // per pair, the reading of the odometer at which it may touch
-  LIST(Pair) held;  // pairs without a free node, which are only watched
+  LIST(double) due; // For each pair, the reading of the odometer at which it may touch.
+  LIST(Pair) held;  // Pairs without a free node, which are only watched.
   LIST(Touch) touches;
-  int lowest, highest; // of the bodies' nodes in these touches
+  int lowest, highest; // The least and the greatest number of a node in these touches.
   Indices found;
   LIST(Pair) spare;
   LIST(uint64_t) marks;
   Objection objection;
-  bool has_held_collision; // in the latest sweep
+  bool has_held_collision; // Whether held parts collided in the latest sweep.
   Overlap held_collision;
 } PairChunk;
 
@@ -53,51 +56,62 @@ typedef struct {
   // Set by the caller. A sphere is one of the obstacles' nodes, with a radius.
   Nodes *nodes;
   TouchLaw law;
-  double size; // of the scene, m
+  double size; // The size of the smallest body, in m.
   // The least elongation at which split_node tears a sheet or a chain, m; 0 if none can tear.
   double crack_stretch;
   // The gaps at which the law begins to resist, between different things and within a body; and
   // that within which touches are found, which is at least the law's distance.
   double reach, inner_reach, range;
-  double deep; // of the reach: from this depth to twice that, all pairs come to act (features.h)
-  bool looks_ahead;    // Touches are found before they press, as explicit steps need.
-  bool watches_inside; // nodes within solids collide too, as they must if a break may bare them
+  // As the depth grows from this share of the reach to twice that, all pairs come to act (see
+  // features.h).
+  double deep;
+  bool looks_ahead; // Touches are found before they press, as explicit steps need.
+  // Whether nodes within solids collide too, as they must if a break may expose them.
+  bool watches_inside;
   LIST(Plane) planes;
   bool has_driven_planes;
-  Indices spheres; // Their slots, if the bodies' vertices meet them as they do planes.
+  // The slots of the spheres, if the bodies' vertices meet them as they do planes.
+  Indices spheres;
   LIST(Face) obstacle_faces;
   LIST(struct Scenery) scenery;
   size_t nobstacles;
-  int *obstacle_of;         // per slot: its place in the scene, from 1; 0 for a body
-  double *radius;           // per slot
-  const double *rank;       // per body: those of lower rank meet the others as they would a plane
-  const bool *touches_self; // per body
+  // For each slot, its obstacle's place in the scene, counted from 1. It is 0 for a body.
+  int *obstacle_of;
+  double *radius; // For each slot, the radius of a sphere, or 0.
+  // A body of lower rank meets one of higher rank as it would a plane.
+  const double *rank;
+  const bool *touches_self; // For each body, whether it has self-contact.
 
-  bool has_pairs, has_mesh_pairs; // with anything but planes; with anything but planes and spheres
-  double skin;                    // about how far a node may go before the next search
+  // Whether a body can meet anything but planes, and anything but planes and spheres.
+  bool has_pairs, has_mesh_pairs;
+  double skin; // About how far a node may travel before the next search, in m.
   ContactSurface surface;
-  Indices movers; // the nodes of all pairs, but for those of obstacles at rest
+  Indices movers; // The nodes of all pairs, except those of obstacles at rest.
   BoxTree face_tree, edge_tree;
   LIST(PairChunk) chunks;
   LIST(struct Lip) lips;
-  bool (*idle_corners)[4][3]; // of those, by cell and side
+  // Which corners of the lips are inactive, by cell and side.
+  bool (*idle_corners)[4][3];
 
-  // Per slot. If `rides`, the balls move with the rider, which was at the anchor.
+  // For each slot: the centre of its ball, where it was last seen, the radius of its ball, and its
+  // travel since the search. If `rides` is set, the balls move along with the node `rider`, which
+  // was at `anchor` at the search.
   Vec3 *center, *seen;
   double *leeway, *travel;
-  struct MoverBounds *surveys; // per share
-  struct Renewal *renewal;     // once the surface has changed
+  struct MoverBounds *surveys; // There is one for each share.
+  struct Renewal *renewal;     // It is NULL until the surface changes.
   bool rides, has_searched;
   int rider;
   Vec3 anchor;
-  double odometer; // bounds the change of every gap since the search
+  double odometer; // No gap has changed by more than this since the search.
 
-  double stride;           // the longest way of a mover from the accepted state
-  bool has_held_collision; // ever: nothing can stop parts that are all held
+  double stride; // The farthest that a mover is from the accepted state.
+  // Whether parts that are all held have ever collided. Nothing can stop them.
+  bool has_held_collision;
   Overlap held_collision;
-  Recall recall; // of the accepted state's touches
+  Recall recall; // What is remembered of the accepted state's contacts.
 
-  Particle *accepted; // where the present step starts
+  Particle *accepted; // The state at which the present step starts.
   double accepted_time;
 } Collider;
 
@@ -130,8 +144,10 @@ void collider_fit_tree(Collider *collider, PairKind kind);
 bool collider_may_pair(const Collider *collider, const int *first, int nfirst, const int *second,
                        int nsecond);
 
-#define BALL_LEAD 0.6   // of the skin: how far ahead of the fastest node its ball is put
-#define LEAST_GAP 1e-10 // of the scene's size; below it, rounding could decide on which side it is
+// The ball of the fastest node is put this share of the skin ahead of it.
+#define BALL_LEAD 0.6
+// Below this share of the scene's size, rounding could decide the sign of a gap.
+#define LEAST_GAP 1e-10
 
 // Whether two features that share no node once did.
 INLINE bool nodes_are_lips(const Nodes *nodes, const int *first, int nfirst, const int *second,

@@ -1,3 +1,4 @@
+// Evaluates the loads that are drives, and spreads them over the nodes.
 #include "physics/deformable/driven_loads.h"
 
 KERNEL void driven_loads_sense(const Nodes *n, int body, DriveState *state) {

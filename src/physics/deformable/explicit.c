@@ -1,3 +1,5 @@
+// Takes one explicit step.
+//
 // Leapfrog. Each kick spans from the middle of the last step to the middle of this one, which keeps
 // the positions of second order as the step changes. Contact acts after the kick, by impulses. A
 // step that is not clear is halved.
@@ -6,14 +8,18 @@
 #include "base/lanes.h"
 
 enum { STEPS_PER_BOUND = 16, MAX_HALVINGS = 60 };
-enum { STEPS_PER_FALL = 200 }; // at least, since a landing is timed only to within a step
-#define SAFETY 0.95            // of the longest stable step
-#define GROWTH 1.25            // of the step, after one that had to be halved
-#define STEPS_OF_WARNING 2.0   // before a node meets the barrier
-#define KEPT_GAP 0.2           // of a rigid gap in a step
-// Of the gap of a barrier. A step that went deeper would meet a force that it cannot follow.
+// A fall takes at least so many steps, since a landing is timed only to within a step.
+enum { STEPS_PER_FALL = 200 };
+#define SAFETY 0.95 // A step is this share of the longest stable one.
+// After a step had to be halved, each next one may grow by this factor.
+#define GROWTH 1.25
+// Steps shorten so many steps before a node meets the barrier.
+#define STEPS_OF_WARNING 2.0
+#define KEPT_GAP 0.2 // Under impulses, a step must leave this share of each gap.
+// The same share under a barrier. A step that went deeper would meet a force that it cannot follow.
 #define KEPT_BARRIER 0.25
-#define RESTORED_SHARE 0.2 // per step, of a gap or of what it lacks of that
+// Each step widens a narrow gap by this share of itself, or of what it lacks of the reach.
+#define RESTORED_SHARE 0.2
 
 typedef struct March {
   Motion *motion;

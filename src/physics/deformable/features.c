@@ -1,8 +1,11 @@
+// Weights each close pair of a vertex and a triangle, or of two edges, by the rules of features.h.
 #include "physics/deformable/features.h"
 
-#define TILT 0.1         // rad, by which a normal may lean beyond those of the faces beside it
-#define PROMINENT 0.25   // of the reach: a feature that stands out so far acts in full
-#define LEVEL_SLOPE 5e-3 // below which a rigid contact counts as lying flat
+// A contact's normal may lean by this angle beyond those of the faces beside it, in rad.
+#define TILT 0.1
+// A feature that stands out by this share of the reach acts in full.
+#define PROMINENT 0.25
+#define LEVEL_SLOPE 5e-3 // Below this slope, a rigid contact counts as lying flat.
 
 // From 0 to 1 as x does, with no kink at either end.
 INLINE double fade_in(double x) {

@@ -7,15 +7,18 @@
 // that is not enough, those of clumps of nodes, or the interior's factor of an earlier matrix.
 #include "physics/deformable/gradients.h"
 
-enum { SPARE_ITERATIONS = 500 }; // beyond one per node, which a stiff chain may need
-// Of those of a step, for the mean square of residual over mass, which bounds the error. What an
-// iteration gains is no guide: on slender bodies that stalls long before the end.
+// A stiff chain may need one iteration per node. So many more are allowed.
+enum { SPARE_ITERATIONS = 500 };
+// The root mean square of the residual over the mass bounds the error. It must fall to this share
+// of the step's tolerance. The gain of an iteration is no guide: on slender bodies it stalls long
+// before the end.
 #define TOLERANCE 0.2
-// From then on a bound as large as the solution will do. If that exceeds the tolerance, Newton's
-// method goes round again anyway.
+// After so many iterations, a bound as large as the solution will do. If that exceeds the
+// tolerance, Newton's method iterates again anyway.
 enum { PATIENCE = 4 };
 
-#define FACTORED_TOLERANCE 1e-6 // Of the error's energy, which a factor measures well.
+// With a factor, the iteration also ends once the error's energy has fallen by this factor.
+#define FACTORED_TOLERANCE 1e-6
 
 INLINE Vec3 arm(const ConjugateGradients *g, int body, size_t node) {
   return g->motion->nodes.now[node].x - g->motion->nodes.now[g->pivot[body]].x;

@@ -1,7 +1,10 @@
+// Solves the contacts of an explicit step by projected Gauss-Seidel sweeps, and keeps their gaps
+// open.
 #include "physics/deformable/impulses.h"
 
 enum { MAX_SWEEPS = 20, PLAIN_SHIFTS = 4, MAX_SHIFTS = 100 };
-#define SETTLED_SHIFT 0.1 // of a gap: a sweep that moves less is the last
+// A sweep that moves nodes by less than this share of their gaps is the last.
+#define SETTLED_SHIFT 0.1
 
 // Followers hand their weights to their leaders.
 static void merge_followers(const Nodes *n, Touch *touch) {

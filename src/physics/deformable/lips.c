@@ -1,11 +1,14 @@
+// Contact between the two faces of a crack, which are called its lips.
 #include "physics/deformable/lips.h"
 
 #define FACING (-0.5) // The greatest cosine between the normals of two lips.
 // By how much of its own size a triangle is extended: a lip, and any other.
 #define OVERHANG 1.0
 #define MARGIN 0.05
-#define LEAST_BARRIER 5e-4 // Of the scene's size.
-#define DEEPEST 0.99 // Of a barrier. One that is worn so thin lets go, or the steps would collapse.
+// The barrier between lips is at least this share of the scene's size thick.
+#define LEAST_BARRIER 5e-4
+// A corner that is this deep in the barrier is let go, or the steps would collapse.
+#define DEEPEST 0.99
 
 typedef struct Lip {
   Face face, opposite;

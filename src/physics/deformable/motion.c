@@ -1,8 +1,9 @@
+// The right-hand side of the equations of motion, and what is done when a step is accepted.
 #include "physics/deformable/motion.h"
 
 #include "physics/deformable/driven_loads.h"
 
-#define KEPT_GAP 0.1 // the share that a step must leave
+#define KEPT_GAP 0.1 // A step must leave this share of each gap.
 
 typedef struct {
   Motion *motion;

@@ -21,7 +21,8 @@ typedef struct Clumps Clumps;
 // K and C are as at the latest forces, and must be symmetric and never negative.
 typedef struct {
   void *self;
-  double coupling; // the most nodes in an element: K and C are at most that many times their blocks
+  // The most nodes in an element. K and C are at most so many times their diagonal blocks.
+  double coupling;
   void (*add_forces)(void *self, const Share *share, double t, Vec3 *forces); // at nodes->now
   void (*linearise)(void *self, const Share *share, const Linearisation *chosen);
   void (*multiply)(void *self, const Share *share, const Vec3 *x, Vec3 *sum); // adds A x
@@ -52,20 +53,24 @@ typedef struct {
   Blows blows;
   bool is_marched; // The steps are explicit, and not those of BDF.
   double position_tolerance, velocity_tolerance;
-  double step_share;         // of the longest stable step, that the explicit method takes
-  double longest_step;       // of the explicit method, however stable
-  double barrier_step;       // the same, as a node enters the barrier at 1 m/s; may be infinite
-  double landing_time;       // in which a first fall gains its speed; 0 if there is none
-  double reopened_gap;       // it moves nodes to widen a gap, up to this at most
-  double step, earlier_step; // its latest step; the one that ended in the accepted state
-  double steady_step;        // what it would take if nothing cut a step short
-  Vec3 *forces;              // these two have an entry per slot
+  double step_share;   // The explicit method takes this share of the longest stable step.
+  double longest_step; // No explicit step is longer, however stable.
+  // The longest explicit step while a node enters the barrier at 1 m/s. It may be infinite.
+  double barrier_step;
+  // The time in which a first fall gains its speed, or 0 if there is none.
+  double landing_time;
+  // Explicit steps move nodes to widen a narrow gap, up to this width.
+  double reopened_gap;
+  // The latest explicit step, and the one that ended in the accepted state.
+  double step, earlier_step;
+  double steady_step; // The explicit step that would be taken if nothing cut it short.
+  Vec3 *forces;       // This and `blocks` have an entry per slot.
   SymMat3 *blocks;
 
   Recall next_recall; // It takes the place of the collider's at the next commit.
   bool has_next_recall;
-  struct ConjugateGradients *gradients; // of the linear solver
-  struct March *march;
+  struct ConjugateGradients *gradients; // The state of the linear solver.
+  struct March *march;                  // The state of the explicit method.
 } Motion;
 
 // The callbacks of the mesh form. A Motion comes first in `self`, and states are Particles.

@@ -1,10 +1,12 @@
+// Allocates the nodes, applies their constraints, splits them, and shares them among threads.
 #include "physics/deformable/nodes.h"
 
 #include "base/lanes.h"
 
 #include <omp.h>
 
-enum { SINK_SPACING = 8, LEAST_SHARE_NODES = 500 }; // the first keeps sinks in separate cache lines
+// The spacing keeps the sinks in separate cache lines. A thread pays only with so many nodes.
+enum { SINK_SPACING = 8, LEAST_SHARE_NODES = 500 };
 
 void nodes_allocate(Nodes *n) {
   const size_t threads = omp_in_parallel() ? 1 : (size_t)omp_get_max_threads();

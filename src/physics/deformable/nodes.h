@@ -12,9 +12,10 @@ enum { PARTICLE_VALUES = sizeof(Particle) / sizeof(double) };
 
 typedef struct {
   int node;
-  const Course *course; // NULL if it follows its leader
-  Vec3 offset;          // from the leader, or from the course's displacement
-  Vec3 axes;            // 1 for those that the course moves, else 0
+  const Course *course; // It is NULL if the node follows a leader.
+  // The node's position less that of its leader, or less the course's displacement.
+  Vec3 offset;
+  Vec3 axes; // It is 1 along each axis that the course prescribes, and else 0.
 } Hold;
 
 // A load on one body. Each node gets its weight times `factor` times the drive's value.
@@ -43,23 +44,25 @@ typedef struct {
 typedef struct {
   Arena *arena;
   size_t count, capacity, nobstacle_nodes, nslots, nbodies;
-  size_t work; // what a node costs, in those of springs
+  size_t work; // The cost of a node, in units of that of a node of springs.
   Particle *now;
-  Vec3 *start, *load;   // the position at t = 0; the steady force, with gravity
-  double *mass, *drag;  // kg, kg/s
-  double *inverse_mass; // with that of its followers; 0 if it is wholly held
-  Vec3 *freedom;        // 1 along each axis on which it is not driven, else 0
-  Vec3 *mobility;       // the product of those two
-  double *portion;      // of the barrier's stiffness that it feels
+  // The position at t = 0, and the steady force, which includes gravity.
+  Vec3 *start, *load;
+  double *mass, *drag; // In kg and kg/s.
+  // It counts the mass of followers too, and is 0 if the node is wholly held.
+  double *inverse_mass;
+  Vec3 *freedom;   // It is 1 along each axis on which the node is free, and else 0.
+  Vec3 *mobility;  // The inverse mass times the freedom.
+  double *portion; // The factor on the barrier's stiffness at this node.
   // What resists a sudden change of its velocity, in kg/s. In a continuum it is per area of the
   // surface: the density times the speed of waves.
   double *impedance;
   bool is_continuum;
   int *body;
-  int *leader;       // whose motion it copies; itself if none
-  int *origin;       // that it was split from in the first place; itself if none
+  int *leader;       // The node whose motion it copies, or else itself.
+  int *origin;       // The original node that it was split from, or else itself.
   bool *is_on_crack; // It has been split, and its halves were left in one place.
-  bool *is_driven;   // along all three axes
+  bool *is_driven;   // Whether its motion is prescribed along all three axes.
   LIST(Hold) driven, followers;
   LIST(DrivenLoad) driven_loads;
 

@@ -1,3 +1,5 @@
+// Adds the obstacles to the collider, measures the gaps to them, and checks that nothing overlaps
+// at the start.
 #include "physics/deformable/obstacles.h"
 
 #include "physics/mesh/nearest.h"

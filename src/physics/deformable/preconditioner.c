@@ -23,7 +23,8 @@ KERNEL static void invert_blocks(void *context, const Share *share) {
   }
 }
 
-// By its Schur complement. A chain has no inertia about its own line, so a little is added.
+// Each body's matrix is inverted by its Schur complement. A chain has no inertia about its own
+// line, so a little is added.
 static void invert_rigid_matrices(ConjugateGradients *g) {
   const Nodes *n = &g->motion->nodes;
   memset(g->of_body, 0, n->nbodies * sizeof *g->of_body);
@@ -44,7 +45,7 @@ static void invert_rigid_matrices(ConjugateGradients *g) {
   }
 }
 
-// They are taken up when solutions get hard, and dropped when even with them all are easy.
+// Clumps are taken up when solutions get hard, and dropped when they have become easy.
 void preconditioner_prepare_clumps(ConjugateGradients *g) {
   const Motion *m = g->motion;
   const bool is_fresh = g->is_clumped && g->iterations_since < ITERATIONS_PER_BUILD &&

@@ -1,3 +1,4 @@
+// Measures the motion, the forces and the gaps of a stage, for its outputs.
 #include "physics/deformable/readings.h"
 
 #include "physics/deformable/obstacles.h"

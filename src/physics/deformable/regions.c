@@ -1,8 +1,9 @@
+// Applies the regions of a scene: their forces, supports, prescribed motions and ties.
 #include "physics/deformable/regions.h"
 
 #include "physics/mesh/quadratic.h"
 
-#define ROUNDING 1e-9 // Of the range of a drive.
+#define ROUNDING 1e-9 // A drive starts at 0 if it is within this share of its range.
 
 typedef struct {
   MeshStage *stage;

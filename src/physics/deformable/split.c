@@ -1,3 +1,5 @@
+// Splits a node of a spring mesh in two.
+//
 // Sheets and chains have no inside, so their collisions can be found only between things that start
 // apart. The halves of a node are prised open, by a move that leaves the edges out of each other's
 // reach, and so adds no energy.
@@ -8,8 +10,10 @@
 #include "physics/mesh/topology.h"
 
 enum { DIRECTIONS = 64, WIDENINGS = 3 };
-#define FIRST_WIDTH 4.0 // in reaches of the lips; it is doubled if no direction will do
-#define KEPT_GAP 0.75   // of a contact that is there already
+// The first opening that is tried, in reaches of the lips. It is doubled if no direction will do.
+#define FIRST_WIDTH 4.0
+// An opening must leave this share of the gap of any existing contact.
+#define KEPT_GAP 0.75
 #define GOLDEN_ANGLE 2.399963229728653
 
 // A corner, edge or face of a cell. Its nodes rise, and the last is repeated to fill the three.

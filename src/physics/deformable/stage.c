@@ -4,7 +4,8 @@
 #include "physics/deformable/obstacles.h"
 #include "physics/deformable/regions.h"
 
-#define DISTANCE_SHARE 2e-3 // of the smallest body: the longest automatic distance of contact
+// The automatic contact distance is at most this share of the smallest body's size.
+#define DISTANCE_SHARE 2e-3
 
 const Param stage_obstacle_keys[] = {OBSTACLE_KEYS, {0}};
 

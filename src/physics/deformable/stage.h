@@ -10,7 +10,7 @@
 #include "physics/deformable/keys.h"
 #include "physics/deformable/motion.h"
 
-#define STAGE_RTOL 1e-5 // the default
+#define STAGE_RTOL 1e-5 // The default rtol.
 
 // The higher bits are the model's own. Stored cases hold the bits, so a name stays in its place
 // even if it is no longer set.
@@ -21,31 +21,32 @@ enum { WARN_TOUCHES_ITSELF = 1 };
 typedef struct {
   Indices nodes;
   bool *has_node;   // The same by node, once an output has asked.
-  LIST(Face) faces; // only if it is loaded
+  LIST(Face) faces; // They are listed only if the region is loaded.
 } Members;
 
 typedef struct {
   Motion motion; // It comes first, so that its callbacks can take a stage as `self`.
   Cells cells;
   const StageParams *params;
-  StageParams **bodies; // copies of the model's parameters, which get the automatic values
-  double *sizes;        // of the bodies: the longest side of the box round each
+  // Copies of the model's parameters, which get the automatic values.
+  StageParams **bodies;
+  double *sizes; // The longest side of the box round each body.
   Layout *layout;
 
   // Optional, set by the model: whether a region bears a load, which is then spread over its faces.
   bool (*is_loaded)(const void *region);
-  Members *members; // per region
+  Members *members; // There is one for each region.
   Course *courses;
   size_t ncourses;
   bool has_abutment; // Whether a roller holds nodes along an axis on which a region is moved.
-  bool *is_measured; // per node that there is at the start
+  bool *is_measured; // A flag for each node that exists at the start.
 
   unsigned warnings;
   bool starts_pressed; // Whether a given contact distance is wider than a gap at the start.
   // Under BDF: the most that a free node has moved or is expected to, in the usual tolerances; and
   // the share of those that is in force.
   double most_motion, tolerance_share;
-  double fracture_time; // of the first; NaN until then
+  double fracture_time; // The time of the first break, or NaN until then.
   size_t nbroken;
 } MeshStage;
 
@@ -62,8 +63,10 @@ void stage_place(MeshStage *stage, int body, size_t first, const Vec3 *center, M
 // Applies the regions to the bodies as `placed`, adds the obstacles, and checks the start.
 int stage_close(MeshStage *stage, const Mesh *placed, const char **culprit, Error *err);
 
-double stage_acceleration(const MeshStage *stage); // of the loads, at their greatest
-double stage_given_speed(const MeshStage *stage);  // the greatest of a node, a drive or an obstacle
+// The greatest acceleration that the loads give.
+double stage_acceleration(const MeshStage *stage);
+// The greatest speed that the study gives a node, a drive or an obstacle.
+double stage_given_speed(const MeshStage *stage);
 // That speed, or what a fall by the scene's size gives.
 double stage_typical_speed(const MeshStage *stage);
 // The given speed, or that of a fall onto whatever is nearest.
@@ -71,17 +74,18 @@ double stage_striking_speed(const MeshStage *stage);
 
 // From these come the tolerances, the automatic values of contact and the method.
 typedef struct {
-  double speed;         // m/s
-  double stretch;       // the least change of a length that matters, m; may be infinite
+  double speed; // m/s
+  // The least change of a length that matters, in m. It may be infinite.
+  double stretch;
   double wave_speed;    // m/s
-  double elastic_limit; // the least strain at which a continuum yields or breaks
+  double elastic_limit; // The least strain at which a continuum yields or breaks.
   double strictness;    // The factor by which the tolerances are tighter than usual.
 } TypicalScales;
 
 // `params` are those that `create` was given. They get the automatic values of the first body.
 void stage_complete(MeshStage *stage, TypicalScales typical, double rtol, Layout *layout,
                     void *params, size_t params_size);
-// Private to this folder. As if rtol were this share of itself.
+// Private to this folder. Tightens the tolerances and steps as if rtol were multiplied by `share`.
 void stage_tighten(MeshStage *stage, double share);
 
 // The parts of `jump` before and after a model breaks its bodies, and that of `monitor`.

@@ -1,6 +1,7 @@
+// Lists the faces, edges and vertices that take part in contact.
 #include "physics/deformable/surface.h"
 
-#define FLAT 1e-9 // the sine of a fold that counts as none
+#define FLAT 1e-9 // A fold whose sine is below this counts as flat.
 
 static void list_faces(ContactSurface *s, const Nodes *n, const Cells *cells, bool watches_inside) {
   SCOPED Arena scratch = {0};

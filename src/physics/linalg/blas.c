@@ -1,3 +1,4 @@
+// Makes any BLAS safe to call from our threads, and under a limit on address space.
 #include "physics/linalg/blas.h"
 
 #include "base/memory.h"

@@ -1,3 +1,4 @@
+// Dense factorisations through LAPACK, in blocks that our own threads share.
 #include "physics/linalg/dense.h"
 
 #include "base/cache.h"

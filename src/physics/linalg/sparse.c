@@ -1,3 +1,4 @@
+// Builds sparse matrices of blocks, and solves with them when some unknowns are prescribed.
 #include "physics/linalg/sparse.h"
 
 #include "base/cache.h"

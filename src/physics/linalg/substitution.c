@@ -1,3 +1,5 @@
+// Forward and backward substitution with a supernodal Cholesky factor.
+//
 // BLAS would read the whole factor twice for each vector, or else give bits that may depend on
 // which vectors go together. Here each has a lane to itself.
 #include "physics/linalg/factor.h"

@@ -3,7 +3,7 @@
 
 #include "base/mat3.h"
 
-// xx, yy, zz and xy, yz, zx.
+// The diagonal holds xx, yy and zz, and `off` holds xy, yz and zx.
 typedef struct {
   Vec3 diagonal, off;
 } SymMat3;
@@ -41,7 +41,8 @@ INLINE SymMat3 sym_inverse(const SymMat3 *A) {
   return (SymMat3){vec3(s, s, s) * diagonal, vec3(s, s, s) * off};
 }
 
-// Falling, from the roots of the cubic. Two that are equal keep only half their digits.
+// The eigenvalues in falling order, from the roots of the cubic. Two that are equal keep only half
+// their digits.
 INLINE Vec3 sym_eigenvalues(const SymMat3 *A) {
   const Vec3 o = A->off;
   const double mean = (A->diagonal[0] + A->diagonal[1] + A->diagonal[2]) / 3;

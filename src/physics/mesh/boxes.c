@@ -1,3 +1,4 @@
+// A bounding volume hierarchy with four branches at each fork.
 #include "physics/mesh/boxes.h"
 
 #include <float.h>

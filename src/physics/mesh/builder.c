@@ -1,3 +1,4 @@
+// Collects the vertices, polygons and cells that a reader or a generator gives.
 #include "physics/mesh/builder.h"
 
 #include <string.h>

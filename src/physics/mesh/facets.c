@@ -1,3 +1,5 @@
+// Recovers the curved surface that the flat facets of a mesh approximate.
+//
 // A quadric is fitted to the vertices round each edge, by weighted least squares. With z along a
 // facet's normal, and the origin at the middle of the edge, it is
 //

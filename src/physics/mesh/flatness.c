@@ -1,3 +1,5 @@
+// Limits the bulk modulus at the integration points of each cell, against volumetric locking.
+//
 // In a thin bonded layer the pressure changes greatly along each cell, which its mean cannot hold.
 // To be squeezed along, such a cell must shear across its thickness. That resists with
 // G (length / thickness)^2, so the points can bear as much. The flat cells of a free sheet lock in

@@ -1,3 +1,4 @@
+// Finds the corners of a convex hull with Qhull.
 #include "physics/mesh/hull.h"
 
 #include "physics/mesh/rounding.h"

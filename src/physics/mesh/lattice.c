@@ -8,7 +8,9 @@
 #include "physics/mesh/quadratic.h"
 #include "physics/mesh/topology.h"
 
+// LAYER is the fourth coordinate of a site.
 enum { MAX_TETRAHEDRA = 4000000, LAYER = 3 };
+// Beyond the refined zone, cells grow by about this share of their distance from it.
 #define OUTER_SLOPE 0.85
 
 // Lattice coordinates, which halving keeps exact. Those in the wall of a sphere are a point on the
@@ -17,7 +19,7 @@ typedef Lanes Site;
 
 typedef struct {
   int corners[4];
-  int tag; // the edge from corner 0 to this one is cut next
+  int tag; // The edge from corner 0 to this corner is cut next.
 } LatticeCell;
 
 typedef struct {
@@ -26,7 +28,7 @@ typedef struct {
   int low[4], high[4]; // The least and greatest coordinates.
   MeshBuilder builder;
   Site *sites;
-  int *table; // vertex + 1, by the hash of its site
+  int *table; // A hash table of the sites. It holds each vertex's number plus 1.
   size_t table_size;
   LatticeCell *cells;
   size_t ncells;
@@ -168,7 +170,7 @@ static bool lay_out(Lattice *l) {
   return true;
 }
 
-// That of the cube which six such cells would fill, with a sign.
+// The signed volume of the cube that six such cells would fill.
 static double cube_volume(const Lattice *l, const LatticeCell *cell) {
   return det(mesh_edges(&l->builder.mesh, cell->corners));
 }
@@ -184,7 +186,7 @@ static bool is_too_large(const LatticeFocus *f, const Vec3 *center, double size,
          OUTER_SLOPE * fmax(distance - f->most, 0) + 3e-7 * reach; // Rounding must keep symmetry.
 }
 
-// Because it is too large, or because a neighbour has cut one of its edges.
+// A cell must be cut if it is too large, or if a neighbour has cut one of its edges.
 static bool must_be_cut(const Lattice *l, const LatticeCell *cell) {
   Vec3 center = {0};
   for (int a = 0; a < 4; a++) {

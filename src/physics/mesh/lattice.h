@@ -20,8 +20,8 @@ typedef struct {
 
 // Where the points of a lattice lie.
 typedef struct {
-  LatticeKnot knots[3]
-                   [MAX_KNOTS]; // Rising, from face to face. Spheres have radii in the first row.
+  // They rise from face to face. A sphere has its radii in the first row.
+  LatticeKnot knots[3][MAX_KNOTS];
   size_t nknots[3];
   double turn[3]; // A rotation vector, for spheres.
 } LatticeForm;

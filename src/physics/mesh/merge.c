@@ -1,11 +1,14 @@
+// Merges coincident points, which it finds through a hashed grid.
 #include "physics/mesh/merge.h"
 
 #include "base/hash.h"
 
 #include <stdint.h>
 
-#define TOLERANCE 1e-8 // of the bounding box's diagonal
-#define CELL 64        // tolerances; so wide that most points need look in one cell only
+// Points are merged within this share of the bounding box's diagonal.
+#define TOLERANCE 1e-8
+// A cell of the grid is so many tolerances wide, so that most points need look in one cell only.
+#define CELL 64
 
 static int64_t cell_at(const PointGrid *grid, const double *point, int axis, int shift) {
   return (int64_t)floor(((point[axis] - grid->box.low[axis]) / grid->tolerance + shift) / CELL +

@@ -1,7 +1,9 @@
+// Adds midside nodes to a linear mesh, and to its groups.
 #include "physics/mesh/quadratic.h"
 
 // A cell's Jacobian must nowhere be below this share of that of its corners alone.
 #define LEAST_JACOBIAN 0.1
+// Each round keeps this share of the bulges of a cell that fails that test.
 #define FLATTENING 0.75
 enum { JACOBIAN_SAMPLES = 4 }; // Intervals along each edge.
 

@@ -1,3 +1,4 @@
+// Infers from the digits of a mesh's coordinates how much its file has rounded them.
 #include "physics/mesh/rounding.h"
 
 #include <float.h>

@@ -1,3 +1,4 @@
+// Splits solid cells into tetrahedra, orients those, and finds their boundary.
 #include "physics/mesh/tetrahedra.h"
 
 #include "physics/linalg/compare.h"

@@ -1,3 +1,4 @@
+// Finds which cells share an edge or a face, and which pieces they form.
 #include "physics/mesh/topology.h"
 
 #include "physics/linalg/compare.h"

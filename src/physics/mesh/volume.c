@@ -1,3 +1,4 @@
+// Checks the shapes and meshes of solid bodies, and counts their pieces and cavities.
 #include "physics/mesh/volume.h"
 
 #include "physics/mesh/topology.h"
@@ -5,7 +6,8 @@
 // The least focus_radius, as a share of the body's size. It is well above the distance at which
 // points are merged.
 #define FINEST_FOCUS 1e-5
-#define SHUT 1e-6 // rad, between two triangles
+// Two triangles lie on each other if the angle between them is below this, in rad.
+#define SHUT 1e-6
 
 // Six times the volume that each closed surface bounds, at its first triangle.
 static double *shell_volumes(const Mesh *mesh, const Orientation **shells, Arena *arena) {

@@ -1,3 +1,4 @@
+// Gives the faces, edges and vertices of a mesh the weights that count each point once.
 #include "physics/mesh/weights.h"
 
 #include "physics/mesh/topology.h"

@@ -1,3 +1,4 @@
+// Evaluates and bounds prescribed motions, and reads the file of a path.
 #include "physics/scene/course.h"
 
 #include "base/drive/history_file.h"

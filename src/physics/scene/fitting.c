@@ -1,16 +1,23 @@
+// Places the planes of nodes and the refined zones of a built-in shape. A plane of nodes that must
+// lie at a given place is called a knot.
 #include "physics/scene/fitting.h"
 
 #include "physics/scene/forecast.h"
 
 #include <stdlib.h>
 
-enum { FORMER_RESOLUTION = 8 }; // For a focus that is given without a resolution.
+// The resolution of a shape that has a focus but no resolution.
+enum { FORMER_RESOLUTION = 8 };
 enum { MOST_WALL_RESOLUTION = 32 };
-#define WIDEST_WALL_CELL 0.9 // Of a sphere, in roots of its radius times its thickness.
-#define LONGEST_CELL 6.0     // In thicknesses of the cell, as long as...
-#define MOST_CUBES 5.5       // ...that takes no more than this many times the usual cubes.
-#define LONGEST_TRACK 10.0   // Of a sliding patch, in its radii. A longer one gets larger cells.
-// Of the body's size. Explicit steps shrink with the cells, so they stop sooner.
+// The widest cell in the wall of a sphere, in units of sqrt(radius x thickness).
+#define WIDEST_WALL_CELL 0.9
+#define LONGEST_CELL 6.0 // A cell is at most so many times as long as it is thick.
+// That rule may raise the number of cubes by this factor at most.
+#define MOST_CUBES 5.5
+// A sliding patch gets larger cells if its track is longer than so many of its radii.
+#define LONGEST_TRACK 10.0
+// The least radius of a refined patch, as a share of the body's size. It is larger in dynamics,
+// since explicit steps shrink with the cells.
 #define LEAST_STATIC_RADIUS 5e-5
 #define LEAST_MOVING_RADIUS 4e-3
 #define LEAST_SQUEEZE 0.1 // A knot that moves leaves this share of the space on either side of it.

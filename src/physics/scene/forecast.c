@@ -1,3 +1,6 @@
+// Predicts where a body will be touched, and the radius of each patch, so that its mesh can be
+// refined there.
+//
 // The formulas are from Johnson, Contact Mechanics (1985), chapters 4, 6 and 11. With the relative
 // curvature 1/R and the contact modulus E, a patch of radius a has
 //

@@ -1,3 +1,5 @@
+// Predicts how deeply a corner or an edge is crushed when a body lands on it, and refines the mesh
+// there.
 #include "physics/scene/landing.h"
 
 #include "physics/mesh/quadratic.h"
@@ -8,8 +10,8 @@ enum { CORNER_CELLS = 32 }; // If more touch, they lie along an edge, and are cu
 // that modulus (Johnson, Contact Mechanics, 1985, sections 5.2 and 6.3).
 #define ELASTIC_CONE 0.85
 #define PLASTIC_CONE 7.3
-#define PATCH_DEPTHS                                                                               \
-  2.0 // A face that rises by less is wholly in the patch, which is about as wide.
+// A face that rises by less than so many depths lies wholly in the patch, which is about as wide.
+#define PATCH_DEPTHS 2.0
 
 static double mass_of(const BodyOutline *b) {
   const double *edges = b->shape.edges;
@@ -27,7 +29,8 @@ static bool is_held(const Scene *scene, size_t body, const SceneOutliner *outlin
   return false;
 }
 
-// A rough one will do. A mesh whose height is not given falls by its own size.
+// A rough gap between the body and the plane. A mesh whose height is not given falls by its own
+// size.
 static double gap_to(const BodyOutline *b, const ObstacleKeys *plane, const Vec3 *normal,
                      const double up[3]) {
   if (b->shape.shape == VOLUME_MESH) {

@@ -1,3 +1,4 @@
+// Plans and builds the mesh of a body, and refines it for the check of a case.
 #include "physics/scene/meshing.h"
 
 #include "base/hash.h"

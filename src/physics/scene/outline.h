@@ -39,8 +39,8 @@ typedef struct {
   double cells_per_radius; // Within a patch of contact.
   BodyOutline (*body)(const Scene *scene, size_t body);
   RegionOutline (*region)(const void *values);
-  double (*box_cell)(
-      const double edges[3]); // Optional: the size of a box's cells, if not by cubes.
+  // Optional: the size of a box's cells, if that does not follow from `cubes`.
+  double (*box_cell)(const double edges[3]);
 } SceneOutliner;
 
 // Where a built-in shape's centre starts.

@@ -1,3 +1,4 @@
+// Finds the quadrature weights of a mean over a volume, a face, a line or a set of nodes.
 #include "physics/scene/samples.h"
 
 #include "physics/element/tet10.h"

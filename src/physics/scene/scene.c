@@ -1,3 +1,4 @@
+// The motion of obstacles, and the checks of a scene that need no mesh.
 #include "physics/scene/scene.h"
 
 #include "base/diagnostics.h"

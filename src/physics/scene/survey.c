@@ -1,3 +1,5 @@
+// Estimates the error of each cell from a solution, and marks the cells that are to be refined.
+//
 // The strain of a finite element jumps between cells by about as much as it is wrong (Zienkiewicz
 // and Zhu, 1987). That is blind to a narrow peak, so the cells round the peaks are marked as well.
 #include "physics/scene/survey.h"
@@ -6,14 +8,15 @@
 #include "physics/mesh/facets.h"
 #include "physics/mesh/quadratic.h"
 
-#define ENOUGH 0.97          // Of the roughness. The cells that share the rest are left whole.
+// Cells are marked until they hold this share of the error. The rest are left whole.
+#define ENOUGH 0.97
 #define NEAR_PEAK 0.85       // A corner with this share of the peak may hold it on a finer mesh.
 #define ROUNDED_STRAIN 1e-10 // Positions that only move rigidly show up to this.
 #define SMOOTH 1e-3          // Jumps below this share of the peak stress leave nothing to refine.
 
 // Finer cells flatten further, and may need ten times the steps. So few of them can be afforded.
-#define FLAT_STRAIN 0.8 // The norm of Green's strain, at half the thickness and the same volume.
-#define FLAT_GROWTH 0.25
+#define FLAT_STRAIN 0.8  // The norm of Green's strain, at half the thickness and the same volume.
+#define FLAT_GROWTH 0.25 // A body with such cells gains at most this share of cells.
 
 enum { MOST_PEAKS = 8, RANKS_PER_OCTAVE = 16 };
 
