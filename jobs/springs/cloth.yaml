@@ -1,4 +1,6 @@
 title: A pinned cloth drapes over a ball
+# This case ends `unconverged`, because the folds are chaotic: a change of 1e-9 in the density changes
+# the later forces by several percent. The centre of mass repeats to about 0.1%.
 model: springs
 variables: {n: 32}
 parameters:

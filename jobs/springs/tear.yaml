@@ -1,4 +1,6 @@
 title: A ball tears through a stretched cloth
+# This case ends `unconverged`, because a tear is chaotic: a change of 1e-9 in the density changes the
+# later force by 1%. The time of the first break is not sensitive.
 model: springs
 parameters:
   edges: [0.5, 0.5, 0.5]
