@@ -18,7 +18,7 @@ fi
 conda=$root/build/conda
 if [[ ${GAMBOL_TEST_FULL:-}${CI:-} && ! -d $conda ]] && command -v micromamba >/dev/null; then
     echo "Installing SALib, ArviZ, xarray and netCDF4 from conda-forge into $conda"
-    micromamba create --yes --quiet --prefix "$conda" --channel conda-forge 'salib=1.5' arviz xarray netcdf4
+    micromamba create --yes --quiet --prefix "$conda" --channel conda-forge 'salib=1.5' 'arviz=1' xarray netcdf4
 fi
 ctest --test-dir "$build" --output-on-failure --parallel "$(nproc)" --no-tests=error
 # CTest shows only failures, so say what was skipped.

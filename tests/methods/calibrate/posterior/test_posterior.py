@@ -89,7 +89,7 @@ def test_arviz_opens_the_file_as_it_is(gambol, derived):
     script = (
         "import arviz, json; data = arviz.from_netcdf('study.nc');"
         "table = arviz.summary(data, round_to=8);"
-        "print(json.dumps([table['mean']['a'], table['r_hat'].max(), arviz.loo(data).p_loo]))"
+        "print(json.dumps([table['mean']['a'], table['r_hat'].max(), arviz.loo(data).p]))"
     )
     done = subprocess.run(
         [conda.python(), "-c", script], cwd=gambol.folder, capture_output=True, text=True
