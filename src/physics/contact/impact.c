@@ -107,10 +107,14 @@ static double mass_contrast(ImpulseSolver *s, const ConstraintGroup *group) {
     for (int side = 0; side < 2 && (*c)->bodies[side]; side++)
       (*c)->bodies[side]->slot += c == group->items || c[-1]->pair != (*c)->pair;
   double contrast = 1;
-  for (Constraint **c = group->items; c < end; c++)
-    for (int side = 0; side < 2 && (*c)->bodies[1]; side++)
-      if ((*c)->bodies[side]->slot > 1)
-        contrast = fmax(contrast, (*c)->bodies[!side]->mass / (*c)->bodies[side]->mass);
+  for (Constraint **c = group->items; c < end; c++) {
+    const ImpulseBody *a = (*c)->bodies[0], *b = (*c)->bodies[1];
+    if (!a || !b)
+      continue;
+    const ImpulseBody *light = a->mass < b->mass ? a : b;
+    if (light->slot > 1)
+      contrast = fmax(contrast, fmax(a->mass, b->mass) / light->mass);
+  }
   return contrast;
 }
 
