@@ -7,6 +7,7 @@
 
 // The draws are independent. They are dealt into chains only since ArviZ expects several.
 enum { CHAINS = 4 };
+#define TIE_BREAK 1e-10 // The most that is added to the logarithm of a likelihood.
 
 // It collects the variables of one group at a time.
 typedef struct {
@@ -154,7 +155,13 @@ static void list_log_likelihood(GroupWriter *w) {
       is_alone ? add_observations(w, name, order, count) : (Dimension){"measurement", count};
   add_draw_coordinates(w);
   const Field field = {name, "1", .doc = "Logarithm of the likelihood of each value"};
-  fill_per_value(w, order, count, NULL, add_per_draw(w, field, own));
+  double *values = add_per_draw(w, field, own);
+  fill_per_value(w, order, count, NULL, values);
+  // ArviZ 1.3 refuses a value whose likelihood is the same in all draws, such as a position at
+  // t = 0. So each draw gets a slightly different offset, which changes no estimate.
+  const size_t total = w->ndraws * w->nfits * count;
+  for (size_t i = 0; i < total; i++)
+    values[i] += TIE_BREAK * (double)i / (double)total;
 }
 
 static void list_quantities(GroupWriter *w, RandomStream *stream) {

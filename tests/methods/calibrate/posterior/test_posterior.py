@@ -101,6 +101,19 @@ def test_arviz_opens_the_file_as_it_is(gambol, derived):
     assert 0.3 * 2 * len(derived) < parameters < 2 * 2 * len(derived)  # with the sigmas
 
 
+@pytest.mark.full
+def test_arviz_scores_a_value_that_no_unknown_affects(gambol):
+    x = X - 1
+    gambol.write(csv_text(x=x, y=2 * x + NOISE, y_sigma=np.ones(10)), "data.csv")
+    gambol.solve(formula_fit("a * x", {"a": {"range": [-5, 5]}}, method="posterior"))
+    script = (
+        "import arviz; data = arviz.from_netcdf('study.nc');"
+        "print(arviz.loo(data, pointwise=True).elpd_i[0].item())"
+    )
+    said = subprocess.check_output([conda.python(), "-c", script], cwd=gambol.folder)
+    assert float(said) == pytest.approx(-(NOISE[0] ** 2 + np.log(2 * np.pi)) / 2, abs=1e-8)
+
+
 @pytest.mark.parametrize(
     "formula", ["a * x + 0.02 * sin(1e7 * a * x)", "a * x + 0.05 * (sin(300 * a * x) > 0)"]
 )
