@@ -7,14 +7,17 @@
 //   approach = a^2 / R,   force = 4 E a^3 / (3 R),   energy = 8 E a^5 / (15 R^2).
 #include "physics/scene/forecast.h"
 
+#include "base/drive/interval.h"
 #include "physics/scene/landing.h"
 
-enum { MOST_ADVANCES = 200, PATH_SAMPLES = 32 };
+enum { MOST_ADVANCES = 200, MOST_DRIVEN_ADVANCES = 20000, PATH_SAMPLES = 32 };
 enum { DRIVE_SAMPLES = 509 }; // A prime, so that they seldom fall in step with a swing.
 #define HARDNESS 2.8          // The mean pressure of a plastic dent, in yield stresses.
 #define SUDDEN_LOAD 2.5 // The peak force under a load that is applied at once, over that load.
-#define NEARBY 0.05     // A static body may close a gap of this share of its size by bending.
-#define OPPOSED (-0.5)  // The cosine between the normals of two obstacles that squeeze a body.
+#define GRAZE                                                                                      \
+  0.05 // A driven ball that dips in by less than this share of its radius may be missed.
+#define NEARBY 0.05    // A static body may close a gap of this share of its size by bending.
+#define OPPOSED (-0.5) // The cosine between the normals of two obstacles that squeeze a body.
 
 // A body or an obstacle, taken as rigid. The shape of a mesh is not looked at.
 typedef struct {
@@ -40,6 +43,12 @@ INLINE Vec3 driven_shift(const Figure *f, double t) {
   drive_value(f->drive, 0, NULL, start);
   return vec3(given_or(now[0] - start[0], 0), given_or(now[1] - start[1], 0),
               given_or(now[2] - start[2], 0));
+}
+
+INLINE Vec3 driven_velocity(const Figure *f, double t) {
+  double value[3], rate[3] = {0};
+  drive_motion(f->drive, t, value, rate, NULL);
+  return vec3_load(rate);
 }
 
 static Figure obstacle_figure(const ObstacleKeys *keys) {
@@ -164,11 +173,28 @@ static double radius_under(const Figure *body, const Figure *other, double force
   return cbrt(0.75 * force * radius_of(body, other) * (body->compliance + other->compliance));
 }
 
+// The steady velocity that would bring a figure to the farthest point of its drive at the same
+// time.
+INLINE Vec3 driven_way(const Figure *f, double last_time) {
+  Vec3 farthest = {0}, way = {0};
+  for (int i = 1; f->drive && i <= DRIVE_SAMPLES; i++) {
+    const double t = last_time * i / DRIVE_SAMPLES;
+    const Vec3 shift = driven_shift(f, t);
+    if (norm(shift) > norm(farthest)) {
+      farthest = shift;
+      way = shift / t;
+    }
+  }
+  return way;
+}
+
 // Nothing is known of a mesh's shape, so a ball takes it for a wall across its way.
-static void face_mesh(const Figure *ball, Figure *mesh) {
+static void face_mesh(const Figure *ball, Figure *mesh, double last_time) {
   Vec3 way = ball->velocity - mesh->velocity;
   if (norm(way) == 0)
     way = ball->acceleration - mesh->acceleration;
+  if (norm(way) == 0)
+    way = driven_way(ball, last_time) - driven_way(mesh, last_time);
   if (norm(way) == 0)
     return;
   mesh->kind = FIGURE_PLANE;
@@ -176,34 +202,101 @@ static void face_mesh(const Figure *ball, Figure *mesh) {
   mesh->center = ball->center - ball->radius * mesh->normal;
 }
 
-// Free flight, in advances that cannot pass the first touch.
+// How two figures stand at one time of their free flight, with their drives.
+typedef struct {
+  Vec3 offset, normal;
+  double gap;
+  double speed, driven_speed; // At which the gap closes: by the flight, and by the drives.
+  double pull;                // The acceleration that closes it, or 0.
+} Encounter;
+
+static Encounter encounter_at(const Figure *body, const Figure *other, double t) {
+  const Vec3 v = body->velocity - other->velocity, a = body->acceleration - other->acceleration;
+  const Vec3 offset = body->center - other->center + t * v + t * t / 2 * a +
+                      (driven_shift(body, t) - driven_shift(other, t));
+  const Separation s = separation_of(body, other, &offset);
+  return (Encounter){offset,
+                     s.normal,
+                     s.gap,
+                     -dot(v + t * a, s.normal),
+                     dot(driven_velocity(other, t) - driven_velocity(body, t), s.normal),
+                     fmax(-dot(a, s.normal), 0)};
+}
+
+static bool is_touch(const Encounter *e, double radius) {
+  const double speed = e->speed + e->driven_speed;
+  return e->gap <= 1e-9 * radius && (speed >= 0 || speed * speed <= 1e-6 * radius * e->pull);
+}
+
+// The time of the first touch without drives, or infinity. No advance can pass it.
+static double touch_in_flight(const Figure *body, const Figure *other, double last_time) {
+  double t = 0;
+  for (int i = 0; i < MOST_ADVANCES && t <= last_time; i++) {
+    const Encounter e = encounter_at(body, other, t);
+    if (e.speed <= 0 && e.pull == 0)
+      break;
+    if (is_touch(&e, radius_of(body, other)))
+      return t;
+    const double gap = fmax(e.gap, 0), root = sqrt(e.speed * e.speed + 2 * e.pull * gap);
+    t += e.speed > 0 ? 2 * gap / (e.speed + root) : (root - e.speed) / e.pull;
+  }
+  return INFINITY;
+}
+
+// The same with drives. An advance may pass the touch by a little, and bisection then finds it.
+static double touch_when_driven(const Figure *body, const Figure *other, double last_time) {
+  const double radius = radius_of(body, other);
+  const double fastest = norm(body->velocity - other->velocity) +
+                         last_time * norm(body->acceleration - other->acceleration) +
+                         drive_bounds(body->drive).rate + drive_bounds(other->drive).rate;
+  const double least = fmin(last_time / DRIVE_SAMPLES, GRAZE * radius / fastest);
+  double before = 0, t = 0;
+  for (int i = 0;; i++) {
+    const Encounter e = encounter_at(body, other, t);
+    if (i ? e.gap <= 0 : is_touch(&e, radius))
+      break;
+    if (t == last_time || i == MOST_DRIVEN_ADVANCES)
+      return INFINITY;
+    before = t;
+    t = fmin(t + fmax(e.gap / fastest, least), last_time);
+  }
+  while (t - before > 1e-12 * least + 1e-15 * t) {
+    const double middle = (before + t) / 2;
+    *(encounter_at(body, other, middle).gap > 0 ? &before : &t) = middle;
+  }
+  return t;
+}
+
+// A drive may strike harder later on, so its greatest speed along the normal counts.
+static double greatest_driven_speed(const Figure *body, const Figure *other, const Vec3 *normal,
+                                    Interval times) {
+  double most = 0;
+  for (int i = 0; (body->drive || other->drive) && i <= DRIVE_SAMPLES; i++) {
+    const double t = times.low + interval_width(times) * i / DRIVE_SAMPLES;
+    most = fmax(most, dot(driven_velocity(other, t) - driven_velocity(body, t), *normal));
+  }
+  return most;
+}
+
 static void forecast_impact(const Figure *body, const Figure *other, double last_time,
                             ContactForecast *out) {
-  const Vec3 v = body->velocity - other->velocity, a = body->acceleration - other->acceleration;
   const double R = radius_of(body, other), inverse_mass = body->inverse_mass + other->inverse_mass;
-  double t = 0;
-  for (int i = 0; i < MOST_ADVANCES && t <= last_time && inverse_mass > 0; i++) {
-    const Vec3 offset = body->center - other->center + t * v + t * t / 2 * a;
-    const Separation s = separation_of(body, other, &offset);
-    const double speed = -dot(v + t * a, s.normal), pull = fmax(-dot(a, s.normal), 0);
-    if (speed <= 0 && pull == 0)
-      return;
-    if (s.gap > 1e-9 * R || (speed < 0 && speed * speed > 1e-6 * R * pull)) {
-      const double gap = fmax(s.gap, 0), root = sqrt(speed * speed + 2 * pull * gap);
-      t += speed > 0 ? 2 * gap / (speed + root) : (root - speed) / pull;
-      continue;
-    }
-    const double fastest = speed + drive_bounds(other->drive).rate;
-    const double energy = fastest * fastest / (2 * inverse_mass);
-    const double elastic =
-        pow(15.0 / 8 * energy * R * R * (body->compliance + other->compliance), 0.2);
-    const double plastic =
-        pow(4 * energy * R / (M_PI * fmin(body->hardness, other->hardness)), 0.25);
-    out->least = out->most =
-        fmax(fmax(elastic, plastic), radius_under(body, other, SUDDEN_LOAD * pull / inverse_mass));
-    out->from = out->to = nearest_point(body, other, offset);
+  if (!(inverse_mass > 0)) // In statics too, whose drives have no velocities.
     return;
-  }
+  const double t =
+      (body->drive || other->drive ? touch_when_driven : touch_in_flight)(body, other, last_time);
+  if (isinf(t))
+    return;
+  const Encounter e = encounter_at(body, other, t);
+  const double fastest =
+      e.speed + greatest_driven_speed(body, other, &e.normal, (Interval){t, last_time});
+  const double energy = fastest * fastest / (2 * inverse_mass);
+  const double elastic =
+      pow(15.0 / 8 * energy * R * R * (body->compliance + other->compliance), 0.2);
+  const double plastic = pow(4 * energy * R / (M_PI * fmin(body->hardness, other->hardness)), 0.25);
+  out->least = out->most =
+      fmax(fmax(elastic, plastic), radius_under(body, other, SUDDEN_LOAD * e.pull / inverse_mass));
+  out->from = out->to = nearest_point(body, other, e.offset);
 }
 
 // The closest that the prescribed motions alone bring the two, and the track of their overlap.
@@ -267,7 +360,7 @@ ContactForecast *forecast_contacts(const Scene *scene, size_t body, const SceneO
                                     outliner->body(scene, body).shape.edges);
     const bool is_mesh = other->kind == FIGURE_MESH;
     if (is_mesh && self.kind == FIGURE_SPHERE)
-      face_mesh(&self, other);
+      face_mesh(&self, other, last_time);
     if (i == nobstacles + body || other->kind == FIGURE_MESH || isinf(radius_of(&self, other)))
       continue;
     if (other->is_held && !is_mesh)
