@@ -115,6 +115,8 @@ static void make_drive(Binding *binding, const Study *study, DriveMount *mount, 
     components[c] = record(&r, mount->sources[c]);
   mount->drive = drive_create(r.tape, components, shape,
                               mount->values ? param->driven : DRIVEN_FEEDBACK, body);
+  for (int c = 0; c < (int)shape && mount->sources[c]; c++)
+    drive_name(mount->drive, c, mount->sources[c]->name);
   Drives *all = &binding->drives;
   all->items = (Drive **)arena_grow(arena, (void *)all->items, all->count, sizeof(Drive *));
   all->items[all->count++] = mount->drive;

@@ -57,6 +57,7 @@ def formula(_):
 def drive(_):
     formulas = ["0.1 * sin(2*pi*k*time)", "if(time < 0.5, time^2, 0.25) * exp(-abs(time - 1/k))"]
     formulas += ["min(time, 0.1) / hypot(k, tanh(time))", "-k * position_z - max(velocity_z, 0)"]
+    formulas += ["mod(time, 0.3) - floor(k * time) * sign(velocity_z)"]
     for kind, name in enumerate(["gravity_z", "log_stretch_x", "applied_force_z"]):
         rows = "".join(f"{t * 125},{np.sin(t) / 10:.3f}\n" for t in range(9))
         for text in [*formulas, f"\0time [ms],{name}\n{rows}", f"\0{name} time\n0 0\n0.1 1\n"]:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from support.drives import write_history
+from support.program import STATUS
 
 METHODS = pytest.mark.parametrize("method", ["explicit", "bdf"])
 CUBE = {"shape": "box", "edges": [0.1, 0.1, 0.1], "node_count": [2, 2, 2], "mass": 2}
@@ -47,6 +48,68 @@ def test_each_body_is_tethered_by_its_own_motion(gambol, method):
     t = result.time.values
     for name, exact in zip(outputs, (0.1 * np.cos(10 * t), -0.2 * np.cos(10 * t), 0.3 + t**2)):
         assert abs(result[name] - exact).max() < 2e-3
+
+
+SOFT_BLOCKS = {
+    "solid": RUBBER | {"young_modulus": 1e5, "density": 1000, "resolution": 1},
+    "springs": FLOATING | {"mass": 1, "spring_stiffness": 1e3, "damping_time": 0},
+}
+EXPLICIT_BLOCKS = pytest.mark.parametrize("model", SOFT_BLOCKS)
+
+
+def push_block(gambol, model, force, time, keys=None, **parameters):
+    """The block's mass is 1 kg."""
+    parameters = SOFT_BLOCKS[model] | {"applied_force_x": formula(force)} | parameters
+    return solve(gambol, model, parameters, {}, time, ["velocity_x"], "explicit", **keys or {})
+
+
+@EXPLICIT_BLOCKS
+@pytest.mark.parametrize("force", [100, 1e6])
+def test_a_relay_keeps_a_block_swinging(gambol, model, force):
+    """Its velocity is a triangular wave. The strong relay is quicker than the mesh's own steps."""
+    quarter = np.sqrt(2 * 0.005 / force).item()
+    relay = f"if(position_x > 0, -{force}, {force})"
+    result = push_block(gambol, model, relay, 20 * quarter, initial_position=[0.005, 0, 0])
+    exact = abs((result.time / quarter + 1) % 4 - 2) - 1
+    assert result.status == 0
+    assert abs(result.velocity_x / (force * quarter) - exact).max() < 1e-3
+
+
+@EXPLICIT_BLOCKS
+def test_a_switch_of_the_velocity_acts_on_time(gambol, model):
+    force = "-100 + 50 * (velocity_x < 0)"
+    result = push_block(gambol, model, force, 0.02, initial_velocity_x=1.03)
+    assert result.velocity_x[-1] == pytest.approx(-50 * (0.02 - 0.0103), rel=1e-4)
+
+
+def test_a_solid_does_not_creep_along_a_switch(gambol):
+    force, keys = "50 - 100 * sign(velocity_x)", {"allow_failed": 1}
+    result = push_block(gambol, "solid", force, 0.2, keys, initial_velocity_x=1)
+    assert result.status == STATUS["invalid"]
+    assert result.time_reached == pytest.approx(0.02, abs=2e-3)
+
+
+def test_a_kink_at_a_velocity_of_zero_does_not_hold_a_solid_back(gambol):
+    plain = push_block(gambol, "solid", "100 + velocity_y", 0.2)
+    kinked = push_block(gambol, "solid", "100 + abs(velocity_y)", 0.2)
+    assert kinked.velocity_x[-1] == pytest.approx(20, rel=1e-6)
+    assert kinked.steps < plain.steps + 100
+
+
+@pytest.mark.parametrize("aside", [0, 0.03])
+def test_a_driven_ball_gets_the_mesh_of_one_with_a_velocity(gambol, aside):
+    """Both strike a free block, head on or at a slant."""
+    steady = {"center": [-0.061, 0.01, 0], "velocity": [5, 100 * aside, 0]}
+    driven = {"center": [formula("5 * time - 0.061"), formula(f"0.01 + {100 * aside} * time"), 0]}
+    away = {"center": [formula("-5 * time - 0.061"), 0.01, 0]}
+    meshes = []
+    for ball in (steady, driven, away):
+        scene = {"obstacles": {"ball": {"shape": "sphere", "radius": 0.01, **ball}}}
+        time = {"range": [0, 2.1e-4], "count": 2}
+        result = solve(gambol, "solid", RUBBER, scene, time, ["position_x"], frames=True)
+        meshes.append(result.node_position.isel(time=0).values)
+    np.testing.assert_allclose(meshes[1], meshes[0], atol=1e-8)
+    assert meshes[0].size > meshes[2].size
 
 
 @METHODS

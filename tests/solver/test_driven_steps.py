@@ -156,6 +156,47 @@ def test_a_formula_that_the_motion_makes_undefined_is_named(gambol):
     assert "each formula of the motion" in str(result.reason.item())
 
 
+@pytest.mark.parametrize("force", ["-1 - sqrt(1 + position_x)", "log(position_x)"])
+def test_the_key_of_an_undefined_formula_is_named_and_no_other(gambol, force):
+    study = pushed(force, 3, applied_force_y={"formula": "-position_y / 2"})
+    result = gambol.solve(study | {"allow_failed": 1})
+    assert result.status == STATUS["non_finite"]
+    assert "(applied_force_x)" in str(result.reason.item())
+
+
+@pytest.mark.parametrize(
+    ("push", "impulse"),
+    [
+        ("floor(4 * time) - 2", (21 - 14) / 4 + 5 * 0.05),
+        ("mod(time, 0.25)", 7 * 0.25**2 / 2 + 0.05**2 / 2),
+        ("mod(-time, 0.25)", 0.25 * 1.8 - 7 * 0.25**2 / 2 - 0.05**2 / 2),
+        ("1e4 * (mod(time, 0.1) < 1e-4) * (time < 1.75)", 18),
+        ("sign(sin(2 * pi * time))", 0.2),
+        ("sign(0) + 10 * sign(-3) + floor(-0.5) + mod(-1, 3) + 0 * time", -9 * 1.8),
+    ],
+)
+def test_floor_mod_and_sign_give_their_impulse(gambol, push, impulse):
+    result = gambol.solve(free_mass({"formula": push}, 1.8))
+    assert result.velocity_x[-1] == pytest.approx(impulse, rel=1e-8)
+
+
+def test_a_body_swings_in_a_staircase_of_force(gambol):
+    """The force does the work 0.5 + 1.5 + 2.5 over three stairs, and 1.75 over half of the next."""
+    study = pushed("-floor(position_x) - 0.5", 10, initial_velocity_x=np.sqrt(2 * 6.25).item())
+    study["outputs"] += ["position_x_max", "position_x_min"]
+    result = gambol.solve(study)
+    assert result.position_x_max == pytest.approx(3.5, rel=1e-6)
+    assert result.position_x_min == pytest.approx(-3.5, rel=1e-6)
+
+
+def test_floor_mod_and_sign_serve_variables_and_derived_outputs(gambol):
+    study = free_mass({"formula": "time"}, 1, {"floor": -2.5})
+    study["derived"] = {"mixed": "floor(floor) + 10 * mod(floor, 2) + 100 * sign(floor)"}
+    assert gambol.solve(study).mixed == -88
+    study["derived"] = {"mixed": "mod(5, 3, 2)"}
+    assert "mod takes two arguments, not 3" in gambol.refusal("run", gambol.write(study))
+
+
 def test_a_body_that_barely_reaches_a_switch_is_not_missed(gambol):
     """It rises to 0.5, and above 0.4999 it is pulled back twice as hard."""
     study = pushed("-1 - (position_x > 0.4999)", 2, initial_velocity_x=1)

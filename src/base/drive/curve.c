@@ -116,13 +116,15 @@ INLINE const CurveSpan *span_in_bucket(const Curve *c, double t) {
 }
 
 KERNEL void curve_at(const Curve *c, int most, const Lanes *times, Lanes values[CURVE_ORDERS]) {
-  const Lanes t = lanes_min(lanes_max(*times, lanes_all(c->times.low)), lanes_all(c->times.high));
-  if (!lanes_any(t != t[0])) { // One case fills the lanes.
-    const CurveSpan *span = span_in_bucket(c, t[0]);
-    for (int order = 0; order <= most; order++)
-      values[order] = lanes_all(span_at(span, order, t[0]));
+  if (!lanes_any(*times != (*times)[0])) { // One case fills the lanes.
+    const double t = within(c, (*times)[0]);
+    const CurveSpan *span = span_in_bucket(c, t);
+    values[0] = lanes_all(span_at(span, 0, t));
+    for (int order = 1; order <= most; order++)
+      values[order] = lanes_all(span_at(span, order, t));
     return;
   }
+  const Lanes t = lanes_min(lanes_max(*times, lanes_all(c->times.low)), lanes_all(c->times.high));
   const CurveSpan *of[LANES] = {span_in_bucket(c, t[0]), span_in_bucket(c, t[1]),
                                 span_in_bucket(c, t[2]), span_in_bucket(c, t[3])};
   const Lanes s = t - (Lanes){of[0]->start, of[1]->start, of[2]->start, of[3]->start};
@@ -162,11 +164,11 @@ Interval curve_range(const Curve *c, int order, Interval times) {
 }
 
 double curve_next_corner(const Curve *c, double t) {
-  return c->next_corners[span_of(c, within(c, t))];
+  return c->next_corners[span_in_bucket(c, within(c, t)) - c->spans];
 }
 
 double curve_resolved_span(const Curve *c, double t) {
-  const size_t span = span_of(c, within(c, t));
+  const size_t span = (size_t)(span_in_bucket(c, within(c, t)) - c->spans);
   if (c->spans[span].is_straight || t >= c->times.high)
     return INFINITY;
   if (span + SPANS_PER_STEP < c->count &&

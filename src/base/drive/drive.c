@@ -90,8 +90,13 @@ Drive *drive_create(Tape tape, const Term *components, Shape shape, DriveKind ki
     d->programs[order] = compile(d, order, d->counts);
   take_stock(d);
   d->margins = ARENA_NEW(arena, double, (size_t)d->guards.count);
+  d->forecasts = ARENA_NEW(arena, double, (size_t)d->guards.count);
   drive_leave(d);
   return d;
+}
+
+void drive_name(Drive *d, int component, const char *name) {
+  d->names[component] = name;
 }
 
 unsigned drive_senses(const Drive *d) {
@@ -112,6 +117,22 @@ bool drive_is_motion(const Drive *d) {
 
 bool drive_varies(const Drive *d, int component) {
   return d && d->tape.terms[d->results[0][component]].follows;
+}
+
+const char *drive_suspect(const Drive *d, int component) {
+  if (component >= d->ncomponents)
+    return NULL;
+  bool is_suspect[d->tape.count];
+  for (Term term = 0; term < d->tape.count; term++) {
+    const TapeOperation *o = &d->tape.terms[term];
+    const Term last = o->in[o->kind == TERM_DIVIDE];
+    is_suspect[term] = (o->kind == TERM_DIVIDE || o->kind == TERM_POWER || o->kind == TERM_EXP ||
+                        o->kind == TERM_LOG || o->kind == TERM_SQRT || o->kind == TERM_ASIN) &&
+                       (o->kind == TERM_POWER ? o : &d->tape.terms[last])->follows & FOLLOWS_MOTION;
+    for (int k = 0; term && k < 3; k++)
+      is_suspect[term] |= is_suspect[o->in[k]];
+  }
+  return is_suspect[d->results[0][component]] ? d->names[component] : NULL;
 }
 
 DriveBounds drive_bounds(const Drive *d) {

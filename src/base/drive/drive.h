@@ -33,6 +33,11 @@ typedef struct {
   Lanes position[3], velocity[3], rotation[9], angular_velocity[3];
 } DriveStateLanes;
 
+static inline void drive_state_of_first_lane(const DriveStateLanes *lanes, DriveState *state) {
+  for (size_t i = 0; i < sizeof *state / sizeof(double); i++)
+    ((double *)state)[i] = ((const Lanes *)lanes)[i][0];
+}
+
 static inline DriveLanes drive_in_all_lanes(const Drive *drive) {
   return (DriveLanes){{drive, drive, drive, drive}};
 }

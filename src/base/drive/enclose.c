@@ -108,6 +108,8 @@ static Interval enclose_term(const Drive *d, Term term, const DriveSpan *span, I
     return x[term];
   case TERM_COS:
     return x[term];
+  case TERM_FLOOR:
+    return span->is_held ? (Interval){d->values[term], d->values[term]} : rising(floor, a);
   case TERM_SWITCH:
     return span->is_held ? (Interval){d->values[term], d->values[term]}
                          : (Interval){a.low > 0, a.high > 0};

@@ -20,6 +20,8 @@ static double apply_slowly(const TapeOperation *o, double a, double b) {
   switch (o->kind) {
   case TERM_POWER:
     return isnan(a + b) ? NAN : pow(a, b);
+  case TERM_FLOOR:
+    return floor(a);
   case TERM_ATAN:
     return atan(a);
   default:
@@ -54,6 +56,10 @@ typedef struct {
 } FoundCurves;
 
 INLINE Lanes look_up(FoundCurves *found, const Curve *curve, int order, const Lanes *t) {
+  if (!found->most && !order) { // A tape asks for each value only once.
+    curve_at(curve, 0, t, found->values[0]);
+    return found->values[0][0];
+  }
   for (int i = 0; i < found->count && order <= found->most; i++)
     if (found->of[i] == curve)
       return found->values[i][order];
@@ -61,6 +67,19 @@ INLINE Lanes look_up(FoundCurves *found, const Curve *curve, int order, const La
   found->of[place] = curve;
   curve_at(curve, order > found->most ? order : found->most, t, found->values[place]);
   return found->values[place][order];
+}
+
+// A case's force and torque often follow one sine, and are evaluated one after the other. Angles
+// are compared by their bits, so the result is always what a new evaluation would give.
+INLINE SinCos sine_and_cosine(Lanes angle) {
+  static _Thread_local struct {
+    Lanes angle;
+    SinCos waves;
+  } latest = {.waves.cos = {1, 1, 1, 1}};
+  if (!lanes_any((LaneBits)angle != (LaneBits)latest.angle))
+    return latest.waves;
+  latest.angle = angle;
+  return latest.waves = lanes_sincos_turns(angle * (0.5 * M_1_PI));
 }
 
 // Writes the term's result into x.
@@ -97,7 +116,10 @@ INLINE void apply(const TapeRun *e, const TapeOperation *o, Term term, FoundCurv
     x[term] = *a * *a;
     return;
   case TERM_SIN:
-    *(SinCos *)&x[term] = lanes_sincos_turns(*a * (0.5 * M_1_PI));
+    *(SinCos *)&x[term] = sine_and_cosine(*a);
+    return;
+  case TERM_FLOOR:
+    x[term] = lanes_select(e->is_held, gather(e->of, term), lane_by_lane(o, *a, *a));
     return;
   case TERM_SWITCH:
     x[term] = lanes_select(e->is_held, gather(e->of, term),
@@ -118,8 +140,12 @@ INLINE void apply(const TapeRun *e, const TapeOperation *o, Term term, FoundCurv
 INLINE void run(const TapeRun *e, int order, Lanes *x) {
   const TapeProgram program = e->of[0]->programs[order];
   const TapeOperation *terms = e->of[0]->tape.terms;
-  for (int i = 0; i < program.constants.count; i++)
-    x[program.constants.items[i]] = gather(e->of, program.constants.items[i]);
+  const double *a = e->of[0]->values, *b = e->of[1]->values, *c = e->of[2]->values,
+               *d = e->of[3]->values;
+  for (int i = 0; i < program.constants.count; i++) {
+    const Term term = program.constants.items[i];
+    x[term] = (Lanes){a[term], b[term], c[term], d[term]};
+  }
   FoundCurves curves;
   curves.most = order;
   curves.count = 0; // Clearing the rest would cost as much as a lookup.
@@ -208,23 +234,36 @@ static void evaluate_one(const Drive *d, const Lanes *t, const Lanes *state, int
       out[k][c * stride + (size_t)lane] = results[k][c][lane];
 }
 
+INLINE bool are_alike(const Drive *const *of) {
+  return of[0] && of[1] && of[2] && of[3] && of[1]->signature == of[0]->signature &&
+         of[2]->signature == of[0]->signature && of[3]->signature == of[0]->signature;
+}
+
 static void evaluate_lanes(const DriveLanes *drives, const Lanes *t, const Lanes *state,
                            Lanes *const *out) {
   const Drive *const *of = drives->of;
-  bool are_alike = of[0];
-  for (int lane = 1; are_alike && lane < LANES; lane++)
-    are_alike = of[lane] && of[lane]->signature == of[0]->signature;
-  if (are_alike)
+  if (are_alike(of)) {
     evaluate_alike(of, t, state, order_of(out[1], out[2]), out);
-  for (int lane = 0; !are_alike && lane < LANES; lane++)
+    return;
+  }
+  for (int lane = 0; lane < LANES; lane++)
     if (of[lane])
       evaluate_one(of[lane], t, state, lane,
                    (double *[]){(double *)out[0], (double *)out[1], (double *)out[2]}, LANES);
 }
 
-void drive_value_lanes(const DriveLanes *drives, const Lanes *t, const DriveStateLanes *state,
-                       Lanes *value) {
-  evaluate_lanes(drives, t, (const Lanes *)state, (Lanes *[]){value, NULL, NULL});
+// A smooth load is the usual drive of a small model, and is worth a way of its own.
+KERNEL void drive_value_lanes(const DriveLanes *drives, const Lanes *t,
+                              const DriveStateLanes *state, Lanes *value) {
+  const Drive *d = drives->of[0];
+  if (!are_alike(drives->of) || d->has_pieces) {
+    evaluate_lanes(drives, t, (const Lanes *)state, (Lanes *[]){value, NULL, NULL});
+    return;
+  }
+  Lanes x[d->tape.count + 1];
+  run(&(TapeRun){drives->of, *t, .state = (const Lanes *)state}, 0, x);
+  for (int c = 0, count = d->ncomponents; c < count; c++)
+    value[c] = x[d->results[0][c]];
 }
 
 void drive_motion_lanes(const DriveLanes *drives, const Lanes *t, Lanes *value, Lanes *rate,

@@ -38,6 +38,7 @@ struct Drive {
   DriveKind kind;
   size_t body;
   int ncomponents, norders;
+  const char *names[MATRIX]; // Of the components, as the study has them.
   Term results[CURVE_ORDERS][MATRIX];
   TapeProgram programs[CURVE_ORDERS];
   Terms guards;       // The switches that follow the motion.
@@ -57,6 +58,9 @@ struct Drive {
   DrivePiece piece;
   bool *counts;             // For each term: whether the results depend on it in this piece.
   double *margins;          // For each guard: the greatest magnitude that it has had.
+  double *forecasts;        // For each guard: the magnitude of its margin at the latest forecast.
+  double forecast_time;     // Of that forecast.
+  double greatest_value;    // Of any component, at all forecasts.
   double rates[STATE_SIZE]; // Of the state, over the latest step.
 };
 

@@ -9,6 +9,8 @@ int drive_state_index(const char *name);
 
 // The drive takes over the tape, on which `components` are terms. `body` is the one that it senses.
 Drive *drive_create(Tape tape, const Term *components, Shape shape, DriveKind kind, size_t body);
+// For messages. The name must outlast the drive.
+void drive_name(Drive *drive, int component, const char *name);
 
 // Reads the constants of a case, and surveys the whole run. Fails if a component is not finite at
 // some time, or if a motion jumps; `component` is then the one to blame.

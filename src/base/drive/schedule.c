@@ -4,6 +4,7 @@
 
 #define SHORTEST_SPAN 1e-12 // Of the run. Steps get past a divisor that touches zero by this.
 #define FORESIGHT 1.5       // The state is taken to move up to this many times as fast as it does.
+#define LEAST_JUMP 1e-3 // Of the greatest value. A switch that changes less may come a step late.
 
 // The next corner of the histories that count, and the span within which their splines are
 // resolved.
@@ -19,10 +20,13 @@ static void look_along_curves(const Drive *d, double t, DriveLimits *limits) {
   }
 }
 
+// Of all that is held and follows the motion.
 static uint64_t hash_of_guards(const Drive *d) {
   uint64_t hash = HASH_START;
-  for (int g = 0; g < d->guards.count; g++)
-    hash = hash_random(hash, d->values[d->guards.items[g]] > 0);
+  const Terms steps = d->programs[0].steps;
+  for (const Term *term = steps.items; d->guards.count && term < steps.items + steps.count; term++)
+    if (d->tape.terms[*term].is_stepwise && d->tape.terms[*term].follows & FOLLOWS_MOTION)
+      hash = hash_bytes(hash, &d->values[*term], sizeof *d->values);
   return hash;
 }
 
@@ -44,6 +48,8 @@ bool drive_enter(Drive *d, double t, const DriveState *state) {
 void drive_leave(Drive *d) {
   d->piece = (DrivePiece){.from = INFINITY};
   memset(d->margins, 0, (size_t)d->guards.count * sizeof *d->margins);
+  d->forecast_time = INFINITY;
+  d->greatest_value = 0;
   memset(d->rates, 0, sizeof d->rates);
 }
 
@@ -139,6 +145,38 @@ void drive_guards(Drive *d, double t, const DriveState *state, double slack, dou
     guards[g] = (d->values[term] > 0 ? margin : -margin) + slack * d->margins[g];
     d->margins[g] = fmax(d->margins[g], guards[g]);
   }
+}
+
+// How much the drive would change if this switch did. `x` has the terms as they are.
+static double jump_at_switch(Drive *d, Term term, double t, const DriveState *state,
+                             const Lanes *x) {
+  Lanes flipped[d->tape.count + 1];
+  d->values[term] = 1 - d->values[term];
+  drive_run(d, 0, t, state, true, flipped);
+  d->values[term] = 1 - d->values[term];
+  double jump = 0;
+  for (const Term *result = d->results[0]; result < d->results[0] + d->ncomponents; result++)
+    jump = fmax(jump, fabs(flipped[*result][0] - x[*result][0]));
+  return jump;
+}
+
+double drive_time_to_switch(Drive *d, double t, const DriveState *state) {
+  Lanes x[d->tape.count + 1];
+  drive_run(d, 0, t, state, true, x);
+  for (int c = 0; c < d->ncomponents; c++)
+    d->greatest_value = fmax(d->greatest_value, fabs(x[d->results[0][c]][0]));
+  const double span = t - d->forecast_time;
+  double soonest = INFINITY;
+  for (int g = 0; g < d->guards.count; g++) {
+    const Term term = d->guards.items[g];
+    const double margin = fabs(x[d->tape.terms[term].in[0]][0]), fall = d->forecasts[g] - margin;
+    if (span > 0 && fall > 0 && d->counts[term] &&
+        jump_at_switch(d, term, t, state, x) > LEAST_JUMP * d->greatest_value)
+      soonest = fmin(soonest, span * margin / fall);
+    d->forecasts[g] = margin;
+  }
+  d->forecast_time = t;
+  return soonest;
 }
 
 // The rates outlast an event, since nothing better is known just after it.

@@ -38,9 +38,15 @@ double drive_until(const Drive *drive);
 // the body so much farther than was foreseen that it may have passed the pulse unseen.
 size_t drive_count_guards(const Drive *drive);
 void drive_guards(Drive *drive, double t, const DriveState *state, double slack, double *guards);
+// For steps that cannot be taken back; call it after each. It gives the time until the motion will
+// make the drive jump, if the margins of its switches go on as in the latest step, or infinity.
+double drive_time_to_switch(Drive *drive, double t, const DriveState *state);
 // Whether a guard may have dipped below zero and come back between two states, as the square of the
 // distance from a point does when the body passes that point.
 bool drive_may_dip(const Drive *drive, Interval times, const DriveState ends[2]);
+// The name of a component that some motion could make infinite or undefined, by a root, a power, a
+// logarithm, an exponential or a divisor. It gives NULL for any other component.
+const char *drive_suspect(const Drive *drive, int component);
 
 // Limits on the next step. Each may be infinite.
 typedef struct {

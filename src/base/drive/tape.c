@@ -31,6 +31,8 @@ static const TapeFunction functions[] = {
     {"abs", .meaning = "if(a < 0, -a, a)"},
     {"min", .meaning = "if(a < b, a, b)"},
     {"max", .meaning = "if(a > b, a, b)"},
+    {"sign", .meaning = "(a > 0) - (a < 0)"},
+    {"mod", .meaning = "a - b * floor(a / b)"},
     {"hypot", .meaning = "sqrt(a^2 + b^2)"},
     {"atan2", .meaning = "if(b^2 > a^2, atan(a / b) + if(b > 0, 0, if(a < 0, -pi, pi)),"
                          "if(a > 0, pi / 2 - atan(b / a), if(a < 0, -pi / 2 - atan(b / a), 0)))"},
@@ -50,7 +52,8 @@ static Term append(Tape *tape, TapeOperation o) {
   o.is_stepwise = !o.follows;
   for (int k = 0; tape->count && k < 3; k++) {
     o.follows |= tape->terms[o.in[k]].follows;
-    o.is_stepwise &= tape->terms[o.in[k]].is_stepwise || o.kind == TERM_SWITCH;
+    o.is_stepwise &=
+        tape->terms[o.in[k]].is_stepwise || o.kind == TERM_SWITCH || o.kind == TERM_FLOOR;
   }
   o.rate = o.is_stepwise ? ZERO : NO_TERM;
   tape->terms = arena_grow(tape->arena, tape->terms, (size_t)tape->count, sizeof o);
@@ -138,6 +141,8 @@ static Term call(Tape *tape, const char *name, Term a, Term b) {
     return power(tape, a, b);
   if (strcmp(name, "sin") == 0 || strcmp(name, "cos") == 0)
     return sine(tape, a) + (*name == 'c');
+  if (strcmp(name, "floor") == 0)
+    return expand(tape, "b + (a >= b + 1) - (a < b)", a, operate(tape, TERM_FLOOR, a, ZERO));
   const TapeFunction *f = functions;
   while (strcmp(f->name, name) != 0)
     f++;

@@ -33,6 +33,7 @@ typedef enum {
   TERM_TANH,
   TERM_ATAN,
   TERM_ASIN,
+  TERM_FLOOR,  // It is held as a switch is. Two switches beside it tell when it must change.
   TERM_SWITCH, // It is 1 if its operand, the margin, is positive, and else 0.
   TERM_SELECT, // It gives the second operand if the first is not 0, and else the third.
 } TermKind;

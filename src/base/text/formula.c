@@ -28,33 +28,43 @@ static double least(double a, double b) {
 static double greatest(double a, double b) {
   return a > b || isnan(a) ? a : b;
 }
+static double sign(double x) {
+  return isnan(x) ? x : (x > 0) - (x < 0);
+}
+// Unlike that of fmod, the result has the sign of b, so that a wave goes on through a = 0.
+static double modulo(double a, double b) {
+  return a - b * floor(a / b);
+}
 static double power(double a, double b) {
   return isnan(a) || isnan(b) ? NAN : pow(a, b);
 }
 
 static const FormulaFunction negation = {"-", GIVES_SAME, .unary = negate};
 static const FormulaFunction raising = {"^", GIVES_POWER, .binary = power};
-// Those of two arguments that keep the unit take any number more.
-static const FormulaFunction functions[] = {{"sin", GIVES_NUMBER, .unary = sin},
-                                            {"cos", GIVES_NUMBER, .unary = cos},
-                                            {"tan", GIVES_NUMBER, .unary = tan},
-                                            {"asin", GIVES_ANGLE, .unary = asin},
-                                            {"acos", GIVES_ANGLE, .unary = acos},
-                                            {"atan", GIVES_ANGLE, .unary = atan},
-                                            {"sinh", GIVES_NUMBER, .unary = sinh},
-                                            {"cosh", GIVES_NUMBER, .unary = cosh},
-                                            {"tanh", GIVES_NUMBER, .unary = tanh},
-                                            {"exp", GIVES_NUMBER, .unary = exp},
-                                            {"log", GIVES_NUMBER, .unary = log},
-                                            {"log10", GIVES_NUMBER, .unary = log10},
-                                            {"sqrt", GIVES_ROOT, .unary = sqrt},
-                                            {"abs", GIVES_SAME, .unary = fabs},
-                                            {"atan2", GIVES_ANGLE, .binary = atan2},
-                                            {"min", GIVES_SAME, .binary = least},
-                                            {"max", GIVES_SAME, .binary = greatest},
-                                            {"hypot", GIVES_SAME, .binary = hypot},
-                                            {.name = "if"},
-                                            {0}};
+static const FormulaFunction functions[] = {
+    {"sin", GIVES_NUMBER, .unary = sin},
+    {"cos", GIVES_NUMBER, .unary = cos},
+    {"tan", GIVES_NUMBER, .unary = tan},
+    {"asin", GIVES_ANGLE, .unary = asin},
+    {"acos", GIVES_ANGLE, .unary = acos},
+    {"atan", GIVES_ANGLE, .unary = atan},
+    {"sinh", GIVES_NUMBER, .unary = sinh},
+    {"cosh", GIVES_NUMBER, .unary = cosh},
+    {"tanh", GIVES_NUMBER, .unary = tanh},
+    {"exp", GIVES_NUMBER, .unary = exp},
+    {"log", GIVES_NUMBER, .unary = log},
+    {"log10", GIVES_NUMBER, .unary = log10},
+    {"sqrt", GIVES_ROOT, .unary = sqrt},
+    {"abs", GIVES_SAME, .unary = fabs},
+    {"floor", GIVES_SAME, .unary = floor},
+    {"sign", GIVES_NUMBER, .unary = sign},
+    {"mod", GIVES_SAME, .binary = modulo},
+    {"atan2", GIVES_ANGLE, .binary = atan2},
+    {"min", GIVES_SAME, .binary = least, .takes_more = true},
+    {"max", GIVES_SAME, .binary = greatest, .takes_more = true},
+    {"hypot", GIVES_SAME, .binary = hypot, .takes_more = true},
+    {.name = "if"},
+    {0}};
 
 typedef struct {
   const char *at;
@@ -127,7 +137,7 @@ static int read_call(Parser *p, const char *name, const char *start) {
   } while (peek(p) == ',');
   if (close_bracket(p))
     return -1;
-  if (count == needed || (needed == 2 && count > 2 && function->rule == GIVES_SAME))
+  if (count == needed || (count > needed && function->takes_more))
     return 0;
   p->at = start;
   static const char *const counts[] = {"one argument", "two arguments", "three arguments"};

@@ -34,6 +34,7 @@ typedef struct {
   UnitRule rule;
   double (*unary)(double);
   double (*binary)(double, double);
+  bool takes_more; // Whether it takes any number of arguments beyond two.
 } FormulaFunction;
 
 typedef struct Instruction {

@@ -16,9 +16,11 @@ void stage_start(void *self, double *y) {
 
 void stage_sense(void *self, double t, const double *y, size_t body, UNUSED unsigned senses,
                  DriveState *state) {
-  Nodes *n = &((MeshStage *)self)->motion.nodes;
-  nodes_place(n, t, (const Particle *)y);
-  driven_loads_sense(n, (int)body, state);
+  Motion *m = &((MeshStage *)self)->motion;
+  nodes_place(&m->nodes, t, (const Particle *)y);
+  motion_catch_up(m, t);
+  driven_loads_sense(&m->nodes, (int)body, state);
+  nodes_place(&m->nodes, t, (const Particle *)y);
 }
 
 void stage_begin_mode(MeshStage *s, double t, const double *y) {

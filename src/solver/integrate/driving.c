@@ -8,7 +8,15 @@
 #define STRETCH 0.01    // By which a step may exceed its limit, rather than leave a sliver.
 #define ROUNDING 1e-13  // Of the time.
 
-// A switch that changes so often, each time within this share of the run, will never stop.
+#define APPROACH 0.5 // A march closes in on a switch of the motion by this share of the way.
+// The step that crosses such a switch is this share of the longest. A march takes the share for
+// meshes of that.
+#define CROSSING_SHARE 1e-3
+enum { RESTART_STEPS = 4 };
+#define FIRST_STEP 1e-6 // Of the run, for a mesh that has such switches.
+
+// A switch that changes so often, each time within this share of the run, will never stop. Nor will
+// one that holds a march back, and has come to change within the length of its earlier steps.
 enum { MOST_HASTY_SWITCHES = 1000 };
 #define HASTY 1e-7
 
@@ -38,9 +46,12 @@ Jump driving_enter(Stepper *s) {
     if (!drive_is_motion(*drive))
       d->load_until = fmin(d->load_until, drive_until(*drive));
   }
-  if (!has_switched || s->layout->has_whole_steps)
+  if (!has_switched)
     return (Jump){0};
-  d->hasty_switches = s->origin - d->switched < HASTY * s->last_time ? d->hasty_switches + 1 : 0;
+  d->swing = s->origin - d->switched;
+  const bool is_hasty = s->layout->is_marched ? d->is_held_back && d->swing < d->stride
+                                              : d->swing < HASTY * s->last_time;
+  d->hasty_switches = is_hasty ? d->hasty_switches + 1 : 0;
   d->switched = s->origin;
   if (d->hasty_switches < MOST_HASTY_SWITCHES)
     return (Jump){0};
@@ -83,6 +94,32 @@ static double step_before_jump(const Stepper *s, double now) {
              : INFINITY;
 }
 
+// For the same reason, a march shortens its steps towards a switch of the motion. Beyond it they
+// grow slowly from a share of the last swing, so that the next switch is foreseen too.
+static double march_near_switch(Stepper *s, double share, double time_left) {
+  Driving *d = &s->driving;
+  const double latest = s->to - s->from;
+  const double least = CROSSING_SHARE * share * d->stride;
+  if (s->t > 0)
+    d->is_held_back = latest > (1 - STRETCH) * d->allowed;
+  const double grown = fmax((1 + share) * latest, share * d->swing);
+  return d->allowed = fmax(fmin(APPROACH * time_left, grown), least);
+}
+
+// BDF finds a switch by itself, but starts again at first order, which would drain every swing
+// alike. A few short steps of one length bring it to second order before that costs anything.
+static double bdf_after_switch(const Stepper *s) {
+  const double step = CROSSING_SHARE * s->driving.stride;
+  return s->t < RESTART_STEPS * step ? step : INFINITY;
+}
+
+static double step_near_switch(Stepper *s, double share, double time_left) {
+  s->driving.stride = fmax(s->driving.stride, s->to - s->from);
+  return s->driving.stride == 0  ? FIRST_STEP * s->last_time
+         : s->layout->is_marched ? march_near_switch(s, share, time_left)
+                                 : bdf_after_switch(s);
+}
+
 static double lesser(double a, double b) {
   return a < b ? a : b;
 }
@@ -91,11 +128,14 @@ void driving_limit(Stepper *s) {
   const Drives *drives = &s->driving.drives;
   const double now = s->origin + s->t;
   DriveLimits limits = {INFINITY, INFINITY, INFINITY};
+  double time_left = INFINITY;
   for (Drive **drive = drives->items; drive < drives->items + drives->count; drive++) {
     DriveState state;
     if (drive_senses(*drive))
       state = driving_sense(s->model, s->self, *drive, now, stepper_state_at(s, s->t));
     drive_limit(*drive, now, &state, &limits);
+    if (s->layout->is_marched && drive_senses(*drive))
+      time_left = lesser(time_left, drive_time_to_switch(*drive, now, &state));
   }
   double share = s->layout->form == FORM_MESH ? MESH_SHARE : 1;
   if (s->layout->is_marched)
@@ -107,6 +147,8 @@ void driving_limit(Stepper *s) {
     longest = lesser(longest, limits.corner - now);
   if (s->layout->is_marched)
     longest = lesser(longest, step_before_jump(s, now));
+  if (s->layout->form == FORM_MESH && s->driving.nguards)
+    longest = lesser(longest, step_near_switch(s, share, time_left));
   s->longest_step = lesser(s->longest_step, longest);
   s->paced_step = lesser(s->paced_step, longest);
   s->exempt_step = lesser(s->exempt_step, lesser(share * limits.spline, limits.corner - now));
@@ -117,9 +159,17 @@ void driving_stop(Stepper *s) {
     drive_leave(s->driving.drives.items[i]);
 }
 
-bool driving_follows_motion(const Stepper *s) {
-  for (size_t i = 0; i < s->driving.drives.count; i++)
-    if (drive_senses(s->driving.drives.items[i]))
-      return true;
-  return false;
+const char *driving_advice(const Stepper *s) {
+  const Drives *drives = &s->driving.drives;
+  const char *names = "";
+  for (size_t i = 0; s->objection == objection_not_finite && i < drives->count; i++)
+    for (int c = 0; c < MATRIX; c++) {
+      const char *name = drive_suspect(drives->items[i], c);
+      if (name && !strstr(names, name))
+        names = arena_printf(s->arena, "%s%s%s", names, *names ? ", " : "", name);
+    }
+  return *names
+             ? arena_printf(s->arena,
+                            "; check that each formula of the motion is finite there (%s)", names)
+             : "";
 }

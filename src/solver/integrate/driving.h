@@ -13,6 +13,10 @@ typedef struct {
   double load_until;  // The same, of the drives whose values may jump.
   double switched;    // When the motion last changed a switch.
   int hasty_switches; // How many such changes have each come just after the one before.
+  double swing;       // The time between the last two changes.
+  double stride;      // The longest step of a mesh so far.
+  double allowed;     // The longest next step of a march that its switches allow.
+  bool is_held_back;  // Whether that limit set its latest step.
 } Driving;
 
 void driving_start(Stepper *stepper);
@@ -24,7 +28,8 @@ bool driving_may_dip(Stepper *stepper, double from, double to);
 // Shortens the stepper's limits on its next step.
 void driving_limit(Stepper *stepper);
 void driving_stop(Stepper *stepper);
-bool driving_follows_motion(const Stepper *stepper); // Whether any formula does.
+// A clause that names the formulas which may have caused the latest objection. It may be empty.
+const char *driving_advice(const Stepper *stepper);
 
 // The state that a drive's formulas read. It is zero if they read none.
 DriveState driving_sense(const Model *model, void *self, const Drive *drive, double t,

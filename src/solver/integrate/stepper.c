@@ -283,7 +283,8 @@ static int begin_mode(Stepper *s, Error *err) {
     return error_set(err, "out of memory");
   memcpy(s->y, s->start, s->layout->nstate * sizeof *s->start);
   if (stepper_check(s))
-    return error_set(err, "%s%s", s->origin == 0 ? "at the start, " : "", s->objection);
+    return error_set(err, "%s%s%s", s->origin == 0 ? "at the start, " : "", s->objection,
+                     driving_advice(s));
   s->is_in_mode = true;
   s->may_switch = switches_methods(s) && !s->layout->is_in_flight;
   s->kind = s->layout->form == FORM_ODE && s->model->lanes.rate ? s->model->lanes.kind(s->self) : 0;
@@ -330,11 +331,11 @@ static int try_step(Stepper *s, Error *err) {
     return s->layout->impasse ? error_set(err, "%s", s->layout->impasse) : 0;
   }
   s->t = before;
-  if (s->objection)
-    return error_set(err, "%s, however short the step; %stry another solver.rtol", s->objection,
-                     driving_follows_motion(s)
-                         ? "check that each formula of the motion is finite there, or "
-                         : "");
+  if (s->objection) {
+    const char *advice = driving_advice(s);
+    return error_set(err, "%s, however short the step%s%s try another solver.rtol", s->objection,
+                     advice, *advice ? ", or" : ";");
+  }
   if (!has_rate(s))
     return error_set(err, "no step was short enough; try another solver.rtol");
   if (s->integrator == &explicit_integrator)
