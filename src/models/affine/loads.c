@@ -28,8 +28,7 @@ KERNEL void affine_sense(void *self, UNUSED double t, const double *y, UNUSED si
   affine_spread(self, y, state);
   DriveStateLanes lanes = {0};
   sense(state, senses, &lanes);
-  for (size_t i = 0; i < sizeof *sensed / sizeof(double); i++)
-    ((double *)sensed)[i] = ((const Lanes *)&lanes)[i][0];
+  drive_state_of_first_lane(&lanes, sensed);
 }
 
 INLINE Vecs load_at(Vecs steady, const DriveLanes *drives, const Lanes *t,

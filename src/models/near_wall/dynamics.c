@@ -184,6 +184,10 @@ INLINE Vecs load_at(const SphereKind *kind, const SphereNumbers *p, SphereLoadNa
     return p->load[name];
   Lanes value[3] = {0};
   drive_value_lanes(&p->drive[name], &t, state, value);
+  // The components of an amplitude that are not given are NaN. It follows time alone, so the others
+  // are known to be finite.
+  for (int i = 0; (name == SPHERE_FORCE_AMPLITUDE || name == SPHERE_TORQUE_AMPLITUDE) && i < 3; i++)
+    value[i] = lanes_select(lanes_abs(value[i]) < INFINITY, value[i], lanes_all(0));
   return load_in_wall_axes(kind->axis, value);
 }
 
@@ -381,8 +385,7 @@ KERNEL void near_wall_sense(void *self, UNUSED double t, const double *y, UNUSED
   take_velocities(&sphere->kind, &sphere->numbers, &modes, state, &m);
   DriveStateLanes lanes = {0};
   sense(&sphere->kind, &sphere->numbers, state, &m, &lanes);
-  for (size_t i = 0; i < sizeof *sensed / sizeof(double); i++)
-    ((double *)sensed)[i] = ((const Lanes *)&lanes)[i][0];
+  drive_state_of_first_lane(&lanes, sensed);
 }
 
 const SphereMotion *sphere_look(StokesSphere *sphere, double t, const double *y) {

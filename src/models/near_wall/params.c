@@ -107,7 +107,7 @@ SphereLoad near_wall_load_of(const NearWallParams *p, SphereLoadName name) {
 static unsigned components_of(const double *values, const Drive *drive) {
   unsigned bits = 0;
   for (int i = 0; i < 3; i++)
-    bits |= (unsigned)(given_or(values[i], 0) != 0 || (drive && drive_varies(drive, i))) << i;
+    bits |= (unsigned)(given_or(values[i], 0) != 0 || drive_varies(drive, i)) << i;
   return bits;
 }
 
@@ -214,7 +214,7 @@ static int check_tube(const NearWallParams *p, const char **culprit, Error *err)
 static int check_feedback(const NearWallParams *p, const char **culprit, Error *err) {
   for (SphereLoadName name = 0; name < NSPHERE_LOADS && !p->inertial; name++) {
     const SphereLoad load = near_wall_load_of(p, name);
-    if (!load.drive || !(drive_senses(load.drive) & (SENSES_VELOCITY | SENSES_ANGULAR_VELOCITY)))
+    if (!(drive_senses(load.drive) & (SENSES_VELOCITY | SENSES_ANGULAR_VELOCITY)))
       continue;
     *culprit = load.names[drive_varies(load.drive, 0) ? 0 : drive_varies(load.drive, 1) ? 1 : 2];
     return error_set(err,

@@ -206,7 +206,7 @@ static SphereKind find_kind(const NearWallParams *p, const Layout *asked, size_t
   for (SphereLoadName name = 0; name < NSPHERE_LOADS; name++) {
     const Drive *drive = near_wall_load_of(p, name).drive;
     kind.driven |= drive ? 1U << name : 0;
-    kind.senses |= drive ? drive_senses(drive) : 0;
+    kind.senses |= drive_senses(drive);
   }
   *nstate = (size_t)(last + kind.nwalls - 1);
   if (needs_quaternion(p, &kind, asked))

@@ -148,3 +148,18 @@ def test_magnets_in_one_pack_keep_their_own_bits(wall):
     together, alone = run([1, 5, 20, 40, 80]), run(20)
     for name in ("position_x", "rotation_xx", "steps"):
         assert np.array_equal(together[name].sel(rate=20), alone[name])
+
+
+@pytest.mark.parametrize(
+    ("key", "output", "drag"),
+    [
+        ("force_amplitude_x", "velocity_x", 6 * np.pi * 1e-3 * 1e-6),
+        ("torque_amplitude_y", "angular_velocity_y", 8 * np.pi * 1e-3 * 1e-18),
+    ],
+)
+def test_one_component_of_an_amplitude_may_be_driven_alone(gambol, key, output, drag):
+    parameters = {"radius": 1e-6, "viscosity": 1e-3, "gravity_z": 0, "initial_gap": 1}
+    parameters |= {key: {"formula": f"{1e-6 * drag} * time"}, "frequency": 2}
+    study = {"model": "near_wall", "parameters": parameters, "time": 1, "outputs": [output]}
+    result = gambol.solve(study)
+    assert abs(result[output] - 1e-6 * result.time * np.sin(4 * np.pi * result.time)).max() < 1e-11
