@@ -142,6 +142,10 @@ typedef enum {
   FORM_STATIC,  // The model has no state: time is its load factor.
 } ModelForm;
 
+// A model may try an exact but costly form first. If that solve fails, or `monitor` gives it up
+// with an `impasse`, the case begins anew in a cheaper form. The solves of its check keep the form.
+typedef enum { TRIAL_OPEN, TRIAL_WON, TRIAL_LOST } TrialVerdict;
+
 // What the solver must know of one case, in its present mode. A model may keep the pointer that
 // `create` is given, and change `nstate`, `scale` and `until` in `jump`.
 typedef struct {
@@ -170,7 +174,10 @@ typedef struct {
   size_t nstored_times;
   // The engine sets these before `create`, for a state that only some outputs need.
   unsigned needs; // Those of all outputs together.
-  bool has_frames;
+  bool has_frames, has_impact_outputs;
+
+  TrialVerdict verdict; // The engine sets this before `create`.
+  bool is_on_trial;
 
   // The ODE form alone.
   uint64_t
@@ -190,6 +197,7 @@ typedef struct {
   bool is_marched;      // The steps come from `march`, and not from BDF.
   bool has_whole_steps; // Events wait for the ends of those steps, and the last is interpolated.
   double loosest_rtol; // A greater rtol does not lengthen those steps; 0 if there is no such limit.
+  bool never_rings;    // The bodies are rigid, so the check is stricter with lengths.
   const char *impasse; // `monitor` sets this reason if no step can go on, and the case fails.
   // The engine sets these before `create`, which chooses the method from them.
   double last_time;

@@ -37,6 +37,8 @@ enum { RATTLING_IMPACTS = 8 };
 #define RINGING_RESOLUTION 0.05 // For a force or a stress at an instant, where ringing shows most.
 // Where touches fall anywhere within the steps, halving those need not halve the error.
 #define ERRATIC_MARGIN 3.0
+#define RIGID_RESOLUTION 0.008 // Of a length's travel. With the check's own share it is under 1%.
+#define LEAST_TRAVEL 0.1       // Of the first unknown's scale, which is the size of the least body.
 #define NEGLIGIBLE_COMPONENT 1e-3
 #define LEAST_OF_RESPONSE 1e-4 // This gives a scale to a signal that is only noise round zero.
 
@@ -271,6 +273,14 @@ static double size_of_signal(const Problem *problem, const Trace *trace, size_t 
   return output->kind == OUTPUT_INTEGRAL ? size * span_of(problem) : size;
 }
 
+// A length counts by how far it has changed, so neither the origin nor a motion along another axis
+// excuses an error in it. Its history must agree at every time.
+static void judge_rigid_length(const SolvePair *p, const Output *output, Spread s, Comparison *c) {
+  const double size = p->problem->layout.scale[0];
+  const double scale = fmax(p->tighter->trace->travels[output->index], LEAST_TRAVEL * size);
+  judge(c, output->name, s.excess - RIGID_RESOLUTION * scale, scale);
+}
+
 // The nodes of a mesh ring out of phase in any two solves, so its outputs alone are compared, and
 // a history by its root mean square. The error of the tighter solve is at most the change, since
 // that has half the step or less.
@@ -283,7 +293,11 @@ static void compare_meshes(const SolvePair *p, Comparison *c) {
     const Output *output = &problem->outputs.items[i];
     const bool rings = (output->kind == OUTPUT_SERIES || output->kind == OUTPUT_FINAL) &&
                        (strcmp(output->units, "N") == 0 || strcmp(output->units, "Pa") == 0);
-    judge(c, output->name, excess - (rings ? RINGING_RESOLUTION : MESH_RESOLUTION) * scale, scale);
+    if (problem->layout.never_rings && strcmp(output->units, "m") == 0)
+      judge_rigid_length(p, output, s, c);
+    else
+      judge(c, output->name, excess - (rings ? RINGING_RESOLUTION : MESH_RESOLUTION) * scale,
+            scale);
     c->errors[i] = (problem->layout.has_whole_steps ? ERRATIC_MARGIN : 1) * s.change +
                    (LOCAL_ERRORS * problem->options.rtol + problem->layout.resolution) * s.size;
   }

@@ -18,7 +18,8 @@ typedef struct {
   // motion that is tiny throughout does not pass for noise.
   double amplitude;
 
-  double *ranges;    // Per signal, the largest magnitude that was seen.
+  double *ranges;           // Per signal, the largest magnitude that was seen.
+  double *firsts, *travels; // Per signal, the first value that was seen, and the farthest from it.
   double *responses; // Per signal, how much it changes if the last state changes by its scale.
   double *totals;    // Per output that is a mean or an integral, the integral of its magnitude.
 

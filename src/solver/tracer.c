@@ -4,6 +4,7 @@
 #include "solver/impacts.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum { MOST_STATES = 3, STEPS_PER_LOOK = 16, NUDGES = 2 };
 #define COINCIDENT 1e-8 // An event and an output time that differ by this share are one instant.
@@ -13,14 +14,18 @@ Tracer tracer_create(const Problem *problem, unsigned needs, Arena *arena) {
   const size_t nstate = problem->layout.nstate, nsignals = problem_count_signals(problem);
   const size_t stride = 1 + (problem->ntimes - 1) / MOST_STATES;
   Trace *trace = ARENA_NEW(arena, Trace, 1);
-  double *sets = ARENA_NEW(arena, double, 4 * nsignals);
+  double *sets = ARENA_NEW(arena, double, 6 * nsignals);
   *trace = (Trace){nstate,
                    problem->ntimes,
                    stride,
                    ARENA_NEW(arena, double, (1 + (problem->ntimes - 1) / stride) * nstate),
                    ARENA_NEW(arena, double, nstate),
                    .ranges = sets,
+                   .firsts = sets + 4 * nsignals,
+                   .travels = sets + 5 * nsignals,
                    .responses = sets + nsignals};
+  for (size_t i = 0; i < nsignals; i++)
+    trace->firsts[i] = NAN;
   return (Tracer){trace, needs, sets + 2 * nsignals, .state = ARENA_NEW(arena, double, nstate),
                   .gauges = problem->options.loosening <= 0};
 }
@@ -31,11 +36,17 @@ static const double *look(Tracer *tracer, Probe *probe) {
   double *ranges = tracer->trace->state_ranges;
   for (size_t i = 0; i < tracer->trace->nstate; i++)
     ranges[i] = fabs(y[i]) > ranges[i] ? fabs(y[i]) : ranges[i];
-  ranges = tracer->trace->ranges;
-  if (!probe_suppose(probe, y, tracer->needs, tracer->signals))
-    for (size_t i = 0; i < problem_count_signals(probe->problem); i++)
-      if (fabs(tracer->signals[i]) > ranges[i] && isfinite(tracer->signals[i]))
-        ranges[i] = fabs(tracer->signals[i]);
+  if (probe_suppose(probe, y, tracer->needs, tracer->signals))
+    return y;
+  Trace *trace = tracer->trace;
+  for (size_t i = 0; i < problem_count_signals(probe->problem); i++) {
+    const double value = tracer->signals[i];
+    if (!isfinite(value))
+      continue;
+    trace->firsts[i] = given_or(trace->firsts[i], value);
+    trace->ranges[i] = MAX(trace->ranges[i], fabs(value));
+    trace->travels[i] = MAX(trace->travels[i], fabs(value - trace->firsts[i]));
+  }
   return y;
 }
 

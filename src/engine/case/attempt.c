@@ -56,9 +56,12 @@ static void begin_try(Runner *runner, SolverOptions options, bool keeps_trace) {
     a->problem.layout = (Layout){.last_time = study->times[study->ntimes - 1],
                                  .must_march = options.method == METHOD_EXPLICIT,
                                  .must_not_march = options.method == METHOD_BDF,
-                                 .has_frames = study->frames};
-    for (size_t i = 0; i < study->outputs.count; i++)
+                                 .has_frames = study->frames,
+                                 .verdict = runner->effort.verdict};
+    for (size_t i = 0; i < study->outputs.count; i++) {
       a->problem.layout.needs |= study->outputs.items[i].needs;
+      a->problem.layout.has_impact_outputs |= study->outputs.items[i].kind >= OUTPUT_IMPACTS;
+    }
     a->problem.self = model->create(a->params, options.rtol, arena, &a->problem.layout);
     runner->effort.run = solve_begin(&a->problem, arena);
   } else if (study_is_external(study)) {
@@ -100,6 +103,13 @@ bool attempt_end(Runner *runner) {
     a->solution = solve_finish(effort->run);
     effort->run = NULL;
     runner->seconds += a->solution.seconds;
+  }
+  if (a->problem.layout.is_on_trial) {
+    effort->verdict = worth_retrying(a->solution.status) ? TRIAL_LOST : TRIAL_WON;
+    if (effort->verdict == TRIAL_LOST) {
+      attempt_begin(runner, a->problem.options, a->problem.keeps_trace, effort->arena);
+      return false;
+    }
   }
   if (a->tries == 1 || a->solution.status == GAMBOL_STATUS_PENDING ||
       !(a->solution.time_reached < effort->best.solution.time_reached))

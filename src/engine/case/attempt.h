@@ -20,6 +20,7 @@ typedef struct {
   Integration *run; // The integration of the current try, or NULL if there is nothing to integrate.
   Attempt best;     // The outcome, once the tries are over.
   Arena *arena;
+  TrialVerdict verdict; // It holds for all efforts of one case.
 } Effort;
 
 // The options of the case at another tolerance. A tighter solve gets more steps and time.
@@ -30,5 +31,5 @@ SolverOptions attempt_patient_options(const Runner *runner);
 // Begins the runner's effort. The arena is emptied first.
 void attempt_begin(Runner *runner, SolverOptions options, bool keeps_trace, Arena *arena);
 // Finishes the current try, which is abandoned unless it has ended. Returns false if another has
-// begun, with safer settings.
+// begun, with safer settings or after a lost trial.
 bool attempt_end(Runner *runner);

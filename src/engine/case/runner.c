@@ -181,6 +181,7 @@ void runner_start(Runner *runner) {
     return;
   }
   mesh_check_reset(&runner->mesh_check, runner);
+  runner->effort.verdict = TRIAL_OPEN;
   const double replayed = runner->study->replayed.rtol;
   attempt_begin(runner,
                 attempt_options(runner, replayed > 0 ? replayed : runner->binding.options.rtol),

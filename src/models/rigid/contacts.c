@@ -15,9 +15,12 @@ RigidPair *contacts_pair_up(RigidWorld *w, RigidPair *spare, int first, int seco
   if (spare)
     pair_reuse(spare->shapes, a, b, &interface->tolerance);
   *pair = (RigidPair){
-      first, second,
+      first,
+      second,
+      .is_simple = a->kind == SHAPE_SPHERE && (b->kind == SHAPE_SPHERE || b->kind == SHAPE_PLANE),
       .shapes = spare ? spare->shapes : pair_create(a, b, &interface->tolerance, w->arena),
-      .law = spare ? spare->law : ARENA_NEW(w->arena, ContactLaw, 1), .interface = interface};
+      .law = spare ? spare->law : ARENA_NEW(w->arena, ContactLaw, 1),
+      .interface = interface};
   *pair->law = pair->interface->law;
   return pair;
 }
@@ -37,6 +40,18 @@ INLINE bool follow_again(RigidWorld *w, RigidPair *pair, double reach) {
     origins[i] = (int)i;
   }
   w->points.count += pair->count;
+  return true;
+}
+
+// Appends the one point of a simple pair, if that still touches. A search would find the same, and
+// read far more memory.
+INLINE bool stays_in_touch(RigidWorld *w, RigidPair *pair, double reach) {
+  PairPoint *point = LIST_RESERVE(w->arena, w->points, pair->from + 1) + pair->from;
+  pair_follow(PLACED(w, pair), point);
+  if (point->gap > reach)
+    return false;
+  *LIST_RESERVE(w->arena, w->origins, 1) = 0;
+  w->points.count++;
   return true;
 }
 
@@ -72,8 +87,10 @@ INLINE void carry_over(RigidWorld *w, RigidPair *pair, size_t earlier_from, cons
   }
   *LIST_PUSH(w->arena, w->active) = pair;
   w->bodies[pair->first].ncontacts += pair->count;
-  if (is_body(w, pair->second))
+  if (is_body(w, pair->second)) {
     w->bodies[pair->second].ncontacts += pair->count;
+    w->meetings += !pair->had;
+  }
 }
 
 KERNEL void contacts_renew(RigidWorld *w, double reach, TouchTest *keeps, const double *memory) {
@@ -87,13 +104,16 @@ KERNEL void contacts_renew(RigidWorld *w, double reach, TouchTest *keeps, const 
     RigidPair *pair = w->pairs.items[i];
     if (i + 2 * AHEAD < w->pairs.count) {
       __builtin_prefetch(w->pairs.items[i + 2 * AHEAD]);
+      __builtin_prefetch(&w->pairs.items[i + 2 * AHEAD]->had);
       if (w->pairs.items[i + AHEAD]->count)
         pair_prefetch(w->pairs.items[i + AHEAD]->shapes);
     }
     const size_t earlier_from = pair->from;
     pair->had = pair->count;
     pair->from = w->points.count;
-    if (!follow_again(w, pair, reach) && (pair->had || pair_is_near(w, pair, reach)))
+    const bool is_followed = pair->is_simple ? pair->had && !keeps && stays_in_touch(w, pair, reach)
+                                             : follow_again(w, pair, reach);
+    if (!is_followed && (pair->had || pair_is_near(w, pair, reach)))
       search(w, pair, reach, keeps);
     if (pair->count)
       carry_over(w, pair, earlier_from, memory);

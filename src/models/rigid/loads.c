@@ -104,9 +104,13 @@ INLINE Objection press_group(RigidWorld *w, const LawMoment *moment, size_t firs
     g.pairs[k] = all[index[k]].pair;
   }
   g.law = g.pairs[0] == g.pairs[3] ? g.pairs[0]->law : &pack;
-  if (g.law == &pack)
-    contact_law_gather(&pack, (const ContactLaw *const[]){g.pairs[0]->law, g.pairs[1]->law,
-                                                          g.pairs[2]->law, g.pairs[3]->law});
+  if (g.law == &pack) {
+    const RigidPair *const *p = g.pairs;
+    contact_law_gather(&pack,
+                       (const ContactLaw *const[]){&p[0]->interface->law, &p[1]->interface->law,
+                                                   &p[2]->interface->law, &p[3]->interface->law},
+                       (const ContactLaw *const[]){p[0]->law, p[1]->law, p[2]->law, p[3]->law});
+  }
   place_group(w, moment->t, &g);
   g.at.step = moment->step;
 #pragma GCC unroll 2
@@ -154,8 +158,11 @@ KERNEL Objection loads_press(RigidWorld *w, const LawMoment *moment) {
   if (w->contacts.count == 1) // This is so common that it gets its own copy of the code.
     return press_group(w, moment, 0, 1);
   Objection objection = NULL;
-  for (size_t first = 0; first < w->contacts.count && !objection; first += LANES)
+  for (size_t first = 0; first < w->contacts.count && !objection; first += LANES) {
+    for (size_t i = first + 2 * LANES; i < first + 3 * LANES && i < w->contacts.count; i++)
+      contact_law_prefetch(w->contacts.items[i].pair->law);
     objection = press_group(w, moment, first, group_size(w->contacts.count - first));
+  }
   return objection;
 }
 
@@ -203,7 +210,7 @@ KERNEL Objection loads_find(RigidWorld *w, const LawMoment *moment) {
     return NULL;
   Objection objection = loads_press(w, moment);
   FOR_EACH_PAIR (pair, w->active) {
-    const PairPoints *terms = pair_terms(PLACED(w, pair));
+    const PairPoints *terms = pair->is_simple ? NULL : pair_terms(PLACED(w, pair));
     Vec3 load[2] = {0};
     double share = 1;
     if (terms && !objection)

@@ -55,7 +55,7 @@ void march_prepare(RigidWorld *w) {
   layout->nstate = nstate;
   layout->scale = scale;
   layout->nguards = has_impulses(w);
-  layout->is_marched = layout->has_whole_steps = true;
+  layout->is_marched = layout->has_whole_steps = layout->never_rings = true;
   layout->loosest_rtol = RIGID_RTOL;
   layout->resolution = RESOLUTION;
   layout->impact_threshold = NAN;

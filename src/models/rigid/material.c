@@ -4,6 +4,7 @@
 #include "models/rigid/material.h"
 
 #include "models/rigid/placement.h"
+#include "models/rigid/stepping.h"
 
 #define USUAL_STIFFNESS 1e7
 #define DEEPEST_REST 5e-3    // Of the telling length.
@@ -96,7 +97,10 @@ static double rigid_stiffness(const RigidWorld *w, const BodyKind *kind, double 
   const Vec3 up = quaternion_rotation(start_of(w, kind)).row[2];
   const double M1 = kind->params.contact.stiffness_exponent;
   const double own = kind->mass * kind->most_pull, weight = fmax(own, load);
-  const double sinking = fmin(DEEPEST_REST * telling_length(shape), DEEPEST_SINKING);
+  // A crowd is as soft at any size, or else large bodies would need more time steps.
+  const bool is_crowd = w->tolerance.pair.is_stepped && w->nbodies > MOST_BODIES_FOR_EVENTS;
+  const double sinking =
+      fmin(DEEPEST_REST * telling_length(shape), is_crowd ? INFINITY : DEEPEST_SINKING);
   const double at_rest = weight / pow(sinking, M1) / firmness(shape, up, sinking, M1);
   const double depth = DEEPEST_IMPACT * shape->size;
   const double in_impact = (M1 + 1) * (impact_energy(w, kind) + weight * depth) /
@@ -104,7 +108,7 @@ static double rigid_stiffness(const RigidWorld *w, const BodyKind *kind, double 
   const double shallowest =
       fmax(SHALLOWEST_REST * shape->size, LEAST_BLURS * w->tolerance.pair.blur);
   const double resolved = own > 0 ? own / pow(shallowest, M1) : INFINITY;
-  const double affordable = w->nbodies > MOST_BODIES_FOR_EVENTS && in_impact > 0
+  const double affordable = is_crowd && in_impact > 0
                                 ? in_impact * pow(DEEPEST_IMPACT / SHALLOWEST_STEPPED, M1 + 1)
                                 : INFINITY;
   return fmax(fmin(fmin(USUAL_STIFFNESS, resolved), affordable), fmax(at_rest, in_impact));

@@ -6,6 +6,7 @@
 #include "models/rigid/outputs.h"
 #include "models/rigid/pack.h"
 #include "models/rigid/placement.h"
+#include "models/rigid/stepping.h"
 
 extern const char rigid_example_yaml[]; // the build embeds example.yaml
 
@@ -24,6 +25,8 @@ static double guards(void *self, double t, const double *y, double *values) {
 
 static Jump jump(void *self, double t, UNUSED double elapsed, double *y) {
   RigidWorld *w = self;
+  if (stepping_refusal(w))
+    return (Jump){stepping_refusal(w), .is_invalid = true};
   const Jump done = (w->march                          ? march_jump
                      : w->layout->form == FORM_STEPPED ? impulses_jump
                                                        : forces_jump)(w, t, y);

@@ -3,6 +3,7 @@
 #include "models/rigid/contacts.h"
 #include "models/rigid/forces.h"
 #include "models/rigid/placement.h"
+#include "models/rigid/stepping.h"
 
 #define DEEP_OVERLAP 0.1  // of the size
 #define ROUTINE_STEP 0.01 // of the time: a routine's force may change with it, while all is at rest
@@ -100,6 +101,8 @@ KERNEL double rigid_monitor(void *self, double t, const double *y, unsigned *war
     return contact_step(w, y[Y_POSITION + 2], y[Y_VELOCITY + 2],
                         at_least(w->kinds->load.acceleration[2], 0));
   }
+  if (w->layout->is_on_trial)
+    stepping_judge(w, t);
   const bool has_impulses = w->layout->form == FORM_STEPPED;
   double longest = w->layout->is_in_flight ? w->flight_step : INFINITY;
   world_place(w, t, y);

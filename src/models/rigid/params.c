@@ -56,7 +56,7 @@ const Param rigid_params[] = {
 
     {CHOICE(stepping), "auto", "auto|events|time",
      .doc = "Whether each touch is located as an event, or passed by time steps; with auto, "
-            "events for a few bodies",
+            "events while they are affordable",
      .is_shared = true},
     CONTACT_PARAMS(RigidParams),
     {0},

@@ -5,6 +5,7 @@
 #include "models/rigid/march.h"
 #include "models/rigid/material.h"
 #include "models/rigid/placement.h"
+#include "models/rigid/stepping.h"
 
 #include <float.h>
 
@@ -71,29 +72,6 @@ void world_place_obstacles(RigidWorld *w, double t, double lead) {
   }
 }
 
-// Whether a corner or an edge may rub on several things at once under impulses. Those are then
-// ill-conditioned, and often not unique.
-static bool may_wedge(const RigidWorld *w) {
-  bool has_corners = false, has_friction = false;
-  for (const BodyKind *kind = w->kinds; kind < w->kinds + w->nkinds; kind++) {
-    has_corners |= kind->shape.kind != SHAPE_SPHERE;
-    has_friction |=
-        fmax(kind->params.contact.static_friction, kind->params.contact.dynamic_friction) > 0;
-  }
-  for (const RigidObstacle *o = w->obstacles; o < w->obstacles + w->nobstacles; o++)
-    has_friction |= fmax(o->keys.static_friction, o->keys.dynamic_friction) > 0;
-  return has_impulses(w) && has_corners && has_friction && count_members(w) > 2;
-}
-
-// Where several bodies may wedge, events can stall.
-static bool takes_time_steps(const RigidWorld *w) {
-  const int stepping = w->kinds->params.stepping;
-  const size_t most = may_wedge(w)      ? 1
-                      : has_impulses(w) ? MOST_UNDER_IMPULSES
-                                        : MOST_BODIES_FOR_EVENTS;
-  return stepping == STEPPING_TIME || (stepping == STEPPING_AUTO && w->nbodies > most);
-}
-
 static void set_length_tolerances(RigidWorld *w) {
   const double usable = fmin(fmax(10 * w->rtol, 1e-12), 1e-6), rounding = DBL_EPSILON * w->extent;
   // Points within the skin share an impact. Were it finer, the solver's error would decide which.
@@ -108,7 +86,7 @@ static void set_length_tolerances(RigidWorld *w) {
       .skin = skin * w->size + 100 * rounding + 2 * roughness,
       .rtol = usable,
       .exponent = has_impulses(w) ? 0 : law->stiffness_exponent,
-      .is_stepped = takes_time_steps(w)};
+      .is_stepped = w->tolerance.pair.is_stepped};
 }
 
 // Bounces slower than `dead` would rise by less than the tolerance of a position.
@@ -301,8 +279,9 @@ void *rigid_create(void *params, double rtol, Arena *arena, Layout *layout) {
   w->layout = layout;
   layout->nguards = GUARDS;
   layout->has_mixed_signals = w->nbodies > 1;
+  stepping_choose(w);
   material_prepare(w);
-  if (takes_time_steps(w))
+  if (w->tolerance.pair.is_stepped)
     march_prepare(w);
   else
     prepare_events(w);

@@ -10,10 +10,6 @@
 #define STANDARD_GRAVITY 9.81 // m s-2. It sets scales, whatever the case's gravity.
 #define RIGID_RTOL 1e-11      // The default.
 
-// Unless the study chooses, more bodies than these take time steps. Under impulses the cost of
-// events rises sooner, since all bodies that touch are solved for together.
-enum { MOST_BODIES_FOR_EVENTS = 8, MOST_UNDER_IMPULSES = 5 };
-
 enum { GUARD_MEETS, GUARD_PARTS, GUARD_HOLD, GUARD_GRIP, GUARDS };
 
 typedef struct {
@@ -36,6 +32,7 @@ typedef struct {
 // Two members that may touch. The first is a body.
 typedef struct {
   int first, second;
+  bool is_simple;     // Whether it is a sphere on a sphere or a plane, which has only one point.
   size_t from, count; // Its contacts, in the world's list.
   size_t had;         // Their number before they were last renewed.
   ShapePair *shapes;
@@ -123,6 +120,8 @@ typedef struct {
   double last_time;             // Of the latest step or event.
   bool has_jammed;
   bool has_met, starts_inside; // For the warnings of a lone body on a mesh.
+  size_t meetings;             // How often two bodies have come to touch.
+  double work;                 // Of a trial of events; see stepping.c.
   struct RigidMarch *march;    // NULL under events.
 
   // Room to work in.

@@ -32,12 +32,12 @@ void pair_reuse(ShapePair *pair, const CollisionShape *first, const CollisionSha
 // Most pairs have one point at most, and keep it beside them.
 typedef struct {
   ShapePair pair;
-  PairPoint point;
   HeldPoint held[2];
+  PairPoint point;
 } PairBlock;
 
 void pair_prefetch(const ShapePair *pair) {
-  for (size_t at = 0; at < sizeof(PairBlock); at += CACHE_LINE)
+  for (size_t at = 0; at < offsetof(PairBlock, held[1].slack); at += CACHE_LINE)
     __builtin_prefetch((const char *)pair + at);
 }
 

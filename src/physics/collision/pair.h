@@ -73,7 +73,7 @@ ShapePair *pair_create(const CollisionShape *first, const CollisionShape *second
 void pair_reuse(ShapePair *pair, const CollisionShape *first, const CollisionShape *second,
                 const PairTolerances *tolerances);
 
-// Asks the processor for the memory that the next search of this pair will need.
+// Asks the processor for the memory that pair_follow will need.
 void pair_prefetch(const ShapePair *pair);
 
 // In all that follows, `a` is the motion of the first shape, and `b` that of the second. A list

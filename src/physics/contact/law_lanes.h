@@ -32,15 +32,24 @@ uint64_t contact_law_kind(const ContactLaw *law);
 void contact_law_load(ContactLaw *pack, int lane, const ContactLaw *law);
 
 // Puts one of these laws into each lane of `pack`. They must differ in their numbers alone.
-INLINE void contact_law_gather(ContactLaw *pack, const ContactLaw *const laws[LANES]) {
-  memcpy(pack, laws[0], offsetof(ContactLaw, grip));
+// The numbers that never change are read from the `originals`, which many laws share in the cache.
+INLINE void contact_law_gather(ContactLaw *pack, const ContactLaw *const originals[LANES],
+                               const ContactLaw *const laws[LANES]) {
+  memcpy(pack, originals[0], offsetof(ContactLaw, grip));
 #pragma GCC unroll 24
   for (size_t at = offsetof(ContactLaw, grip); at < sizeof *pack; at += sizeof(Lanes)) {
+    const ContactLaw *const *from = at < offsetof(ContactLaw, damping) ? originals : laws;
     double numbers[LANES];
     for (int lane = 0; lane < LANES; lane++)
-      memcpy(&numbers[lane], (const char *)laws[lane] + at, sizeof(double));
+      memcpy(&numbers[lane], (const char *)from[lane] + at, sizeof(double));
     *(Lanes *)((char *)pack + at) = (Lanes){numbers[0], numbers[1], numbers[2], numbers[3]};
   }
+}
+
+// Asks the processor for what contact_law_gather will read of this law.
+INLINE void contact_law_prefetch(const ContactLaw *law) {
+  for (size_t at = offsetof(ContactLaw, damping); at < sizeof *law; at += sizeof(Lanes))
+    __builtin_prefetch((const char *)law + at);
 }
 
 // Under any law. The lanes after the first `count` must repeat the last of those.

@@ -64,7 +64,7 @@ def test_a_gas_keeps_its_momenta_and_its_energy(gambol):
         "shot": {"initial_position": [-0.12, 0.01, 0.04], "initial_velocity_x": 2},
     }
     parameters = (
-        WEIGHTLESS | BOTH | {"radius": 0.02, "restitution": 1, "dynamic_friction": [0, 0.3]}
+        STEPS | WEIGHTLESS | BOTH | {"radius": 0.02, "restitution": 1, "dynamic_friction": [0, 0.3]}
     )
     outputs = ["momentum_x", "angular_momentum_y", "kinetic_energy", "cloud_kinetic_energy"]
     result = solve_scene(gambol, parameters, bodies, {}, [0, 0.2], outputs, **UNCHECKED)
@@ -83,7 +83,7 @@ def test_a_gas_keeps_its_momenta_and_its_energy(gambol):
 def test_a_pile_settles_with_no_overlap_beyond_the_laws(gambol, count, width):
     """No contact can carry much more than the whole weight, and impulses allow no overlap."""
     outputs = ["force_z_integral", "momentum_z_final", "force_z_final", "force_z_max"]
-    outputs += ["penetration_final", "penetration_max", "impact_count"]
+    outputs += ["penetration_final", "penetration_max"]
     bodies = {"balls": {"count": count, "initial_gap": 0.02}}
     result = solve_scene(gambol, BOTH | BALLS, bodies, walls(width), 1.5, outputs, **UNCHECKED)
     weight = count * G * result.mass.values.flat[0]
@@ -93,7 +93,6 @@ def test_a_pile_settles_with_no_overlap_beyond_the_laws(gambol, count, width):
     assert result.penetration_final[1] < 1e-4 * 0.02
     assert result.penetration_max[1] < 1e-3 * 0.02
     assert list(np.isnan(result.force_z_max)) == [False, True]
-    assert np.isnan(result.impact_count).all()
     assert not result.warning.any()
 
 
@@ -119,7 +118,7 @@ def test_a_heavy_body_rebounds_from_a_light_one_on_the_floor(gambol, shape):
 def test_a_cradle_that_starts_touching_gains_no_energy(gambol):
     bodies = {f"ball{i}": {"initial_position": [0.1 * i, 0, 0]} for i in range(9)}
     bodies["ball0"]["initial_velocity_x"] = 1
-    parameters = WEIGHTLESS | {"law": "impulse", "restitution": 1, "mass": 2}
+    parameters = STEPS | WEIGHTLESS | {"law": "impulse", "restitution": 1, "mass": 2}
     outputs = [f"{name}_velocity_x_final" for name in bodies]
     result = solve_scene(gambol, parameters, bodies, {}, 0.1, [*outputs, "ball8_force_x_integral"])
     assert [result[name].item() for name in outputs] == approx([0] * 8 + [1], abs=1e-9)
@@ -145,7 +144,7 @@ def test_a_gas_of_unequal_microspheres_keeps_its_energy_between_walls(gambol, la
         for i, place in enumerate(np.ndindex(3, 3, 2))
     }
     box = walls(4.5e-6) | {"lid": {"center_z": 6e-6, "normal": [0, 0, -1]}}
-    parameters = WEIGHTLESS | {"law": law, "restitution": 1}
+    parameters = STEPS | WEIGHTLESS | {"law": law, "restitution": 1}
     times = [0, *np.linspace(2e-3, 3e-3, 21)]  # At most of these, no contact stores energy.
     result = solve_scene(gambol, parameters, bodies, box, times, ["kinetic_energy"], **UNCHECKED)
     start, *later = result.kinetic_energy.values
@@ -184,7 +183,9 @@ def test_outputs_do_not_change_the_steps(gambol):
     }
     finals = [
         vector(
-            solve_scene(gambol, BOTH | friction(0.3), bodies, walls(0.06), *asked, **UNCHECKED),
+            solve_scene(
+                gambol, STEPS | BOTH | friction(0.3), bodies, walls(0.06), *asked, **UNCHECKED
+            ),
             "position",
             "_final",
         )
