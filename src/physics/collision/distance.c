@@ -26,8 +26,7 @@ typedef struct {
   Vec3 point, offset;
   double distance;
   // The height above the triangles that meet at the nearest point, weighted by their angles there.
-  // Its
-  // sign tells the side (Baerentzen and Aanaes, 2005).
+  // Its sign tells the side (Baerentzen and Aanaes, 2005).
   double height;
 } NearestSearch;
 

@@ -14,8 +14,8 @@
 #define GREATEST_GAIN 100.0
 // Where the normal turns, no weights can keep the force. So the fit changes none by more than this.
 #define GREATEST_CHANGE 8.0
-#define EVEN                                                                                       \
-  (1 + 1e-9)          // Weights that are in their nominal proportions to this factor count as even.
+// Weights that are in their nominal proportions to this factor count as even.
+#define EVEN (1 + 1e-9)
 #define SAME_SIDE 0.8 // The cosine within which a new point takes over an old one's friction.
 // Of the load. It keeps the weights from changing much to mend a small part of the torque.
 #define RIDGE_TERM 1e-2

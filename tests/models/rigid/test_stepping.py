@@ -74,3 +74,16 @@ def test_time_steps_refuse_the_outputs_of_impacts(gambol, parameters):
     study = {"model": "rigid", "parameters": parameters, "time": 0.1, "outputs": ["impact_count"]}
     done = gambol("run", gambol.write(study), code=(1, 2, 3))
     assert "stepping: events" in done.out + done.err
+
+
+def test_a_crowd_of_boulders_takes_no_more_steps_than_one_of_marbles(gambol):
+    def steps(radius):
+        parameters = {"radius": radius, "restitution": 0.5, "stepping": "time"}
+        bodies = {"balls": {"count": 27, "initial_gap": radius}}
+        box, time = walls(3.5 * radius), 3 * np.sqrt(radius)
+        outputs = ["position_z_final"]
+        return solve_scene(
+            gambol, parameters, bodies, box, time, outputs, solver={"verify": 0}
+        ).steps
+
+    assert steps(0.5) < 1.1 * steps(0.02)
