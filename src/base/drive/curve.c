@@ -115,7 +115,7 @@ INLINE const CurveSpan *span_in_bucket(const Curve *c, double t) {
   return &c->spans[high - ((high > low) & (c->spans[high].start > t))];
 }
 
-KERNEL void curve_at(const Curve *c, int most, const Lanes *times, Lanes values[CURVE_ORDERS]) {
+KERNEL void curve_at(const Curve *c, int most, const Lanes *times, Lanes *values) {
   if (!lanes_any(*times != (*times)[0])) { // One case fills the lanes.
     const double t = within(c, (*times)[0]);
     const CurveSpan *span = span_in_bucket(c, t);

@@ -26,7 +26,7 @@ const Curve *curve_join(CurveRows rows, Arena *arena);
 
 // Gives the value and its derivatives up to the order `most`, at four times. At a corner they are
 // the later ones, and beyond an end those of the end.
-void curve_at(const Curve *curve, int most, const Lanes *times, Lanes values[CURVE_ORDERS]);
+void curve_at(const Curve *curve, int most, const Lanes *times, Lanes *values);
 double curve_value(const Curve *curve, int order, double t); // One of those, at one time.
 // It holds all values of the derivative of that order between the two times.
 Interval curve_range(const Curve *curve, int order, Interval times);

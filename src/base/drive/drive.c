@@ -58,8 +58,10 @@ static TapeProgram compile(const Drive *d, int order, bool *is_needed) {
 static void take_stock(Drive *d) {
   const Terms steps = d->programs[0].steps;
   d->guards.items = ARENA_NEW(d->tape.arena, Term, (size_t)steps.count);
+  d->is_bare = true;
   for (const Term *term = steps.items; term < steps.items + steps.count; term++) {
     const TapeOperation *o = &d->tape.terms[*term];
+    d->is_bare &= o->kind == TERM_CURVE;
     d->senses |= o->kind == TERM_STATE ? sense_of(o->index) : 0;
     d->has_pieces |= o->kind == TERM_SWITCH || (o->kind == TERM_CURVE && d->kind == DRIVEN_MOTION);
     if (o->kind == TERM_SWITCH && o->follows & FOLLOWS_MOTION)

@@ -260,6 +260,16 @@ KERNEL void drive_value_lanes(const DriveLanes *drives, const Lanes *t,
     evaluate_lanes(drives, t, (const Lanes *)state, (Lanes *[]){value, NULL, NULL});
     return;
   }
+  if (d->is_bare) {
+    for (int c = 0, count = d->ncomponents; c < count; c++) {
+      const Term result = d->results[0][c];
+      if (d->tape.terms[result].curve)
+        curve_at(d->tape.terms[result].curve, 0, t, &value[c]);
+      else
+        value[c] = gather(drives->of, result);
+    }
+    return;
+  }
   Lanes x[d->tape.count + 1];
   run(&(TapeRun){drives->of, *t, .state = (const Lanes *)state}, 0, x);
   for (int c = 0, count = d->ncomponents; c < count; c++)

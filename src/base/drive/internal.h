@@ -44,6 +44,7 @@ struct Drive {
   Terms guards;       // The switches that follow the motion.
   unsigned senses;    // As drive_senses gives it.
   bool has_pieces;    // Whether there can be more than one.
+  bool is_bare;       // Whether each component is a constant, or a history as it is.
   uint64_t signature; // It is the same for drives that differ in their constants alone.
 
   // Of the case.

@@ -137,8 +137,7 @@ INLINE void set_loads(AffinePack *pack, const AffineParams *p) {
       drive_in_all_lanes(p->applied_torque_drive), drive_in_all_lanes(p->gravity_drive)};
   pack->kind.has_loads = norm(force) > 0 || norm(torque) > 0 || p->applied_force_drive ||
                          p->applied_torque_drive || p->gravity_drive;
-  pack->kind.senses = (p->applied_force_drive ? drive_senses(p->applied_force_drive) : 0) |
-                      (p->applied_torque_drive ? drive_senses(p->applied_torque_drive) : 0);
+  pack->kind.senses = drive_senses(p->applied_force_drive) | drive_senses(p->applied_torque_drive);
 }
 
 INLINE void set_coulomb_friction(AffineBody *body, double rtol, Arena *arena) {
