@@ -82,6 +82,19 @@ def test_a_switch_of_the_velocity_acts_on_time(gambol, model):
     assert result.velocity_x[-1] == pytest.approx(-50 * (0.02 - 0.0103), rel=1e-4)
 
 
+@pytest.mark.full
+def test_the_relays_of_many_bodies_are_not_taken_for_one_that_never_settles(gambol):
+    """Together they switch over a thousand times, and more often than the mesh would step."""
+    starts = np.linspace(0.005, 0.01, 30)
+    bodies = {f"b{i}": {"initial_position": [x, i, 0]} for i, x in enumerate(starts.tolist())}
+    parameters = SPRING | {"mass": 1, "applied_force_x": formula("-100 * sign(position_x)")}
+    outputs = [f"{name}_velocity_x" for name in bodies]
+    result = solve(gambol, "springs", parameters, {"bodies": bodies}, 1, outputs, "explicit")
+    for name, quarter in zip(outputs, np.sqrt(starts / 50)):
+        exact = abs((result.time / quarter + 1) % 4 - 2) - 1
+        assert abs(result[name] / (100 * quarter) - exact).max() < 0.01
+
+
 def test_a_solid_does_not_creep_along_a_switch(gambol):
     force, keys = "50 - 100 * sign(velocity_x)", {"allow_failed": 1}
     result = push_block(gambol, "solid", force, 0.2, keys, initial_velocity_x=1)

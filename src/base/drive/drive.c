@@ -92,7 +92,7 @@ Drive *drive_create(Tape tape, const Term *components, Shape shape, DriveKind ki
     d->programs[order] = compile(d, order, d->counts);
   take_stock(d);
   d->margins = ARENA_NEW(arena, double, (size_t)d->guards.count);
-  d->forecasts = ARENA_NEW(arena, double, (size_t)d->guards.count);
+  d->trends = ARENA_NEW(arena, MarginTrend, (size_t)d->guards.count);
   drive_leave(d);
   return d;
 }

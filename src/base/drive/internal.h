@@ -33,6 +33,11 @@ typedef struct {
   DriveState sensed;
 } DrivePiece;
 
+// The magnitude of a switch's margin, and the rate at which that fell in the latest step.
+typedef struct {
+  double margin, fall;
+} MarginTrend;
+
 struct Drive {
   Tape tape;
   DriveKind kind;
@@ -59,7 +64,7 @@ struct Drive {
   DrivePiece piece;
   bool *counts;             // For each term: whether the results depend on it in this piece.
   double *margins;          // For each guard: the greatest magnitude that it has had.
-  double *forecasts;        // For each guard: the magnitude of its margin at the latest forecast.
+  MarginTrend *trends;      // For each guard, at the latest forecast.
   double forecast_time;     // Of that forecast.
   double greatest_value;    // Of any component, at all forecasts.
   double rates[STATE_SIZE]; // Of the state, over the latest step.

@@ -48,6 +48,7 @@ bool drive_enter(Drive *d, double t, const DriveState *state) {
 void drive_leave(Drive *d) {
   d->piece = (DrivePiece){.from = INFINITY};
   memset(d->margins, 0, (size_t)d->guards.count * sizeof *d->margins);
+  memset(d->trends, 0, (size_t)d->guards.count * sizeof *d->trends);
   d->forecast_time = INFINITY;
   d->greatest_value = 0;
   memset(d->rates, 0, sizeof d->rates);
@@ -169,11 +170,13 @@ double drive_time_to_switch(Drive *d, double t, const DriveState *state) {
   double soonest = INFINITY;
   for (int g = 0; g < d->guards.count; g++) {
     const Term term = d->guards.items[g];
-    const double margin = fabs(x[d->tape.terms[term].in[0]][0]), fall = d->forecasts[g] - margin;
-    if (span > 0 && fall > 0 && d->counts[term] &&
+    MarginTrend *trend = &d->trends[g];
+    const double margin = fabs(x[d->tape.terms[term].in[0]][0]);
+    // An event takes no time, and the trend outlasts it.
+    *trend = (MarginTrend){margin, span > 0 ? (trend->margin - margin) / span : trend->fall};
+    if (trend->fall > 0 && d->counts[term] &&
         jump_at_switch(d, term, t, state, x) > LEAST_JUMP * d->greatest_value)
-      soonest = fmin(soonest, span * margin / fall);
-    d->forecasts[g] = margin;
+      soonest = fmin(soonest, margin / trend->fall);
   }
   d->forecast_time = t;
   return soonest;

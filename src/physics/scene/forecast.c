@@ -208,22 +208,22 @@ typedef struct {
   double gap;
   double speed, driven_speed; // At which the gap closes: by the flight, and by the drives.
   double pull;                // The acceleration that closes it, or 0.
-} Encounter;
+} Standing;
 
-static Encounter encounter_at(const Figure *body, const Figure *other, double t) {
+static Standing standing_at(const Figure *body, const Figure *other, double t) {
   const Vec3 v = body->velocity - other->velocity, a = body->acceleration - other->acceleration;
   const Vec3 offset = body->center - other->center + t * v + t * t / 2 * a +
                       (driven_shift(body, t) - driven_shift(other, t));
   const Separation s = separation_of(body, other, &offset);
-  return (Encounter){offset,
-                     s.normal,
-                     s.gap,
-                     -dot(v + t * a, s.normal),
-                     dot(driven_velocity(other, t) - driven_velocity(body, t), s.normal),
-                     fmax(-dot(a, s.normal), 0)};
+  return (Standing){offset,
+                    s.normal,
+                    s.gap,
+                    -dot(v + t * a, s.normal),
+                    dot(driven_velocity(other, t) - driven_velocity(body, t), s.normal),
+                    fmax(-dot(a, s.normal), 0)};
 }
 
-static bool is_touch(const Encounter *e, double radius) {
+static bool is_touch(const Standing *e, double radius) {
   const double speed = e->speed + e->driven_speed;
   return e->gap <= 1e-9 * radius && (speed >= 0 || speed * speed <= 1e-6 * radius * e->pull);
 }
@@ -232,7 +232,7 @@ static bool is_touch(const Encounter *e, double radius) {
 static double touch_in_flight(const Figure *body, const Figure *other, double last_time) {
   double t = 0;
   for (int i = 0; i < MOST_ADVANCES && t <= last_time; i++) {
-    const Encounter e = encounter_at(body, other, t);
+    const Standing e = standing_at(body, other, t);
     if (e.speed <= 0 && e.pull == 0)
       break;
     if (is_touch(&e, radius_of(body, other)))
@@ -252,7 +252,7 @@ static double touch_when_driven(const Figure *body, const Figure *other, double 
   const double least = fmin(last_time / DRIVE_SAMPLES, GRAZE * radius / fastest);
   double before = 0, t = 0;
   for (int i = 0;; i++) {
-    const Encounter e = encounter_at(body, other, t);
+    const Standing e = standing_at(body, other, t);
     if (i ? e.gap <= 0 : is_touch(&e, radius))
       break;
     if (t == last_time || i == MOST_DRIVEN_ADVANCES)
@@ -262,7 +262,7 @@ static double touch_when_driven(const Figure *body, const Figure *other, double 
   }
   while (t - before > 1e-12 * least + 1e-15 * t) {
     const double middle = (before + t) / 2;
-    *(encounter_at(body, other, middle).gap > 0 ? &before : &t) = middle;
+    *(standing_at(body, other, middle).gap > 0 ? &before : &t) = middle;
   }
   return t;
 }
@@ -287,7 +287,7 @@ static void forecast_impact(const Figure *body, const Figure *other, double last
       (body->drive || other->drive ? touch_when_driven : touch_in_flight)(body, other, last_time);
   if (isinf(t))
     return;
-  const Encounter e = encounter_at(body, other, t);
+  const Standing e = standing_at(body, other, t);
   const double fastest =
       e.speed + greatest_driven_speed(body, other, &e.normal, (Interval){t, last_time});
   const double energy = fastest * fastest / (2 * inverse_mass);

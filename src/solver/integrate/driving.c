@@ -33,27 +33,37 @@ void driving_start(Stepper *s) {
   d->until = INFINITY;
   for (size_t i = 0; i < d->drives.count; i++)
     d->nguards += drive_count_guards(d->drives.items[i]);
+  if (d->nguards)
+    d->records = ARENA_NEW(s->arena, SwitchRecord, d->drives.count);
+}
+
+// Notes that the motion has changed a switch of this drive. Each drive is judged by itself, since
+// the switches of many bodies may well follow each other closely.
+static bool switches_without_end(const Stepper *s, SwitchRecord *record) {
+  const Driving *d = &s->driving;
+  const double swing = s->origin - record->time;
+  const bool is_hasty =
+      s->layout->is_marched ? d->is_held_back && swing < d->stride : swing < HASTY * s->last_time;
+  *record = (SwitchRecord){s->origin, is_hasty ? record->hasty + 1 : 0};
+  return record->hasty >= MOST_HASTY_SWITCHES;
 }
 
 Jump driving_enter(Stepper *s) {
   Driving *d = &s->driving;
-  bool has_switched = false;
+  bool is_endless = false;
   d->until = d->load_until = INFINITY;
-  for (Drive **drive = d->drives.items; drive < d->drives.items + d->drives.count; drive++) {
-    const DriveState state = driving_sense(s->model, s->self, *drive, s->origin, s->start);
-    has_switched |= drive_enter(*drive, s->origin, &state);
-    d->until = fmin(d->until, drive_until(*drive));
-    if (!drive_is_motion(*drive))
-      d->load_until = fmin(d->load_until, drive_until(*drive));
+  for (size_t i = 0; i < d->drives.count; i++) {
+    Drive *drive = d->drives.items[i];
+    const DriveState state = driving_sense(s->model, s->self, drive, s->origin, s->start);
+    if (drive_enter(drive, s->origin, &state)) {
+      d->swing = s->origin - d->records[i].time;
+      is_endless |= switches_without_end(s, &d->records[i]);
+    }
+    d->until = fmin(d->until, drive_until(drive));
+    if (!drive_is_motion(drive))
+      d->load_until = fmin(d->load_until, drive_until(drive));
   }
-  if (!has_switched)
-    return (Jump){0};
-  d->swing = s->origin - d->switched;
-  const bool is_hasty = s->layout->is_marched ? d->is_held_back && d->swing < d->stride
-                                              : d->swing < HASTY * s->last_time;
-  d->hasty_switches = is_hasty ? d->hasty_switches + 1 : 0;
-  d->switched = s->origin;
-  if (d->hasty_switches < MOST_HASTY_SWITCHES)
+  if (!is_endless)
     return (Jump){0};
   return (Jump){"a formula of the motion switches to and fro without end, since each side drives "
                 "the body to the other; smooth it, as tanh(velocity_x / 1e-4) does a sign",

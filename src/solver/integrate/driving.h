@@ -7,16 +7,20 @@
 typedef struct Stepper Stepper;
 
 typedef struct {
+  double time; // When the motion last changed a switch of the drive.
+  int hasty;   // How many such changes have each come just after the one before.
+} SwitchRecord;
+
+typedef struct {
   Drives drives;
-  size_t nguards;     // They follow the model's own.
-  double until;       // The next event that is known in advance, or infinity.
-  double load_until;  // The same, of the drives whose values may jump.
-  double switched;    // When the motion last changed a switch.
-  int hasty_switches; // How many such changes have each come just after the one before.
-  double swing;       // The time between the last two changes.
-  double stride;      // The longest step of a mesh so far.
-  double allowed;     // The longest next step of a march that its switches allow.
-  bool is_held_back;  // Whether that limit set its latest step.
+  size_t nguards;        // They follow the model's own.
+  double until;          // The next event that is known in advance, or infinity.
+  double load_until;     // The same, of the drives whose values may jump.
+  SwitchRecord *records; // For each drive, if any has guards.
+  double swing;          // The time between the last two changes of the drive that changed last.
+  double stride;         // The longest step of a mesh so far.
+  double allowed;        // The longest next step of a march that its switches allow.
+  bool is_held_back;     // Whether that limit set its latest step.
 } Driving;
 
 void driving_start(Stepper *stepper);
