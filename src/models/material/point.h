@@ -69,6 +69,16 @@ INLINE Mat3 point_deviator(const MaterialPoint *p, Mat3 strain) {
   return p->is_3d ? dev(strain) : strain;
 }
 
+// Under a prescribed strain, `elastic` is the elastic part of what point_deviator gives.
+INLINE Mat3 point_stress(const MaterialPoint *p, Mat3 load, Mat3 elastic) {
+  const Material *m = &p->material;
+  if (p->quantity == STRESS)
+    return load;
+  return p->is_3d ? add(scaled(2 * j2_shear_modulus(m), elastic),
+                        isotropic(j2_bulk_modulus(m) * trace(load)))
+                  : scaled(m->young_modulus, elastic);
+}
+
 INLINE Mat3 point_strain(const MaterialPoint *p, const J2 *state, Mat3 load) {
   const Uniaxial bar = as_uniaxial(state);
   return p->quantity == STRAIN ? load

@@ -42,6 +42,24 @@ static double strain_scale(const Specimen *s) {
   return peak > 0 ? fmax(elastic, 1e-3 * noisy) : 1;
 }
 
+// Creep by a high power of a small overstress may be far less than the strain at yield. Its scale
+// is then what would flow if the peak load, or that which breaks the point, were held throughout.
+// That is only an estimate for loads that turn, so the scale falls by at most three digits for each
+// unit of the exponent.
+static double flow_scale(const Specimen *s, double last_time) {
+  const MaterialPoint *p = &s->point;
+  const Material *m = &p->material;
+  const double strain = strain_scale(s);
+  if (m->creep_viscosity == 0 || !(m->creep_exponent > 1))
+    return strain;
+  const Mat3 load = only_xx(peak_load(s));
+  const double used = point_strength_used(p, point_stress(p, load, point_deviator(p, load)));
+  const TrialStress peak = {.stress = magnitude(point_effort(p, load)) / fmax(used, 1)};
+  const double flow = material_return(m, 0, peak, point_stiffness(p), last_time).gain;
+  const double least = strain * fmax(pow(1e-3, m->creep_exponent - 1), 1e-15);
+  return flow > 0 ? fmin(fmax(flow, least), strain) : strain;
+}
+
 // The increments of a drive are differences of its values, so they inherit the rounding of those
 // and of the time. At the default rtol, this scale keeps tolerances safely above both.
 static double rounding_scale(AppliedScales typical, double last_time) {
@@ -75,6 +93,7 @@ void *specimen_create(void *params, double rtol, Arena *arena, Layout *layout) {
   if (s->applied)
     s->typical = applied_scales(s->applied, is_3d ? COMPONENTS : 1, layout->last_time);
   const double least_scale = rounding_scale(s->typical, layout->last_time);
+  const double flow = flow_scale(s, layout->last_time);
   *layout = (Layout){.nstate = Y_PLASTIC,
                      .scale = s->scale,
                      .form = FORM_STEPPED,
@@ -85,8 +104,8 @@ void *specimen_create(void *params, double rtol, Arena *arena, Layout *layout) {
   // The age has no error to control. But the solver accepts a kinked step that changes no unknown,
   // and a curved load may come back to where it was.
   s->scale[Y_AGE] = s->typical.duration > 0 ? s->typical.duration : INFINITY;
-  s->scale[Y_EQUIVALENT] = strain;
-  add_unknowns(s, strain);
+  s->scale[Y_EQUIVALENT] = flow;
+  add_unknowns(s, flow);
   if (s->point.quantity == STRAIN)
     s->elastic = add_unknowns(s, least_scale);
   if (m.kinematic_hardening > 0)

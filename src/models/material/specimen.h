@@ -52,14 +52,7 @@ INLINE J2 specimen_state(const Specimen *s, const double *y) {
 
 // As if it were whole.
 INLINE Mat3 specimen_stress(const Specimen *s, const double *y) {
-  const Mat3 load = specimen_load(s, y);
-  if (s->point.quantity == STRESS)
-    return load;
-  const Material *m = &s->point.material;
-  const Mat3 elastic = specimen_tensor(s, y + s->elastic);
-  return s->point.is_3d ? add(scaled(2 * j2_shear_modulus(m), elastic),
-                              isotropic(j2_bulk_modulus(m) * trace(load)))
-                        : scaled(m->young_modulus, elastic);
+  return point_stress(&s->point, specimen_load(s, y), specimen_tensor(s, y + s->elastic));
 }
 
 INLINE bool specimen_is_broken(const Specimen *s) {
