@@ -69,7 +69,7 @@ install(DIRECTORY analysis/gambol DESTINATION ${data}/python PATTERN __pycache__
   PATTERN gambol.h EXCLUDE)
 install(FILES include/gambol.h DESTINATION ${data}/python/gambol) # In place of the link to it.
 install(DIRECTORY jobs DESTINATION ${data} USE_SOURCE_PERMISSIONS
-  REGEX "/(\\.[^/]*|__pycache__|[^/]*\\.(sh|nc|parts))$" EXCLUDE)
+  REGEX "/(\\.[^/]*|__pycache__|(setup|quickstart)\\.sh|[^/]*\\.(nc|parts))$" EXCLUDE)
 install(FILES slurm/site.sh DESTINATION ${data})
 install(FILES docs/gambol.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES README.md CHANGELOG.md TYPE DOC)

@@ -68,7 +68,7 @@ static const char *unmet_need(const SolidKeys *own, const SolidKeys *keys) {
       !(isnan(own->hardening) && isnan(own->kinematic_hardening) && isnan(own->saturation_stress));
   if (hardens && isnan(keys->yield_stress))
     return "a hardening, but no yield_stress";
-  if (own->saturation_stress > 0 && isnan(keys->saturation_rate))
+  if (solid_keys_lack_rate(keys))
     return "a saturation_stress, but no saturation_rate";
   if (!isnan(own->saturation_rate) && isnan(keys->saturation_stress))
     return "a saturation_rate, but no saturation_stress";

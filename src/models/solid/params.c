@@ -99,6 +99,10 @@ bool solid_keys_are_given(const SolidKeys *keys) {
   return false;
 }
 
+bool solid_keys_lack_rate(const SolidKeys *keys) {
+  return !isnan(keys->yield_stress) && keys->saturation_stress > 0 && isnan(keys->saturation_rate);
+}
+
 static int check_material(const SolidKeys *keys, const char **culprit, Error *err) {
   *culprit = "poisson_ratio";
   if (keys->poisson_ratio > MAX_POISSON_RATIO)
@@ -116,7 +120,7 @@ static int check_body(const SolidParams *p, const char **culprit, Error *err) {
   if (check_material(&p->material, culprit, err))
     return -1;
   *culprit = "saturation_stress";
-  if (p->material.saturation_stress > 0 && isnan(p->material.saturation_rate))
+  if (solid_keys_lack_rate(&p->material))
     return error_set(err, "saturation_stress needs a saturation_rate");
   return p->volume.shape == VOLUME_MESH ? 0 : volume_check(&p->volume, culprit, err);
 }

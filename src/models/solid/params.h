@@ -31,6 +31,8 @@ typedef struct {
 } SolidRegion;
 
 bool solid_keys_are_given(const SolidKeys *keys); // Whether any is.
+// Whether the material yields and saturates, but has no saturation_rate.
+bool solid_keys_lack_rate(const SolidKeys *keys);
 
 extern const Param solid_params[];
 extern const SceneForm solid_scene;
