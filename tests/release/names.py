@@ -19,8 +19,8 @@ FORMULAS = {"model": None, "variables": {"a": UNKNOWN, "b": UNKNOWN}, "derived":
 SECTIONS = {"parameters", "variables", "derived", "set", "sigma", "columns"}
 CALLS = [
     *(f"{name}(0.5)" for name in ("sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh")),
-    *(f"{name}(0.5)" for name in ("tanh", "exp", "log", "log10", "sqrt", "abs")),
-    *(f"{name}(1, 2)" for name in ("atan2", "min", "max", "hypot")),
+    *(f"{name}(0.5)" for name in ("tanh", "exp", "log", "log10", "sqrt", "abs", "floor", "sign")),
+    *(f"{name}(1, 2)" for name in ("atan2", "min", "max", "hypot", "mod")),
     "if(1, 2, 3)",
     "pi",
 ]

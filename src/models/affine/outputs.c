@@ -233,7 +233,8 @@ KERNEL Objection affine_observe_item(void *self, double t, const double *y, Item
   if (kind == ITEM_BODY) {
     AffineSignals all = {0};
     needs &= ~(unsigned)(NEEDS_INTEGRALS | NEEDS_BALANCE | NEEDS_RESPONSE);
-    const Objection objection = affine_observe(self, t, y, NULL, needs, (double *)&all);
+    const double no_integrals[AFFINE_INTEGRALS] = {0};
+    const Objection objection = affine_observe(self, t, y, no_integrals, needs, (double *)&all);
     memcpy(signals, &all, BODY_SIGNALS * sizeof *signals);
     return objection;
   }

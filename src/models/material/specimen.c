@@ -1,5 +1,7 @@
 #include "models/material/specimen.h"
 
+#include "models/material/scales.h"
+
 #include <float.h>
 
 #define ROUNDING 1e-12 // a stress this close to a limit, relatively, is at that limit
@@ -9,8 +11,7 @@
 // this near to that limit, relatively.
 #define NEAR_LIMIT 1e-6
 
-#define LEAST_STRAIN 1e-100 // the scale of the elastic strain until there is a load
-#define LARGE_STRAIN 1.0    // a bar would have lost or doubled its length
+#define LARGE_STRAIN 1.0 // a bar would have lost or doubled its length
 
 // Only release 0.1.0 set the second. Its name stays for the runs of that release.
 enum { WARN_STRAIN = 1 };
@@ -24,49 +25,6 @@ static const char collapse[] = "the stress exceeds yield_stress, which the mater
 
 static const char limit_load[] = "the stress reaches the most that hardening lets the material "
                                  "carry, so it flows without bound";
-
-static double peak_load(const Specimen *s) {
-  const LoadHistory *history = material_history(s->params);
-  return s->applied ? s->typical.peak : history ? history->peak : fabs(s->params->strain_amplitude);
-}
-
-// The strain at yield, kept within reach of the loads, whose rounding the plastic strain inherits.
-static double strain_scale(const Specimen *s) {
-  const Material *m = &s->point.material;
-  const double peak = peak_load(s), slope = material_first_slope(m);
-  const double modulus = s->point.quantity == STRESS ? m->young_modulus : 1;
-  const double elastic = fmin(m->yield_stress / m->young_modulus, peak / modulus);
-  const bool hardening_alone_resists =
-      s->point.quantity == STRESS && slope > 0 && m->creep_viscosity == 0;
-  const double noisy = peak / (hardening_alone_resists ? slope : modulus);
-  return peak > 0 ? fmax(elastic, 1e-3 * noisy) : 1;
-}
-
-// Creep by a high power of a small overstress may be far less than the strain at yield. Its scale
-// is then what would flow if the peak load, or that which breaks the point, were held throughout.
-// That is only an estimate for loads that turn, so the scale falls by at most three digits for each
-// unit of the exponent.
-static double flow_scale(const Specimen *s, double last_time) {
-  const MaterialPoint *p = &s->point;
-  const Material *m = &p->material;
-  const double strain = strain_scale(s);
-  if (m->creep_viscosity == 0 || !(m->creep_exponent > 1))
-    return strain;
-  const Mat3 load = only_xx(peak_load(s));
-  const double used = point_strength_used(p, point_stress(p, load, point_deviator(p, load)));
-  const TrialStress peak = {.stress = magnitude(point_effort(p, load)) / fmax(used, 1)};
-  const double flow = material_return(m, 0, peak, point_stiffness(p), last_time).gain;
-  const double least = strain * fmax(pow(1e-3, m->creep_exponent - 1), 1e-15);
-  return flow > 0 ? fmin(fmax(flow, least), strain) : strain;
-}
-
-// The increments of a drive are differences of its values, so they inherit the rounding of those
-// and of the time. At the default rtol, this scale keeps tolerances safely above both.
-static double rounding_scale(AppliedScales typical, double last_time) {
-  if (typical.duration == 0)
-    return LEAST_STRAIN;
-  return typical.peak * fmin(fmax(1e-4 * last_time / typical.duration, 1e-3), 10);
-}
 
 // Adds a tensor to the unknowns, and returns its index.
 static size_t add_unknowns(Specimen *s, double scale) {

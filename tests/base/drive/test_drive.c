@@ -60,7 +60,8 @@ TEST(each_piece_has_the_values_of_its_formula_within_its_bounds) {
     Formula formula;
     const double a = random_between(-2, 2);
     Drive *drive = drive_of(random_formula(3, true, &arena), DRIVEN_LOAD, a, &formula, &arena);
-    for (double from = 0; from < 1; from = drive_until(drive)) {
+    double from = 0;
+    while (from < 1) {
       drive_enter(drive, from, &(DriveState){0});
       for (int k = 0; k < TIMES; k++) {
         const double t = random_between(from, fmin(drive_until(drive), 1));
@@ -71,6 +72,7 @@ TEST(each_piece_has_the_values_of_its_formula_within_its_bounds) {
           assert_near(value, wanted, 1e-11 * (1 + fabs(wanted)));
         assert_true(fabs(value) <= drive_bounds(drive).value * (1 + 1e-12) + 1e-15);
       }
+      from = drive_until(drive);
     }
   }
 }
