@@ -159,7 +159,8 @@ KERNEL Objection loads_press(RigidWorld *w, const LawMoment *moment) {
     return press_group(w, moment, 0, 1);
   Objection objection = NULL;
   for (size_t first = 0; first < w->contacts.count && !objection; first += LANES) {
-    for (size_t i = first + 2 * LANES; i < first + 3 * LANES && i < w->contacts.count; i++)
+    const size_t ahead = first + (size_t)2 * LANES;
+    for (size_t i = ahead; i < ahead + LANES && i < w->contacts.count; i++)
       contact_law_prefetch(w->contacts.items[i].pair->law);
     objection = press_group(w, moment, first, group_size(w->contacts.count - first));
   }

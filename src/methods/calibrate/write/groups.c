@@ -143,6 +143,16 @@ static void fill_per_value(const GroupWriter *w, const size_t *order, size_t cou
   }
 }
 
+// ArviZ 1.3 refuses a value whose likelihood is the same in all draws, such as a position at t = 0.
+// Each draw of such a value gets a slightly different offset, which changes no estimate.
+static void break_ties(double *values, size_t ndraws, size_t stride) {
+  for (size_t i = 0; i < ndraws; i++)
+    if (!(fabs(values[i * stride] - values[0]) < TIE_BREAK))
+      return;
+  for (size_t i = 0; i < ndraws; i++)
+    values[i * stride] += TIE_BREAK * (double)i / (double)ndraws;
+}
+
 // ArviZ's `loo` takes a single variable, so several quantities share one.
 static void list_log_likelihood(GroupWriter *w) {
   size_t *order = ARENA_NEW(w->arena, size_t, w->cal->nfitted), count = 0;
@@ -157,11 +167,8 @@ static void list_log_likelihood(GroupWriter *w) {
   const Field field = {name, "1", .doc = "Logarithm of the likelihood of each value"};
   double *values = add_per_draw(w, field, own);
   fill_per_value(w, order, count, NULL, values);
-  // ArviZ 1.3 refuses a value whose likelihood is the same in all draws, such as a position at
-  // t = 0. So each draw gets a slightly different offset, which changes no estimate.
-  const size_t total = w->ndraws * w->nfits * count;
-  for (size_t i = 0; i < total; i++)
-    values[i] += TIE_BREAK * (double)i / (double)total;
+  for (size_t k = 0; k < w->nfits * count; k++)
+    break_ties(values + k, w->ndraws, w->nfits * count);
 }
 
 static void list_quantities(GroupWriter *w, RandomStream *stream) {
