@@ -6,7 +6,6 @@ variables:
   speed: [0.1, 1]
 parameters:
   drive: rigid
-  friction_law: [viscous, coulomb]
   dynamic_friction: 0.4
 scene:
   obstacles:
