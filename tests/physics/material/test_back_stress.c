@@ -1,6 +1,7 @@
 #include "physics/material/finite_kinematic.h"
 #include "physics/material/uniaxial.h"
 #include "support/check.h"
+#include "support/random_matrix.h"
 
 // A point of a material with G = 1.
 typedef struct {
@@ -26,13 +27,6 @@ INLINE Mat3 strain_to(const Material *m, MetalPoint *point, Mat3 gradient) {
   else
     finite_j2_flow(m, 1, &before.state, &F, &point->b, &point->state);
   return tensors_lane(&point->b.deviator, 0);
-}
-
-INLINE Mat3 random_matrix(double size) {
-  Mat3 A = {0};
-  for (int i = 0; i < 9; i++)
-    A.row[i / 3][i % 3] = random_between(-size, size);
-  return A;
 }
 
 // Each term of its hardening adds about the yield stress, over about 10 times the strain at yield.

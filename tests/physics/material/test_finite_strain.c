@@ -1,14 +1,8 @@
 #include "physics/material/finite_j2.h"
 #include "support/check.h"
+#include "support/random_matrix.h"
 
 enum { TRIALS = 200 };
-
-INLINE Mat3 random_matrix(double size) {
-  Mat3 A = {0};
-  for (int i = 0; i < 9; i++)
-    A.row[i / 3][i % 3] = random_between(-size, size);
-  return A;
-}
 
 INLINE Deformation deformation_of(Mat3 F) {
   return (Deformation){mats_all(transpose(F)), mats_all(inverse(F)), lanes_all(det(F))};
